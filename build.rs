@@ -1,0 +1,90 @@
+//! Turns tiktoken-rs's encodings into tables that the binary uses in place, and fingerprints the
+//! code that decides what a cache holds.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use regex_automata::dfa::{StartKind, dense};
+use tiktoken_rs::CoreBPE;
+use xxhash_rust::xxh3::Xxh3;
+
+#[path = "src/tokens/slot.rs"]
+mod slot;
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+/// tiktoken-rs does not export this pattern. Its possessive repeats are plain ones here, which
+/// match the same text.
+const CL100K_PATTERN: &str = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]|\s+(?!\S)|\s";
+
+const CACHE_INPUTS: [&str; 9] = [
+    "config/format.toml",
+    "config/claude-estimator.toml",
+    "src/date.rs",
+    "src/document",
+    "src/limits.rs",
+    "src/store",
+    "src/text.rs",
+    "src/tokens",
+    "src/words",
+];
+
+fn main() -> Outcome {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    write_ranks(&out.join("o200k"), &tiktoken_rs::o200k_base()?)?;
+    write_ranks(&out.join("cl100k"), &tiktoken_rs::cl100k_base()?)?;
+    write_splitter(&out.join("o200k"), tiktoken_rs::O200K_BASE_PAT_STR)?;
+    write_splitter(&out.join("cl100k"), CL100K_PATTERN)?;
+    export_cache_version()
+}
+
+/// Writes every token's bytes in rank order, where each one ends, and a hash table over them.
+fn write_ranks(stem: &Path, encoding: &CoreBPE) -> Outcome {
+    // Ordinary ranks are contiguous; a gap separates them from the special tokens.
+    let tokens: Vec<Vec<u8>> = (0..).map_while(|rank| encoding.decode_bytes(&[rank]).ok()).collect();
+    let mut slots = vec![slot::EMPTY; (tokens.len() * 2).next_power_of_two()];
+    let mut offsets = vec![0];
+    for (rank, token) in (0..).zip(&tokens) {
+        let (mut index, tag) = slot::locate(token, slots.len());
+        while slots[index] != slot::EMPTY {
+            index = (index + 1) % slots.len();
+        }
+        slots[index] = tag | rank;
+        offsets.push(offsets[rank as usize] + token.len() as u32);
+    }
+    let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    fs::write(stem.with_extension("slots"), bytes(&slots))?;
+    fs::write(stem.with_extension("offsets"), bytes(&offsets))?;
+    fs::write(stem.with_extension("tokens"), tokens.concat())?;
+    Ok(())
+}
+
+/// A DFA cannot look ahead, so the closing whitespace alternatives become a second pattern, whose
+/// match the counter shortens.
+fn write_splitter(stem: &Path, pattern: &str) -> Outcome {
+    let (head, _) = pattern.split_once(r"|\s+(?!\S)").ok_or("unknown piece pattern")?;
+    let config = dense::Config::new().start_kind(StartKind::Anchored).accelerate(false);
+    let dfa = dense::Builder::new().configure(config).build_many(&[head, r"\s+"])?;
+    let (bytes, padding) = match env::var("CARGO_CFG_TARGET_ENDIAN")?.as_str() {
+        "big" => dfa.to_bytes_big_endian(),
+        _ => dfa.to_bytes_little_endian(),
+    };
+    Ok(fs::write(stem.with_extension("dfa"), &bytes[padding..])?)
+}
+
+/// A version number that someone must remember to raise would sooner or later be forgotten.
+fn export_cache_version() -> Outcome {
+    let mut hasher = Xxh3::new();
+    for input in CACHE_INPUTS {
+        println!("cargo::rerun-if-changed={input}");
+        for entry in walkdir::WalkDir::new(input).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                hasher.update(&fs::read(entry.path())?);
+            }
+        }
+    }
+    println!("cargo::rustc-env=CTXDEX_CACHE_VERSION={:016x}", hasher.digest());
+    Ok(())
+}
