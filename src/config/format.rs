@@ -1,0 +1,82 @@
+//! The facts about document formats in `config/format.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+pub static FORMAT: LazyLock<Format> =
+    LazyLock::new(|| toml::from_str(include_str!("../../config/format.toml")).expect("format.toml is valid"));
+
+#[derive(Deserialize)]
+pub struct Format {
+    pub layout: Layout,
+    pub fields: FieldNames,
+    pub private: BTreeMap<String, Vec<String>>,
+    pub states: States,
+    pub kinds: BTreeMap<String, Kind>,
+}
+
+#[derive(Deserialize)]
+pub struct Layout {
+    pub tree: String,
+    pub skipped: Vec<String>,
+    pub skipped_names: Vec<String>,
+    pub packed_archives: String,
+    pub put_away: Vec<String>,
+    pub foreign_pages: Vec<String>,
+    pub page_guards: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Deserialize)]
+pub struct FieldNames {
+    pub title: Vec<String>,
+    pub summary: Vec<String>,
+    pub use_when: Vec<String>,
+    pub state: Vec<String>,
+    pub tags: Vec<String>,
+    pub created: Vec<String>,
+    pub updated: Vec<String>,
+    pub applies_to: Vec<String>,
+    pub supersedes: Vec<String>,
+    pub superseded_by: Vec<String>,
+    pub depends_on: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct States {
+    pub active: Vec<String>,
+    pub open: Vec<String>,
+    pub finished: Vec<String>,
+    pub retired: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Kind {
+    pub prefix: String,
+    pub title: Vec<String>,
+    pub summary: Vec<String>,
+    /// Whether documents of this kind record that something happened to another one.
+    pub event: bool,
+}
+
+impl Format {
+    /// The known kind called `name`, in its usual spelling.
+    pub fn kind(&self, name: &str) -> Option<(&String, &Kind)> {
+        self.kinds.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+    }
+
+    /// The known kind whose IDs start with `prefix`.
+    pub fn kind_with_prefix(&self, prefix: &str) -> Option<(&String, &Kind)> {
+        self.kinds.iter().find(|(_, kind)| kind.prefix == prefix)
+    }
+}
+
+impl Layout {
+    /// Whether `path` lies in a folder such as `archive/` or `completed/`.
+    pub fn is_put_away(&self, path: &str) -> bool {
+        let mut folders = crate::paths::parent(path).split('/');
+        folders.any(|folder| self.put_away.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+    }
+}

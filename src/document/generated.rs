@@ -1,0 +1,52 @@
+//! The markers around the part of an index page that ctxdex owns.
+
+use std::ops::Range;
+
+use super::yaml::Fault;
+use crate::text;
+
+pub const BEGIN: &str = "<!-- ctxdex:begin -->";
+pub const END: &str = "<!-- ctxdex:end -->";
+
+/// Whether a file of this name is a folder's index page.
+pub fn is_page_name(name: &str) -> bool {
+    matches!(name, "INDEX.md" | "INDEX.markdown")
+}
+
+/// The lines from one marker to the other, both included; `None` if the page has no block.
+///
+/// With any doubt about where the block ends, this is a fault: guessing could cost a person's text.
+pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Fault> {
+    let mut open: Option<(usize, usize)> = None;
+    let mut block = None;
+    let mut fence: Option<&str> = None;
+    for (number, (offset, line)) in (1..).zip(text::lines_with_offsets(page)) {
+        let trimmed = line.trim();
+        let marks = &trimmed[..trimmed.len() - trimmed.trim_start_matches(['`', '~']).len()];
+        let fault = |cause: &str| Err((number, cause.to_owned()));
+        match (trimmed, open, fence) {
+            // Markers in a code fence are somebody's example.
+            (_, _, Some(opening)) => {
+                fence = fence.filter(|_| !(marks == trimmed && marks.starts_with(opening)))
+            }
+            (_, None, None) if marks.len() >= 3 && !trimmed[marks.len()..].contains('`') => {
+                fence = Some(marks)
+            }
+            _ if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") => {
+                return fault("an unresolved merge conflict");
+            }
+            (BEGIN, None, _) if block.is_none() => open = Some((number, offset)),
+            (BEGIN, ..) => return fault("a second ctxdex:begin marker"),
+            (END, Some((_, start)), _) => (open, block) = (None, Some(start..offset + line.len())),
+            (END, None, _) => return fault("a ctxdex:end marker with no ctxdex:begin before it"),
+            _ => {}
+        }
+    }
+    match (open, fence) {
+        (Some((line, _)), _) => Err((line, "a ctxdex:begin marker with no ctxdex:end after it".into())),
+        (_, Some(_)) if block.is_none() => {
+            Err((page.lines().count(), "a code fence that is never closed".into()))
+        }
+        _ => Ok(block),
+    }
+}

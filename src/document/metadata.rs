@@ -1,0 +1,145 @@
+//! What frontmatter says about a document, under whichever names it uses.
+
+use jiff::Timestamp;
+
+use super::value::{Node, Value};
+use crate::config::FORMAT;
+use crate::{Flaw, Problem, parse_date, text};
+
+const LABEL_CHARS: usize = 200;
+
+/// Where a document stands, whatever word its tree uses for that. Listed by claim to attention.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    rkyv::Archive,
+    rkyv::Serialize,
+    rkyv::Deserialize,
+)]
+#[rkyv(attr(doc(hidden)))]
+pub enum Status {
+    /// Being worked on: in progress, blocked, in review.
+    Active,
+    /// Waiting: backlog, proposed, draft.
+    Open,
+    /// In force, or without a state: an accepted decision, a skill, a note.
+    #[default]
+    Standing,
+    /// Done, or cancelled.
+    Finished,
+    /// No longer true: superseded, rejected, deprecated.
+    Retired,
+}
+
+impl Status {
+    /// The status that a state's name stands for.
+    pub fn of(state: &str) -> Self {
+        let (state, states) = (text::key(state), &FORMAT.states);
+        let classes = [
+            (&states.active, Self::Active),
+            (&states.open, Self::Open),
+            (&states.finished, Self::Finished),
+            (&states.retired, Self::Retired),
+        ];
+        // Decision records often say "superseded by ADR-7".
+        let name = state.split_once("-by-").map_or(state.as_str(), |(name, _)| name);
+        let class = classes.iter().find(|(names, _)| names.iter().any(|it| it == name));
+        class.map_or(Self::Standing, |(_, status)| *status)
+    }
+}
+
+/// The well-known fields of a document.
+#[derive(Clone, Debug, Default)]
+pub struct Metadata {
+    /// Its ID.
+    pub id: Option<String>,
+    /// Its kind, such as `WorkItem` or `Skill`.
+    pub kind: Option<String>,
+    /// Its state, as written.
+    pub state: Option<String>,
+    /// Its tags or labels.
+    pub tags: Vec<String>,
+    /// When it was created.
+    pub created: Option<Timestamp>,
+    /// When it was last updated.
+    pub updated: Option<Timestamp>,
+    /// Globs of the source files that it applies to.
+    pub applies_to: Vec<String>,
+    pub(crate) id_line: usize,
+}
+
+impl Metadata {
+    pub(super) fn read(path: &str, fields: &Node, problems: &mut Vec<Problem>) -> Self {
+        let names = &FORMAT.fields;
+        let label = |node: Option<&Node>| Some(text::one_line(node?.items().first()?.text()?, LABEL_CHARS));
+        let mut date = |names: &[String]| {
+            let node = fields.first_field(names)?;
+            let report = |cause: crate::Error| {
+                problems.push(Problem::new(path, node.line, Flaw::Date, cause.to_string()))
+            };
+            parse_date(node.text()?).map_err(report).ok()
+        };
+        // In an envelope, `spec` may have an `id` of its own that means something else.
+        let id_field = fields.get("metadata").and_then(|it| it.get("id")).or(fields.field("id"));
+        let id = label(id_field);
+        let kind = match label(fields.get("kind")) {
+            Some(kind) => Some(FORMAT.kind(&kind).map_or(kind, |(known, _)| known.clone())),
+            None => {
+                id.as_deref().and_then(|id| Some(FORMAT.kind_with_prefix(id.split_once('-')?.0)?.0.clone()))
+            }
+        };
+        Self {
+            id,
+            id_line: id_field.map_or(1, |node| node.line),
+            kind,
+            state: label(fields.first_field(&names.state)),
+            tags: names.tags.iter().filter_map(|name| fields.field(name)).flat_map(tags).collect(),
+            created: date(&names.created),
+            updated: date(&names.updated),
+            applies_to: fields.first_field(&names.applies_to).map(comma_list).unwrap_or_default(),
+        }
+    }
+}
+
+/// Whether the fields mark their document as private.
+pub(super) fn is_marked_private(fields: &Node) -> bool {
+    FORMAT.private.iter().any(|(name, values)| {
+        let mut marks = fields.field(name).into_iter().flat_map(Node::items).filter_map(Node::text);
+        marks.any(|mark| values.contains(&text::key(mark)))
+    })
+}
+
+/// A list's items, or a string's parts between commas. Commas inside `{a,b}` belong to a glob.
+pub(crate) fn comma_list(node: &Node) -> Vec<String> {
+    let mut braces = 0usize;
+    let mut separates = |c: char| {
+        braces = (braces + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+        c == ',' && braces == 0
+    };
+    let mut parts = Vec::new();
+    for item in node.items().iter().filter_map(Node::text) {
+        parts.extend(item.split(&mut separates).map(str::trim).filter(|it| !it.is_empty()).map(String::from));
+    }
+    parts
+}
+
+/// processkit's labels are a mapping: `area: cli` is the tags `area` and `cli`.
+fn tags(node: &Node) -> Vec<String> {
+    match &node.value {
+        Value::Map(labels) => {
+            labels.iter().flat_map(|(name, value)| [vec![name.clone()], comma_list(value)].concat()).collect()
+        }
+        _ => comma_list(node)
+            .iter()
+            .flat_map(|tag| tag.split(" #"))
+            .map(|tag| tag.trim_start_matches('#').into())
+            .collect(),
+    }
+}

@@ -1,0 +1,198 @@
+//! Parses one file. Parsing never fails: a broken file gives a document and its problems.
+
+mod frontmatter;
+pub(crate) mod generated;
+pub(crate) mod links;
+pub(crate) mod markdown;
+pub(crate) mod metadata;
+mod outline;
+pub(crate) mod packed;
+pub(crate) mod passage;
+mod salvage;
+pub(crate) mod value;
+mod yaml;
+
+use std::ops::Range;
+
+pub use self::frontmatter::Frontmatter;
+pub use self::links::{Link, Relation};
+use self::markdown::{Shape, Structure};
+pub use self::metadata::{Metadata, Status};
+pub use self::outline::{Outline, Section};
+pub use self::value::{Node, Value};
+use crate::config::FORMAT;
+use crate::{Flaw, Problem, Tokenizer, paths, text};
+
+const TITLE_CHARS: usize = 500;
+const SUMMARY_CHARS: usize = 1100;
+
+/// What a file is in its tree, which its place decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[rkyv(attr(doc(hidden)))]
+pub enum Role {
+    /// An entity or any other Markdown file.
+    Document,
+    /// A `SKILL.md`.
+    Skill,
+    /// Any other file in a skill's folder: searchable, but never an entity.
+    Resource,
+    /// A folder's `INDEX.md`.
+    Page,
+}
+
+impl Role {
+    /// The role of a file that lies outside any other skill's folder.
+    pub fn of(path: &str) -> Self {
+        match paths::name(path) {
+            name if name.eq_ignore_ascii_case("SKILL.md") => Self::Skill,
+            name if generated::is_page_name(name) => Self::Page,
+            _ => Self::Document,
+        }
+    }
+}
+
+/// One parsed file.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Its path in the project.
+    pub path: String,
+    /// What it is in the tree.
+    pub role: Role,
+    /// Its title, its first heading, or its file name.
+    pub title: String,
+    /// Its description, or else its first paragraph.
+    pub summary: Option<String>,
+    /// The well-known fields.
+    pub metadata: Metadata,
+    /// All of the frontmatter.
+    pub fields: Node,
+    /// Its text and sections.
+    pub outline: Outline,
+    /// What it points to.
+    pub links: Vec<Link>,
+    /// The cost of the whole file.
+    pub tokens: usize,
+    /// Whether its fields or its folder make it private.
+    pub private: bool,
+    /// What is wrong with it.
+    pub problems: Vec<Problem>,
+    pub(crate) body_start: usize,
+    /// The generated block of an index page; otherwise empty.
+    pub(crate) generated: Range<usize>,
+    /// Whether the summary is a field, and so says what the whole document is for.
+    pub(crate) is_described: bool,
+}
+
+impl Document {
+    /// Parses `text`, which has `\n` line ends, as the file at `path`.
+    pub fn parse(path: &str, text: String, role: Role, tokenizer: Tokenizer) -> Self {
+        let is_yaml = role == Role::Document && paths::has_extension(path, &["yaml", "yml"]);
+        let is_markdown = paths::is_markdown(path) || (role != Role::Resource && !is_yaml);
+        let Frontmatter { fields, body_start, fault } = match (is_yaml, is_markdown) {
+            (true, _) => Frontmatter::of_yaml(&text),
+            (_, true) => Frontmatter::of_markdown(&text),
+            _ => Frontmatter::default(),
+        };
+        let body = &text[body_start..];
+        let structure = if is_markdown { markdown::structure(body) } else { Structure::default() };
+        let generated = match role {
+            Role::Page => generated::find_block(body).ok().flatten().unwrap_or_default(),
+            _ => 0..0,
+        };
+
+        // A resource's frontmatter is a template for others to fill in.
+        let no_fields = Node::default();
+        let own_fields = if role == Role::Resource { &no_fields } else { &fields };
+        let fault = fault.filter(|_| role != Role::Resource);
+        let mut problems =
+            Vec::from_iter(fault.map(|(line, cause)| Problem::new(path, line, Flaw::Frontmatter, cause)));
+        let mut metadata = Metadata::read(path, own_fields, &mut problems);
+        match role {
+            Role::Document => {}
+            Role::Skill => metadata.kind = Some("Skill".into()),
+            Role::Resource => metadata.kind = Some("Resource".into()),
+            Role::Page => metadata.kind = Some("Index".into()),
+        }
+
+        let mut links = links::Collector::new(path, metadata.id.as_deref());
+        links.add_fields(own_fields);
+        links.add_body(body, text::line_at(&text, body_start), &structure.links, generated.clone());
+
+        let kind = metadata.kind.as_deref().and_then(|name| FORMAT.kind(name)).map(|(_, kind)| kind);
+        let title = field_text(own_fields, kind.map(|it| &it.title), &FORMAT.fields.title);
+        let description = field_text(own_fields, kind.map(|it| &it.summary), &FORMAT.fields.summary)
+            .filter(|description| Some(description) != title.as_ref());
+        let first = |shape: Shape| {
+            let blocks = structure
+                .blocks
+                .iter()
+                .filter(|it| it.shape == shape && !generated.contains(&it.range.start));
+            blocks
+                .take(4)
+                .map(|it| markdown::plain_text(&body[it.range.clone()]))
+                .find(|it| !it.trim().is_empty())
+        };
+        // A file with many top headings, such as "Summary" and "Motivation", has no title among them.
+        let mut headings = structure.blocks.iter().filter(|it| it.shape == Shape::Heading(1));
+        let has_title = headings
+            .next()
+            .is_some_and(|it| it.range.start == structure.blocks[0].range.start || headings.next().is_none());
+        let title = match (title, role) {
+            (Some(title), _) => title,
+            (None, Role::Skill) => paths::name(paths::parent(path)).into(),
+            (None, _) if !is_markdown && !is_yaml => paths::name(path).into(),
+            (None, _) => has_title
+                .then(|| first(Shape::Heading(1)))
+                .flatten()
+                .unwrap_or_else(|| paths::stem(path).into()),
+        };
+
+        let passages = passage::tile(&text, &fields, body_start, &structure.blocks, tokenizer);
+        Self {
+            path: path.into(),
+            role,
+            title: text::one_line(&title, TITLE_CHARS),
+            is_described: description.is_some(),
+            summary: description
+                .or_else(|| first(Shape::Paragraph))
+                .map(|it| text::one_line(&it, SUMMARY_CHARS)),
+            links: links.links,
+            tokens: passage::total_tokens(&text, &passages, tokenizer),
+            private: paths::is_private(path) || metadata::is_marked_private(&fields),
+            generated: body_start + generated.start..body_start + generated.end,
+            outline: Outline { text, passages },
+            metadata,
+            fields,
+            problems,
+            body_start,
+        }
+    }
+
+    /// The Markdown after the frontmatter.
+    pub fn body(&self) -> &str {
+        &self.outline.text[self.body_start..]
+    }
+
+    /// Where it stands, by its state.
+    pub fn status(&self) -> Status {
+        match self.metadata.state.as_deref().map(Status::of).unwrap_or_default() {
+            Status::Standing if self.links.iter().any(|it| it.relation == Relation::SupersededBy) => {
+                Status::Retired
+            }
+            status => status,
+        }
+    }
+
+    /// Whether it has processkit's envelope: `apiVersion`, `kind` and an ID.
+    pub fn is_entity(&self) -> bool {
+        self.role == Role::Document && self.metadata.id.is_some() && self.fields.get("apiVersion").is_some()
+    }
+}
+
+/// The text of the first field present, trying a kind's own names before the usual ones.
+fn field_text(fields: &Node, own: Option<&Vec<String>>, usual: &[String]) -> Option<String> {
+    own.into_iter().flatten().chain(usual).find_map(|name| {
+        let parts: Vec<&str> = fields.field(name)?.items().iter().filter_map(Node::text).collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    })
+}

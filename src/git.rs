@@ -1,0 +1,22 @@
+//! Asking git about the project.
+
+use std::process::{Command, Stdio};
+
+use crate::{Error, ErrorKind, Result, Root};
+
+/// Runs git in the project and returns what it printed.
+pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
+    let output = Command::new("git")
+        .current_dir(root.path())
+        // A checkout's own git config must not get to run programs.
+        .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
+        .args(["-c", "core.quotePath=false", "--no-optional-locks"])
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")))?;
+    if !output.status.success() {
+        return Err(Error::invalid(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())));
+    }
+    Ok(output.stdout)
+}

@@ -1,0 +1,177 @@
+//! The project's folder, and file access that cannot leave it.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, ErrorKind, Result, limits, paths, text};
+
+const MARKERS: [&str; 4] = ["ctxdex.toml", "processkit.toml", "aibox.toml", ".git"];
+
+/// A project's top folder. Its methods take paths relative to it, and refuse any that lead
+/// outside, by `..` or through a link.
+#[derive(Clone, Debug)]
+pub struct Root(PathBuf);
+
+impl Root {
+    /// Takes `folder` as the root.
+    pub fn at(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let real = folder.canonicalize().map_err(|cause| {
+            Error::invalid(format!("cannot open the project at {}: {cause}", folder.display()))
+        })?;
+        if !real.is_dir() {
+            return Err(Error::invalid(format!("{} is not a folder", folder.display())));
+        }
+        Ok(Self(real))
+    }
+
+    /// Finds the nearest folder at or above `start` that looks like a project, else `start`.
+    pub fn discover(start: impl AsRef<Path>) -> Result<Self> {
+        let start = Self::at(start)?.0;
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let too_wide = |folder: &Path| {
+            (folder.parent().is_none() || Some(folder) == home.as_deref())
+                && !folder.join(MARKERS[0]).exists()
+        };
+        if too_wide(&start) {
+            let message = format!("{} holds far more than a project", start.display());
+            return Err(Error::invalid(message)
+                .with_hint("run ctxdex inside a project, name one with -C, or put a ctxdex.toml here"));
+        }
+        let is_marked = |folder: &Path| MARKERS.iter().any(|name| folder.join(name).exists());
+        let found = start.ancestors().find(|folder| is_marked(folder) && !too_wide(folder));
+        Ok(Self(found.unwrap_or(&start).into()))
+    }
+
+    /// The absolute path, with links resolved.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The project path for one that a user typed, relative to the root or absolute.
+    pub fn relative(&self, typed: &str) -> Result<String> {
+        let path = Path::new(typed);
+        let inside = match path.has_root() {
+            true => self.strip(path).or_else(|| self.strip(&path.canonicalize().ok()?)),
+            false => Some(typed.into()),
+        };
+        inside.and_then(|path| paths::follow("", &path)).ok_or_else(|| outside(typed))
+    }
+
+    /// The project path of an absolute one, if it lies inside.
+    pub fn strip(&self, absolute: &Path) -> Option<String> {
+        let path = absolute.strip_prefix(&self.0).ok()?.to_str()?;
+        Some(path.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// Where `path` really is, with links followed. It need not exist yet.
+    pub fn resolve(&self, path: &str) -> Result<PathBuf> {
+        let joined = self.0.join(self.relative(path)?);
+        let existing = joined.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&self.0);
+        let mut real = existing.canonicalize().map_err(|cause| Error::io(path, cause))?;
+        real.extend(joined.strip_prefix(existing).into_iter().flatten());
+        match self.strip(&real) {
+            // Git's own files hold credentials and hooks, and are no part of the checkout.
+            Some(inside) if !inside.split('/').any(|it| it.eq_ignore_ascii_case(".git")) => Ok(real),
+            _ => Err(outside(path)),
+        }
+    }
+
+    /// The project path of what `path` leads to: two links to one file give the same answer.
+    pub fn real(&self, path: &str) -> Result<String> {
+        self.strip(&self.resolve(path)?).ok_or_else(|| outside(path))
+    }
+
+    /// Whether something exists at `path`, inside the project.
+    pub fn exists(&self, path: &str) -> bool {
+        self.resolve(path).is_ok_and(|real| real.exists())
+    }
+
+    /// A file's bytes.
+    pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
+        let real = self.resolve(path)?;
+        // Opening a pipe would wait for ever.
+        if fs::metadata(&real).is_ok_and(|it| !it.is_file()) {
+            return Err(Error::invalid(format!("{path} is not a file")));
+        }
+        read_bounded(&real).map_err(|cause| Error::io(path, cause))
+    }
+
+    /// A file's text, with `\n` line ends and no byte-order mark.
+    pub fn read(&self, path: &str) -> Result<String> {
+        Ok(text::decode(path, &self.read_bytes(path)?)?)
+    }
+
+    /// Like [`Root::read`], but a file that does not exist is no error.
+    pub fn read_optional(&self, path: &str) -> Result<Option<String>> {
+        // Most optional files are absent, and this settles it in one system call.
+        if self.0.join(self.relative(path)?).symlink_metadata().is_err() {
+            return Ok(None);
+        }
+        match self.read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Creates or replaces a file atomically, keeping its permissions.
+    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        replace_file(&self.resolve(path)?, bytes).map_err(|cause| Error::io(path, cause))
+    }
+
+    /// The files that a path or a glob pattern names, sorted.
+    pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
+        let pattern = self.relative(pattern)?;
+        let fixed = paths::fixed_part(&pattern);
+        if self.0.join(&pattern).is_file() {
+            return Ok(vec![pattern]);
+        }
+        if fixed == pattern || !self.resolve(fixed)?.is_dir() {
+            return Ok(Vec::new());
+        }
+        let matcher = paths::globs([&pattern])?;
+        let depth = match pattern.contains("**") {
+            true => limits::FOLDER_DEPTH,
+            false => pattern[fixed.len()..].trim_start_matches('/').split('/').count(),
+        };
+        let walk = walkdir::WalkDir::new(self.0.join(fixed)).max_depth(depth).sort_by_file_name();
+        Ok(walk
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
+            .filter_map(|entry| self.strip(entry.ok()?.path()))
+            .filter(|path| matcher.is_match(path) && self.0.join(path).is_file())
+            .collect())
+    }
+}
+
+fn outside(path: &str) -> Error {
+    Error::invalid(format!("{path} leads outside the project"))
+}
+
+/// Reads a whole file, unless it is over the size limit.
+pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > limits::FILE_BYTES {
+        let (size, limit) = (size.div_ceil(1 << 20), limits::FILE_BYTES >> 20);
+        return Err(io::Error::other(format!("{size} MiB is over the file size limit of {limit} MiB")));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Writes beside `path` and renames, so that a crash leaves the old file or the new one.
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().prefix(".ctxdex-").make_in(folder, |it| File::create_new(it))?;
+    if let Ok(old) = fs::metadata(path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    Ok(())
+}
