@@ -1,0 +1,33 @@
+//! A set of a layer's documents.
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bits(pub Vec<u64>);
+
+impl Bits {
+    pub fn contains(&self, doc: u32) -> bool {
+        self.0.get(doc as usize / 64).is_some_and(|word| word >> (doc % 64) & 1 == 1)
+    }
+
+    pub fn insert(&mut self, doc: u32) {
+        let word = doc as usize / 64;
+        if word >= self.0.len() {
+            self.0.resize(word + 1, 0);
+        }
+        self.0[word] |= 1 << (doc % 64);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let words = (0u32..).zip(&self.0).filter(|(_, word)| **word != 0);
+        words.flat_map(|(at, word)| {
+            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| at * 64 + bit)
+        })
+    }
+}
+
+impl FromIterator<u32> for Bits {
+    fn from_iter<I: IntoIterator<Item = u32>>(docs: I) -> Self {
+        let mut bits = Self::default();
+        docs.into_iter().for_each(|doc| bits.insert(doc));
+        bits
+    }
+}

@@ -1,0 +1,85 @@
+//! The exact terms by which documents are filtered and named.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::document::value::unscoped;
+use crate::{Document, Role, paths, text, words};
+
+/// Longer values are stored as hashes. Shorter ones can be listed back to the user.
+const PLAIN_VALUE_BYTES: usize = 32;
+/// Starts a hashed value, which no folded value can.
+pub const HASHED: char = ' ';
+/// The field under which tags are kept, whichever field they came from.
+pub const TAG: &str = "#";
+
+/// The start of every term for the field at `keys`.
+pub fn field_prefix(keys: &[&str]) -> String {
+    let mut prefix = String::new();
+    for key in unscoped(keys) {
+        prefix.extend(
+            key.chars()
+                .filter(|c| !matches!(c, '_' | '-' | ' ') && !c.is_control())
+                .flat_map(char::to_lowercase),
+        );
+        prefix.push('.');
+    }
+    prefix.pop();
+    prefix.push('=');
+    prefix
+}
+
+/// The term that documents have whose field at `keys` is, or includes, `value`.
+pub fn field(keys: &[&str], value: &str) -> String {
+    let (prefix, value) = (field_prefix(keys), text::key(value));
+    if value.len() <= PLAIN_VALUE_BYTES {
+        prefix + &value
+    } else {
+        format!("{prefix}{HASHED}{:012x}", xxh3_64(value.as_bytes()) >> 16)
+    }
+}
+
+/// The term of documents that go by `name`. It is short, so a hit needs checking.
+pub fn handle(name: &str) -> String {
+    format!("@{:08x}", xxh3_64(words::normalised(name).as_bytes()) as u32)
+}
+
+/// The parts that single out an ID, before its slug: `20260509_1318` and `WarmOak`, or `42`.
+pub fn distinctive_parts(id: &str) -> impl Iterator<Item = &str> {
+    let has_digit = |part: &str| part.contains(|c: char| c.is_ascii_digit());
+    let parts = id.split(['-', ' ']).enumerate().filter(move |(at, part)| *at > 0 || has_digit(part));
+    parts
+        .map(|(_, part)| part)
+        .take_while(|part| part.starts_with(|c: char| c.is_ascii_digit() || c.is_uppercase()))
+        .filter(move |part| has_digit(part) || part.chars().skip(1).any(char::is_uppercase))
+}
+
+/// The name that a file gives its document: a skill's folder, or the file's stem.
+pub fn file_name(path: &str, role: Role) -> &str {
+    if role == Role::Skill { paths::name(paths::parent(path)) } else { paths::stem(path) }
+}
+
+/// Calls `emit` with each of a document's terms.
+pub fn each(document: &Document, mut emit: impl FnMut(&str)) {
+    let Document { path, role, metadata, .. } = document;
+    if *role != Role::Resource {
+        document.fields.each_scalar(&mut |keys, value, _| emit(&field(keys, value)));
+    }
+    for tag in &metadata.tags {
+        emit(&field(&[TAG], tag));
+    }
+    // A skill's category is the folder between `skills/` and its own.
+    let category = paths::parent(paths::parent(path));
+    if *role == Role::Skill
+        && paths::name(paths::parent(category)) == "skills"
+        && document.fields.field("category").is_none()
+    {
+        emit(&field(&["category"], paths::name(category)));
+    }
+    if *role != Role::Page {
+        let (file_name, id) = (file_name(path, *role), metadata.id.as_deref());
+        let names = [Some(file_name), id.filter(|id| *id != file_name), Some(&document.title)];
+        for name in names.into_iter().flatten().chain(distinctive_parts(id.unwrap_or(file_name))) {
+            emit(&handle(name));
+        }
+    }
+}

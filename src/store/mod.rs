@@ -1,0 +1,124 @@
+//! The index: immutable layers, and a manifest that says which of their documents still stand.
+
+pub(crate) mod bits;
+pub(crate) mod cache;
+mod entry;
+pub(crate) mod keys;
+mod layer;
+pub(crate) mod postings;
+mod read;
+pub(crate) mod refresh;
+pub(crate) mod schema;
+pub(crate) mod table;
+mod writer;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use self::bits::Bits;
+use self::cache::{Cache, Manifest};
+pub use self::entry::Entry;
+use self::layer::Layer;
+use self::table::{Totals, flag, native};
+
+/// One state of the index. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Store {
+    pub layers: Vec<LiveLayer>,
+    /// The roots that were swept.
+    pub roots: Vec<String>,
+    /// Names the build of ctxdex and the settings that shaped the index.
+    pub fingerprint: u64,
+    /// Whether every layer of its commit could be opened.
+    pub is_whole: bool,
+    /// Whether it holds changes that the cache does not.
+    pub is_unsaved: bool,
+}
+
+/// A layer, less the documents that have changed or gone.
+#[derive(Clone)]
+pub struct LiveLayer {
+    pub layer: Arc<Layer>,
+    dead: Bits,
+    totals: Totals,
+}
+
+impl Store {
+    /// The cache's last commit, without any damaged layer. Layers that `held` has open are reused.
+    pub fn open(cache: &Cache, fingerprint: u64, held: Option<&Self>) -> Self {
+        let Some(Manifest { roots, layers }) = cache.manifest(fingerprint) else {
+            return Self { fingerprint, ..Self::default() };
+        };
+        let expected = layers.len();
+        let open = |(file, dead)| {
+            let reused = held.iter().flat_map(|held| &held.layers).find(|it| it.layer.file == Some(file));
+            let layer = match reused {
+                Some(reused) => cache.holds(file).then(|| reused.layer.clone())?,
+                None => Arc::new(cache.open_layer(file)?),
+            };
+            Some(LiveLayer::new(layer, Bits(dead)))
+        };
+        let layers: Vec<_> = layers.into_iter().filter_map(open).collect();
+        Self { is_whole: layers.len() == expected, layers, roots, fingerprint, is_unsaved: false }
+    }
+
+    /// Whether none of its files has been changed or removed since it was opened.
+    pub fn is_intact(&self, cache: &Cache) -> bool {
+        self.layers.iter().filter_map(|it| it.layer.file).all(|file| cache.holds(file))
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.layers.iter().fold(Totals::default(), |sum, layer| sum.plus(layer.totals))
+    }
+
+    /// `None` if some layer is only in memory.
+    fn manifest(&self) -> Option<Manifest> {
+        let layers = self.layers.iter().map(|it| Some((it.layer.file?, it.dead.0.clone())));
+        Some(Manifest { roots: self.roots.clone(), layers: layers.collect::<Option<_>>()? })
+    }
+}
+
+impl LiveLayer {
+    fn new(layer: Arc<Layer>, dead: Bits) -> Self {
+        let table = layer.table();
+        let totals = dead
+            .iter()
+            .fold(native(&table.totals), |sum: Totals, doc| sum.minus(table.rows[doc as usize].totals()));
+        Self { layer, dead, totals }
+    }
+
+    pub fn len(&self) -> u32 {
+        self.layer.table().rows.len() as u32
+    }
+
+    /// The row numbered `doc`, if it stands. It may be a hidden one.
+    pub fn row(&self, doc: u32) -> Option<Entry<'_>> {
+        (!self.dead.contains(doc)).then(|| Entry::new(self.layer.table(), doc))
+    }
+
+    /// The document numbered `doc`, if it stands.
+    pub fn entry(&self, doc: u32) -> Option<Entry<'_>> {
+        self.row(doc).filter(|entry| !entry.row().has(flag::HIDDEN))
+    }
+
+    /// Its documents, in file order.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        (0..self.len()).filter_map(|doc| self.entry(doc))
+    }
+
+    /// The numbers of the documents in the file `path`, then of those below the folder `path`.
+    pub fn within(&self, path: &str) -> impl Iterator<Item = u32> + use<> {
+        let below = if path.is_empty() {
+            0..self.len()
+        } else {
+            self.between(&format!("{path}/"), &format!("{path}0"))
+        };
+        self.between(path, &format!("{path}\0")).chain(below)
+    }
+
+    fn between(&self, start: &str, end: &str) -> Range<u32> {
+        let records = &self.layer.table().records;
+        let first_from = |bound: &str| records.partition_point(|record| record.file.as_str() < bound) as u32;
+        first_from(start)..first_from(end)
+    }
+}

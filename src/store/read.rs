@@ -1,0 +1,59 @@
+//! Turns one swept file into its documents.
+
+use std::io;
+
+use crate::document::packed;
+use crate::scan::{Found, is_archive_manifest};
+use crate::{Document, Flaw, Problem, Role, Root, Tokenizer, paths, root, text};
+
+/// A document, as far as its file could be read.
+pub struct Read {
+    pub document: Document,
+    /// Whether it only stands for a file that holds no document.
+    pub is_hidden: bool,
+    /// Its place in a packed archive.
+    pub location: Option<String>,
+}
+
+/// At least one document, unless the file has vanished.
+pub fn read(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
+    let path = &file.path;
+    let is_markdown = paths::is_markdown(path);
+    let parse = |path: &str, text| Document::parse(path, text, file.role, tokenizer);
+    let textless = |problem: Option<Problem>| {
+        let is_listed = file.fault.is_none() && (is_markdown || file.role == Role::Resource);
+        let document = Document { problems: Vec::from_iter(problem), ..parse(path, String::new()) };
+        Read { document, is_hidden: !is_listed, location: None }
+    };
+    let unreadable = |cause: String| Problem::new(path, 1, Flaw::Unreadable, cause);
+    let text = match &file.fault {
+        Some(cause) => Err(unreadable(cause.to_string())),
+        None => match root::read_bounded(&root.path().join(path)) {
+            Ok(bytes) => text::decode(path, &bytes),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Vec::new(),
+            Err(cause) => Err(unreadable(cause.to_string())),
+        },
+    };
+    let text = match text {
+        Ok(text) => text,
+        // A skill may well ship images and fonts.
+        Err(_) if file.role == Role::Resource && !is_markdown => return vec![textless(None)],
+        Err(problem) => return vec![textless(Some(problem))],
+    };
+    if is_archive_manifest(path) {
+        let (members, problem) =
+            packed::unpack(root, path, &text).unwrap_or_else(|problem| (Vec::new(), Some(problem)));
+        let members = members.into_iter().map(|member| Read {
+            document: parse(&member.original_path, member.text),
+            is_hidden: false,
+            location: Some(member.location),
+        });
+        return [textless(problem)].into_iter().chain(members).collect();
+    }
+    let document = parse(path, text);
+    if is_markdown || file.role == Role::Resource || document.is_entity() {
+        vec![Read { document, is_hidden: false, location: None }]
+    } else {
+        vec![textless(None)]
+    }
+}
