@@ -1,0 +1,178 @@
+//! What is loaded before the first prompt, against the budget.
+
+pub(crate) mod always;
+mod report;
+
+use serde::Serialize;
+
+use crate::{Document, Problem, Result, Role, Snapshot, Tokenizer, paths};
+
+const LARGEST_SECTIONS: usize = 5;
+
+/// What to count.
+#[derive(Clone, Debug, Default)]
+pub struct BudgetRequest {
+    /// Count with this instead of the configured tokenizer.
+    pub tokenizer: Option<Tokenizer>,
+}
+
+/// The answer to [`Snapshot::budget`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Budget {
+    /// How the files were counted.
+    pub tokenizer: Tokenizer,
+    /// Whether the counts are estimates.
+    pub estimated: bool,
+    /// A total above this gets a warning.
+    pub target_tokens: usize,
+    /// A total above this fails.
+    pub max_tokens: usize,
+    /// The cost of all of `files`.
+    pub total: usize,
+    /// Where the total lies.
+    pub status: BudgetStatus,
+    /// What is loaded, in order.
+    pub files: Vec<LoadedFile>,
+    /// Always-load paths that name no file.
+    pub missing: Vec<String>,
+    /// Always-load files that cannot be read, and so are not in the total.
+    pub problems: Vec<Problem>,
+    /// The index pages one level below the roots, which are not loaded.
+    pub folder_pages: Tally,
+    /// The documents that are to be loaded on demand.
+    pub on_demand: Tally,
+    /// Over target, the sections that cost most.
+    pub largest_sections: Vec<CostlySection>,
+    /// The file and line at which the project sets its target.
+    #[serde(skip)]
+    target_origin: Option<(&'static str, usize)>,
+    /// Whether the project's own config lists the files, so that a missing one is a mistake.
+    #[serde(skip)]
+    is_configured: bool,
+    /// The tokenizer behind the two tallies.
+    #[serde(skip)]
+    index_tokenizer: Tokenizer,
+}
+
+/// Where a total lies against the two limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BudgetStatus {
+    /// At or under the target.
+    Ok,
+    /// Over the target, but not the maximum.
+    OverTarget,
+    /// Over the maximum.
+    OverMax,
+}
+
+/// A file that is loaded at session start.
+#[derive(Clone, Debug, Serialize)]
+pub struct LoadedFile {
+    /// Its path.
+    pub path: String,
+    /// Its cost.
+    pub tokens: usize,
+    /// Why it is loaded.
+    pub via: String,
+}
+
+/// Some files, and what they cost together.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Tally {
+    /// How many files.
+    pub files: usize,
+    /// Their cost.
+    pub tokens: usize,
+}
+
+/// A section of an always-loaded file.
+#[derive(Clone, Debug, Serialize)]
+pub struct CostlySection {
+    /// The file.
+    pub path: String,
+    /// Where it starts.
+    pub line: usize,
+    /// Its heading.
+    pub heading: String,
+    /// Its cost, without subsections.
+    pub tokens: usize,
+}
+
+impl Snapshot {
+    /// Counts the always-load set.
+    pub fn budget(&self, request: &BudgetRequest) -> Result<Budget> {
+        let limits = &self.config.budget;
+        let tokenizer = request.tokenizer.unwrap_or(limits.tokenizer);
+        let loaded = self.always_loaded(tokenizer)?;
+        let total = loaded.documents.iter().map(|document| document.tokens).sum();
+        let status = match total {
+            total if total > limits.max_tokens => BudgetStatus::OverMax,
+            total if total > limits.target_tokens => BudgetStatus::OverTarget,
+            _ => BudgetStatus::Ok,
+        };
+        let file = |it: &Document| LoadedFile {
+            path: it.path.clone(),
+            tokens: it.tokens,
+            via: "always_load".into(),
+        };
+        let files: Vec<LoadedFile> = loaded.documents.iter().map(file).collect();
+        let (folder_pages, on_demand) = self.unloaded(&files)?;
+        Ok(Budget {
+            tokenizer,
+            estimated: tokenizer.is_estimate(),
+            target_tokens: limits.target_tokens,
+            max_tokens: limits.max_tokens,
+            total,
+            status,
+            files,
+            missing: loaded.missing,
+            problems: loaded.problems,
+            folder_pages,
+            on_demand,
+            largest_sections: if status == BudgetStatus::Ok {
+                Vec::new()
+            } else {
+                largest_sections(&loaded.documents)
+            },
+            target_origin: self.config.origin("context.budget.target_tokens"),
+            is_configured: self.config.origin("context.budget.always_load.files").is_some(),
+            index_tokenizer: self.tokenizer(),
+        })
+    }
+
+    /// The pages one level down that are not `loaded`, and the on-demand set.
+    fn unloaded(&self, loaded: &[LoadedFile]) -> Result<(Tally, Tally)> {
+        let patterns = paths::globs(&self.config.budget.on_demand)?;
+        let (mut pages, mut on_demand) = (Tally::default(), Tally::default());
+        for entry in self.entries().filter(|entry| !entry.is_private() && !entry.is_archived()) {
+            let path = entry.path();
+            let is_one_down = || self.roots().iter().any(|root| root == paths::parent(paths::parent(path)));
+            let tally = match entry.role() {
+                Role::Page if is_one_down() && loaded.iter().all(|file| file.path != path) => &mut pages,
+                Role::Page => continue,
+                _ if patterns.is_match(path) => &mut on_demand,
+                _ => continue,
+            };
+            tally.files += 1;
+            tally.tokens += entry.tokens();
+        }
+        Ok((pages, on_demand))
+    }
+}
+
+fn largest_sections(documents: &[Document]) -> Vec<CostlySection> {
+    let mut sections = Vec::new();
+    for Document { path, outline, .. } in documents.iter().filter(|document| !document.private) {
+        let costly = |it: crate::Section| CostlySection {
+            path: path.clone(),
+            line: it.line,
+            heading: it.heading,
+            tokens: it.own_tokens,
+        };
+        sections.extend(outline.sections().into_iter().map(costly));
+    }
+    sections.sort_by_key(|section| std::cmp::Reverse(section.tokens));
+    sections.truncate(LARGEST_SECTIONS);
+    sections
+}

@@ -1,0 +1,34 @@
+//! Puts a generated block into a page, or takes it out, keeping every other byte.
+
+use crate::document::generated::find_block;
+use crate::{Flaw, Problem};
+
+/// The page's text with `block` in place. `None` if no page is left.
+pub fn splice(path: &str, page: &[u8], block: Option<&str>) -> Result<Option<String>, Problem> {
+    let refuse = |line, cause: &str| {
+        Problem::new(path, line, Flaw::Page, format!("{cause}, so the page is left as it is"))
+    };
+    let page = str::from_utf8(page).ok().filter(|page| !page.contains('\0'));
+    let page = page.ok_or_else(|| refuse(1, "the text encoding is not UTF-8"))?;
+    let text = page.trim_start_matches('\u{feff}');
+    let mark = &page[..page.len() - text.len()];
+    let found = find_block(text).map_err(|(line, cause)| refuse(line, &cause))?;
+
+    let line_end =
+        if text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" };
+    let (before, after) =
+        found.clone().map_or((text, ""), |range| (&text[..range.start], &text[range.end..]));
+    let Some(block) = block else {
+        let is_empty = found.is_some() && before.trim().is_empty() && after.trim().is_empty();
+        return Ok((!is_empty).then(|| [mark, before, after].concat()));
+    };
+    let blank_lines = match found {
+        None if !text.is_empty() => {
+            2usize.saturating_sub(text[text.trim_end().len()..].matches('\n').count())
+        }
+        _ => 0,
+    };
+    // Spaces at the end of the last line would indent the marker.
+    let blank_lines = blank_lines.max(usize::from(!before.is_empty() && !before.ends_with('\n')));
+    Ok(Some([mark, before, &line_end.repeat(blank_lines), &block.replace('\n', line_end), after].concat()))
+}

@@ -1,0 +1,47 @@
+//! The flags that narrow which documents a command considers.
+
+use ctxdex::{Filter, parse_date};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    /// Of any of these kinds, such as WorkItem or Skill
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<String>,
+    /// In any of these states, such as in-progress
+    #[arg(long, value_delimiter = ',')]
+    state: Vec<String>,
+    /// With all of these tags
+    #[arg(long, value_delimiter = ',')]
+    tag: Vec<String>,
+    /// In or below this folder
+    #[arg(long, value_name = "PATH")]
+    under: Vec<String>,
+    /// Created or updated on or after this date
+    #[arg(long, value_name = "DATE", value_parser = parse_date)]
+    since: Option<jiff::Timestamp>,
+    /// With this frontmatter field; a dot leads into a nested one
+    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = field_and_value)]
+    fields: Vec<(String, String)>,
+    /// Linking to or mentioning this document
+    #[arg(long, value_name = "REF")]
+    links_to: Option<String>,
+    /// Add archived documents
+    #[arg(long)]
+    archived: bool,
+    /// Add private documents
+    #[arg(long)]
+    private: bool,
+}
+
+impl From<FilterArgs> for Filter {
+    fn from(args: FilterArgs) -> Self {
+        let FilterArgs { kind, state, tag, under, since, fields, links_to, archived, private } = args;
+        Self { kinds: kind, states: state, tags: tag, under, since, fields, links_to, archived, private }
+    }
+}
+
+fn field_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (field, value) = text.split_once('=').ok_or("expected FIELD=VALUE, such as priority=high")?;
+    Ok((field.trim().into(), value.into()))
+}

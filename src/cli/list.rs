@@ -1,0 +1,26 @@
+//! `ctxdex list`
+
+use ctxdex::Result;
+
+use super::filter::FilterArgs;
+use super::session::{Outcome, Session};
+
+/// List documents by their metadata, newest first
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxdex list --kind WorkItem --state in-progress,blocked
+  ctxdex list --where priority=high --since 2026-03-01")]
+pub struct Args {
+    /// The most documents to show; 0 for all
+    #[arg(long, short = 'n', default_value_t = 20, value_name = "N")]
+    limit: usize,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Outcome> {
+        session.print(&session.snapshot()?.list(&self.filter.into(), self.limit)?)
+    }
+}

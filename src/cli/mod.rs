@@ -1,0 +1,68 @@
+//! The command line. Each command is a file with its arguments and a `run`.
+
+mod budget;
+mod completions;
+mod filter;
+mod get;
+mod index;
+mod list;
+mod search;
+mod session;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use ctxdex::Result;
+
+use self::session::{Outcome, Session};
+
+/// Index a project's context tree, and hand agents just what a task needs
+#[derive(Parser)]
+#[command(
+    name = "ctxdex",
+    version,
+    after_help = "\
+Examples:
+  ctxdex index                    Write the INDEX.md pages
+  ctxdex budget                   See what every session starts with
+  ctxdex search retry policy      Find a document
+
+Exit status: 0 fine, 1 a finding, 2 could not run."
+)]
+struct Cli {
+    /// The project's root [default: found from the current folder]
+    #[arg(short = 'C', global = true, value_name = "DIR", display_order = 100)]
+    root: Option<PathBuf>,
+    /// Print JSON, for scripts
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Index(index::Args),
+    List(list::Args),
+    Search(search::Args),
+    Get(get::Args),
+    Budget(budget::Args),
+    Completions(completions::Args),
+}
+
+pub fn run() -> ExitCode {
+    let Cli { root, json, command } = Cli::parse();
+    session::exit_code(dispatch(command, &Session::new(root, json)))
+}
+
+fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
+    match command {
+        Command::Index(args) => args.run(session),
+        Command::List(args) => args.run(session),
+        Command::Search(args) => args.run(session),
+        Command::Get(args) => args.run(session),
+        Command::Budget(args) => args.run(session),
+        Command::Completions(args) => args.run(session),
+    }
+}

@@ -1,0 +1,35 @@
+//! `ctxdex search`
+
+use ctxdex::{Result, Search};
+
+use super::filter::FilterArgs;
+use super::session::{Outcome, Session};
+
+/// Rank documents by their words, and show each one's best passage
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxdex search why do we retry uploads
+  ctxdex search '\"exact phrase\" migrat* -draft'
+  ctxdex search backoff --kind DecisionRecord --explain")]
+pub struct Args {
+    /// Any text; "a phrase", -word and prefix* are operators
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// The most hits to show; 0 for all
+    #[arg(long, short = 'n', default_value_t = 10, value_name = "N")]
+    limit: usize,
+    /// Show what each score is made of
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Outcome> {
+        let Self { text, limit, explain, filter } = self;
+        let request = Search { filter: filter.into(), limit, explain, ..Search::new(text.join(" ")) };
+        session.print(&session.snapshot()?.search(&request)?)
+    }
+}

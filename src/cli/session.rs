@@ -1,0 +1,128 @@
+//! What every command shares: the project, the two output streams and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use anstyle::{AnsiColor, Style};
+use ctxdex::{Error, ErrorKind, Progress, Project, Result, Snapshot, printable};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+/// A job that ends sooner shows no progress bar.
+const QUIET_PERIOD: Duration = Duration::from_millis(300);
+const LISTED_WARNINGS: usize = 5;
+
+/// How a command that could run has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Fine,
+    Finding,
+}
+
+impl Outcome {
+    pub fn finding_if(is_finding: bool) -> Self {
+        if is_finding { Self::Finding } else { Self::Fine }
+    }
+}
+
+pub struct Session {
+    pub root: Option<PathBuf>,
+    pub json: bool,
+}
+
+impl Session {
+    pub fn new(root: Option<PathBuf>, json: bool) -> Self {
+        Self { root, json }
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        let project = self.root.as_ref().map_or_else(|| Project::discover("."), Project::open)?;
+        Ok(if io::stderr().is_terminal() { project.on_progress(progress_bar()) } else { project })
+    }
+
+    /// A fresh snapshot, after warning of what is missing from it.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let snapshot = self.project()?.snapshot()?;
+        let warnings = snapshot.warnings();
+        warnings.iter().take(LISTED_WARNINGS).for_each(warn);
+        if warnings.len() > LISTED_WARNINGS {
+            warn(format!(
+                "and {} more; `ctxdex index --cache-only` lists them",
+                warnings.len() - LISTED_WARNINGS
+            ));
+        }
+        Ok(snapshot)
+    }
+
+    /// Prints a result as text, or as JSON if that was asked for.
+    pub fn print(&self, result: &(impl Display + Serialize)) -> Result<Outcome> {
+        match self.json {
+            true => self.print_text(
+                &(serde_json::to_string(result).map_err(|cause| Error::invalid(cause.to_string()))? + "\n"),
+            ),
+            false => self.print_text(&result.to_string()),
+        }
+    }
+
+    /// Documents' text passes to a pipe unchanged, but must not steer a terminal.
+    pub fn print_text(&self, text: &str) -> Result<Outcome> {
+        let mut stdout = io::stdout().lock();
+        let text = if stdout.is_terminal() { printable(text) } else { text.into() };
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::io("standard output", cause))
+            }
+            _ => Ok(Outcome::Fine),
+        }
+    }
+}
+
+pub fn warn(message: impl Display) {
+    remark("warning", AnsiColor::Yellow, message);
+}
+
+pub fn report(error: &Error) {
+    remark("error", AnsiColor::Red, error);
+    if let Some(hint) = error.hint() {
+        remark("hint", AnsiColor::Cyan, hint);
+    }
+}
+
+pub fn exit_code(outcome: Result<Outcome>) -> ExitCode {
+    ExitCode::from(match outcome.inspect_err(report) {
+        Ok(Outcome::Fine) => 0,
+        Ok(Outcome::Finding) => 1,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Ambiguous) => 1,
+        Err(_) => 2,
+    })
+}
+
+fn remark(label: &str, colour: AnsiColor, message: impl Display) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let line = format!("{style}{label}:{style:#} {}\n", printable(&message.to_string()));
+    // With standard error closed, there is nobody left to tell.
+    let _ = anstream::stderr().write_all(line.as_bytes());
+}
+
+fn progress_bar() -> impl Fn(Progress) + Send + Sync {
+    let job: Mutex<Option<(Instant, Option<ProgressBar>)>> = Mutex::default();
+    move |Progress { stage, done, total }| {
+        let Ok(mut job) = job.lock() else { return };
+        if done == total {
+            return job.take().and_then(|(_, bar)| bar).iter().for_each(ProgressBar::finish_and_clear);
+        }
+        let (started, bar) = job.get_or_insert_with(|| (Instant::now(), None));
+        if started.elapsed() > QUIET_PERIOD {
+            let style = || {
+                ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}")
+                    .expect("a valid template")
+            };
+            bar.get_or_insert_with(|| ProgressBar::new(total as u64).with_style(style()).with_message(stage))
+                .set_position(done as u64);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Indexes a project's context tree, holds what is always loaded to a token budget, and hands an
+//! agent just what its task needs.
+//!
+//! A [`Project`] gives [`Snapshot`]s that reflect the files as they are. Each feature is a method
+//! of the snapshot, and each result prints as compact text and serialises as the CLI's JSON.
+//!
+//! ```
+//! use ctxdex::{Project, Search};
+//!
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("kiln.md"), "# Firing\n\nLet the kiln cool overnight.\n")?;
+//!
+//! let snapshot = Project::open(folder.path())?.snapshot()?;
+//! let found = snapshot.search(&Search::new("how long should kilns cool?"))?;
+//! assert_eq!(found.hits[0].item.title, "Firing");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod budget;
+mod catalog;
+mod config;
+mod date;
+mod document;
+mod error;
+mod git;
+mod limits;
+mod paths;
+mod project;
+mod query;
+mod root;
+mod scan;
+mod snapshot;
+mod store;
+mod text;
+mod tokens;
+mod words;
+
+pub use budget::*;
+pub use catalog::*;
+pub use config::{BudgetConfig, Config, IndexConfig};
+pub use date::parse_date;
+pub use document::{
+    Document, Frontmatter, Link, Metadata, Node, Outline, Relation, Role, Section, Status, Value,
+};
+pub use error::{Error, ErrorKind, Flaw, Problem, Result};
+pub use project::{Progress, Project};
+pub use query::*;
+pub use root::Root;
+pub use snapshot::Snapshot;
+pub use store::Entry;
+pub use store::refresh::Changes;
+pub use text::printable;
+pub use tokens::Tokenizer;

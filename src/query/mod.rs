@@ -1,0 +1,17 @@
+//! Finding documents: by metadata, by name, and by their words.
+
+pub(crate) mod filter;
+mod get;
+pub(crate) mod list;
+pub(crate) mod names;
+pub(crate) mod rank;
+mod search;
+mod snippet;
+mod spelling;
+pub(crate) mod syntax;
+
+pub use self::filter::Filter;
+pub use self::get::{Fetched, Get, Got};
+pub use self::list::{Item, Listing};
+pub use self::rank::Reason;
+pub use self::search::{Hit, Hits, Search};

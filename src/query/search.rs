@@ -1,0 +1,114 @@
+//! `search`: ranked documents, each with its best passage.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::list::{archive_note, write_footer};
+use super::rank::{Ranked, Ranking};
+use super::snippet::snippet;
+use super::syntax::Query;
+use crate::{Filter, Item, Reason, Result, Snapshot, text};
+
+/// What to search for.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// Any text. `"a phrase"`, `-word` and `prefix*` are operators.
+    pub text: String,
+    /// Which documents to consider.
+    pub filter: Filter,
+    /// The most hits to give; 0 for all.
+    pub limit: usize,
+    /// Whether to say what each score is made of.
+    pub explain: bool,
+}
+
+impl Search {
+    /// A search of the whole tree for the ten best hits.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), filter: Filter::default(), limit: 10, explain: false }
+    }
+}
+
+/// A matching document.
+#[derive(Clone, Debug, Serialize)]
+pub struct Hit {
+    /// The document.
+    #[serde(flatten)]
+    pub item: Item,
+    /// Higher is better. Scores of different queries do not compare.
+    pub score: f64,
+    /// The line of the match that the snippet shows.
+    pub line: usize,
+    /// The best passage, in brief.
+    pub snippet: String,
+    /// What the score is made of, if that was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub explain: Vec<Reason>,
+}
+
+/// The answer to [`Snapshot::search`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Hits {
+    /// How many documents match.
+    pub total: usize,
+    /// The best of them, best first.
+    pub hits: Vec<Hit>,
+    /// How the query was relaxed, what was left out, or why nothing matched.
+    pub notes: Vec<String>,
+}
+
+impl Snapshot {
+    /// Ranks the documents that match any of the words.
+    pub fn search(&self, request: &Search) -> Result<Hits> {
+        let ranking = self.rank(&Query::parse(&request.text)?, &request.filter, request.limit)?;
+        let hits = ranking.hits.iter().map(|ranked| self.hit(ranked, &ranking, request.explain)).collect();
+        Ok(Hits { total: ranking.total, hits, notes: self.ranking_notes(&ranking, &request.filter)? })
+    }
+
+    pub(crate) fn ranking_notes(&self, ranking: &Ranking, filter: &Filter) -> Result<Vec<String>> {
+        let mut notes = ranking.notes.clone();
+        if ranking.total == 0 && ranking.filtered > 0 {
+            notes.push(format!(
+                "The filters left out {} that matched.",
+                text::counted(ranking.filtered, "document")
+            ));
+            notes.extend(self.unmet_conditions(filter)?);
+        }
+        notes.extend(archive_note(ranking.shelved));
+        Ok(notes)
+    }
+
+    fn hit(&self, ranked: &Ranked, ranking: &Ranking, explain: bool) -> Hit {
+        let (line, snippet) = match self.outline(ranked.entry) {
+            Ok(outline) => snippet(&outline, ranked.entry.role(), &ranked.passages, &ranking.words),
+            Err(error) => (1, format!("[{error}]")),
+        };
+        Hit {
+            item: self.item(ranked.entry),
+            score: (f64::from(ranked.score) * 1000.0).round() / 1000.0,
+            line,
+            snippet,
+            explain: if explain { ranked.reasons.clone() } else { Vec::new() },
+        }
+    }
+}
+
+impl fmt::Display for Hit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}:{}  {}\n    {}", self.item.path, self.line, self.item.description(), self.snippet)?;
+        if !self.explain.is_empty() {
+            let parts: Vec<String> =
+                self.explain.iter().map(|it| format!("{:+.2} {}", it.points, it.cause)).collect();
+            writeln!(f, "    score {:.2}: {}", self.score, parts.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Hits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.hits.iter().try_for_each(|hit| write!(f, "{hit}"))?;
+        write_footer(f, self.total, self.hits.len(), &self.notes)
+    }
+}
