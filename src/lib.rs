@@ -25,6 +25,7 @@ mod date;
 mod document;
 mod error;
 mod git;
+mod graph;
 mod limits;
 mod paths;
 mod project;

@@ -24,6 +24,7 @@ pub struct Layout {
     pub skipped_names: Vec<String>,
     pub packed_archives: String,
     pub put_away: Vec<String>,
+    pub scratch_names: Vec<String>,
     pub foreign_pages: Vec<String>,
     pub page_guards: BTreeMap<String, Vec<String>>,
 }
@@ -74,6 +75,19 @@ impl Format {
 }
 
 impl Layout {
+    /// Whether `path` names a file such as `_blackboard.md`, in any letter case.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        let name = crate::paths::name(path).as_bytes();
+        self.scratch_names.iter().any(|pattern| match pattern.split_once('*') {
+            None => name.eq_ignore_ascii_case(pattern.as_bytes()),
+            Some((start, end)) => {
+                name.len() >= start.len() + end.len()
+                    && name[..start.len()].eq_ignore_ascii_case(start.as_bytes())
+                    && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+            }
+        })
+    }
+
     /// Whether `path` lies in a folder such as `archive/` or `completed/`.
     pub fn is_put_away(&self, path: &str) -> bool {
         let mut folders = crate::paths::parent(path).split('/');
