@@ -1,6 +1,7 @@
 //! The `ctxdex` command.
 
 mod cli;
+mod mcp;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -6,6 +6,7 @@ mod filter;
 mod get;
 mod index;
 mod list;
+mod mcp;
 mod search;
 mod session;
 
@@ -48,6 +49,7 @@ enum Command {
     Search(search::Args),
     Get(get::Args),
     Budget(budget::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
 }
 
@@ -63,6 +65,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Search(args) => args.run(session),
         Command::Get(args) => args.run(session),
         Command::Budget(args) => args.run(session),
+        Command::Mcp(args) => args.run(session),
         Command::Completions(args) => args.run(session),
     }
 }

@@ -1,0 +1,123 @@
+//! Keeps replies short, and says what was left out.
+
+use std::fmt::Display;
+
+use ctxdex::{Error, Problem, Result};
+
+use super::advice;
+use super::tool::Call;
+
+/// Copilot moves a reply of more than 8,192 characters to a file, out of the model's sight.
+const DEFAULT_CHARS: usize = 8000;
+/// Kept free for the remarks that say how to get the rest.
+const FOOTER_CHARS: usize = 200;
+/// However little is asked for, a reply makes progress.
+const LEAST_CHARS: usize = 200;
+/// No row is shorter, so this bounds how many are worth fetching.
+const LEAST_ROW_CHARS: usize = 16;
+const LISTED_WARNINGS: usize = 3;
+const LINE_CHARS: usize = 300;
+
+/// How much of an answer a call asks for: `offset` and `max_chars`.
+pub struct Window {
+    pub offset: usize,
+    /// The characters that the answer itself may take.
+    pub room: usize,
+}
+
+impl Window {
+    pub fn of(call: &Call) -> Result<Self> {
+        let cap = match call.arguments.count("max_chars")? {
+            None => DEFAULT_CHARS,
+            Some(0) => usize::MAX,
+            Some(cap) => cap,
+        };
+        let room = cap.saturating_sub(call.reserved + FOOTER_CHARS).max(LEAST_CHARS);
+        Ok(Self { offset: call.arguments.count("offset")?.unwrap_or(0), room })
+    }
+
+    /// How many rows to fetch for a `limit`, where 0 is all, counting those before the offset.
+    pub fn reach(&self, limit: usize) -> usize {
+        let most = self.room / LEAST_ROW_CHARS;
+        self.offset.saturating_add(if limit == 0 { most } else { limit.min(most) })
+    }
+
+    /// As many whole rows from the offset as fit, then how to get the rest of `total`, then `notes`.
+    pub fn rows(&self, rows: &[impl Display], total: usize, notes: &[String]) -> String {
+        let notes: String = notes.iter().map(|note| advice::for_tools(note) + "\n").collect();
+        let (mut text, mut next) = (String::new(), self.offset);
+        let mut used = notes.chars().count();
+        for row in rows.iter().skip(self.offset) {
+            let row = row.to_string();
+            used += row.chars().count() + 1;
+            if used > self.room && next > self.offset {
+                break;
+            }
+            text.extend([row.trim_end_matches('\n'), "\n"]);
+            next += 1;
+        }
+        let footer = match total.saturating_sub(next) {
+            _ if total == 0 => "No documents match.\n".into(),
+            _ if text.is_empty() => format!("Only {total} match; lower the offset.\n"),
+            0 => String::new(),
+            more if next < rows.len() => {
+                format!("{more} more do not fit in max_chars; offset={next} continues.\n")
+            }
+            more => format!("{more} more; raise limit, or continue with offset={next}.\n"),
+        };
+        let reply = text + &footer + &notes;
+        // Notes repeat what the caller typed, which can be of any length.
+        Self { offset: 0, room: self.room + FOOTER_CHARS / 2 }.text(&reply, |_| String::new())
+    }
+
+    /// The characters of `text` from the offset that fit. `other_ways` is given the next offset.
+    pub fn text(&self, text: &str, other_ways: impl Fn(usize) -> String) -> String {
+        let rest = &text[start(text, self.offset).len()..];
+        let fitting = start(rest, self.room);
+        if rest.is_empty() && self.offset > 0 {
+            return format!("The text has only {} characters; lower the offset.\n", text.chars().count());
+        }
+        if fitting.len() == rest.len() {
+            return rest.into();
+        }
+        let line_end = fitting.rfind('\n').filter(|end| *end > fitting.len() / 2);
+        let shown = line_end.map_or(fitting, |end| &fitting[..=end]);
+        let (next, total) = (self.offset + shown.chars().count(), text.chars().count());
+        format!(
+            "{shown}\n[Cut at {next} of {total} characters. {}max_chars=0 gives all.]\n",
+            other_ways(next)
+        )
+    }
+}
+
+/// The text of a tool error.
+pub fn of_error(error: &Error) -> String {
+    let hint = error.hint().map(|hint| format!("\nhint: {}", advice::for_tools(hint))).unwrap_or_default();
+    format!("{}{}", start(&error.to_string(), DEFAULT_CHARS / 2), start(&hint, DEFAULT_CHARS / 3))
+}
+
+/// `error`, with `remarks` after its hint.
+pub fn with_remarks(error: Error, remarks: &[String]) -> Error {
+    let lines: Vec<&str> = error.hint().into_iter().chain(remarks.iter().map(String::as_str)).collect();
+    let hint = lines.join("\n");
+    if hint.is_empty() { error } else { error.with_hint(hint) }
+}
+
+/// A line for each of the first few warnings, and a count of the others.
+pub fn of_warnings(warnings: &[Problem]) -> Vec<String> {
+    let line = |problem: &Problem| format!("warning: {}", start(&problem.to_string(), LINE_CHARS));
+    let mut lines: Vec<String> = warnings.iter().take(LISTED_WARNINGS).map(line).collect();
+    if warnings.len() > LISTED_WARNINGS {
+        let more = warnings.len() - LISTED_WARNINGS;
+        lines.push(format!("warning: and {more} more; run `ctxdex index --cache-only` to list them"));
+    }
+    lines
+}
+
+/// The first `chars` characters of `text`.
+fn start(text: &str, chars: usize) -> &str {
+    if text.len() <= chars {
+        return text;
+    }
+    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
+}
