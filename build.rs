@@ -18,12 +18,13 @@ type Outcome = Result<(), Box<dyn Error>>;
 /// match the same text.
 const CL100K_PATTERN: &str = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]|\s+(?!\S)|\s";
 
-const CACHE_INPUTS: [&str; 9] = [
+const CACHE_INPUTS: [&str; 10] = [
     "config/format.toml",
     "config/claude-estimator.toml",
     "src/date.rs",
     "src/document",
     "src/limits.rs",
+    "src/semantic/chunk.rs",
     "src/store",
     "src/text.rs",
     "src/tokens",

@@ -32,6 +32,8 @@ mod project;
 mod query;
 mod root;
 mod scan;
+#[cfg_attr(not(feature = "semantic"), path = "semantic/absent.rs")]
+mod semantic;
 mod snapshot;
 mod store;
 mod text;
@@ -49,6 +51,7 @@ pub use error::{Error, ErrorKind, Flaw, Problem, Result};
 pub use project::{Progress, Project};
 pub use query::*;
 pub use root::Root;
+pub use semantic::{Coverage, Embed};
 pub use snapshot::Snapshot;
 pub use store::Entry;
 pub use store::refresh::Changes;

@@ -24,7 +24,7 @@ pub struct Progress {
 pub struct Project {
     root: Root,
     cache: Cache,
-    on_progress: Box<dyn Fn(Progress) + Send + Sync>,
+    pub(crate) on_progress: Box<dyn Fn(Progress) + Send + Sync>,
     held: Mutex<Option<Arc<Store>>>,
 }
 

@@ -49,6 +49,11 @@ impl Root {
         &self.0
     }
 
+    /// Stands for this project in a folder that many share.
+    pub(crate) fn cache_name(&self) -> String {
+        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(self.0.as_os_str().as_encoded_bytes()))
+    }
+
     /// The project path for one that a user typed, relative to the root or absolute.
     pub fn relative(&self, typed: &str) -> Result<String> {
         let path = Path::new(typed);

@@ -62,6 +62,9 @@ pub struct Indexed {
     pub problems: Vec<Problem>,
     /// Things worth knowing.
     pub notes: Vec<String>,
+    /// What [`Project::embed`](crate::Project::embed) did, where the caller has run it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub semantic: Option<crate::Coverage>,
 }
 
 impl Snapshot {
@@ -97,7 +100,15 @@ impl Snapshot {
         problems.sort();
         let documents =
             self.entries().filter(|entry| entry.role() != Role::Page && !entry.is_private()).count();
-        Ok(Indexed { documents, changes: self.changes.clone(), written, stale, problems, notes })
+        Ok(Indexed {
+            documents,
+            changes: self.changes.clone(),
+            written,
+            stale,
+            problems,
+            notes,
+            semantic: None,
+        })
     }
 
     /// The pages that differ from what the documents call for, and those that cannot be told.
@@ -222,6 +233,7 @@ impl fmt::Display for Indexed {
         if !self.stale.is_empty() {
             writeln!(f, "Stale: {}. Run `ctxdex index`.", counted(self.stale.len(), "page"))?;
         }
+        self.semantic.iter().try_for_each(|coverage| write!(f, "{coverage}"))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
     }
 }

@@ -1,6 +1,8 @@
 //! `ctxdex index`
 
-use ctxdex::{Pages, Result};
+use std::path::PathBuf;
+
+use ctxdex::{Embed, Pages, Result};
 
 use super::session::{Outcome, Session, warn};
 
@@ -17,6 +19,12 @@ pub struct Args {
     /// Refresh the cache only
     #[arg(long)]
     cache_only: bool,
+    /// Also embed the text, for search by meaning; downloads a model the first time
+    #[arg(long, conflicts_with = "check")]
+    semantic: bool,
+    /// Embed with the model in this folder from now on, or with `default`
+    #[arg(long, requires = "semantic", value_name = "DIR")]
+    model: Option<PathBuf>,
 }
 
 impl Args {
@@ -26,7 +34,13 @@ impl Args {
             (_, true) => Pages::Skip,
             _ => Pages::Write,
         };
-        let indexed = session.project()?.snapshot()?.index(pages)?;
+        let project = session.project()?;
+        let snapshot = project.snapshot()?;
+        let mut indexed = snapshot.index(pages)?;
+        if !self.check {
+            indexed.semantic =
+                project.embed(&snapshot, &Embed { requested: self.semantic, model: self.model })?;
+        }
         indexed.problems.iter().for_each(warn);
         session.print(&indexed)?;
         Ok(Outcome::finding_if(!indexed.pages_are_current()))

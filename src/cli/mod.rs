@@ -8,6 +8,7 @@ mod index;
 mod list;
 mod mcp;
 mod search;
+mod semantic;
 mod session;
 
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 use ctxdex::{Result, Search};
 
 use super::filter::FilterArgs;
+use super::semantic::SemanticArgs;
 use super::session::{Outcome, Session};
 
 /// Rank documents by their words, and show each one's best passage
@@ -23,13 +24,21 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
+    semantic: SemanticArgs,
+    #[command(flatten)]
     filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let Self { text, limit, explain, filter } = self;
-        let request = Search { filter: filter.into(), limit, explain, ..Search::new(text.join(" ")) };
+        let Self { text, limit, explain, semantic, filter } = self;
+        let request = Search {
+            filter: filter.into(),
+            limit,
+            explain,
+            semantic: semantic.into(),
+            ..Search::new(text.join(" "))
+        };
         session.print(&session.snapshot()?.search(&request)?)
     }
 }

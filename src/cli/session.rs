@@ -118,11 +118,13 @@ fn progress_bar() -> impl Fn(Progress) + Send + Sync {
         let (started, bar) = job.get_or_insert_with(|| (Instant::now(), None));
         if started.elapsed() > QUIET_PERIOD {
             let style = || {
-                ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}")
+                ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left")
                     .expect("a valid template")
             };
-            bar.get_or_insert_with(|| ProgressBar::new(total as u64).with_style(style()).with_message(stage))
-                .set_position(done as u64);
+            let bar = bar.get_or_insert_with(|| ProgressBar::no_length().with_style(style()));
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+            bar.set_message(stage);
         }
     }
 }

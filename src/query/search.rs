@@ -21,12 +21,14 @@ pub struct Search {
     pub limit: usize,
     /// Whether to say what each score is made of.
     pub explain: bool,
+    /// Whether to rank by meaning too; `None` leaves that to the config.
+    pub semantic: Option<bool>,
 }
 
 impl Search {
     /// A search of the whole tree for the ten best hits.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), filter: Filter::default(), limit: 10, explain: false }
+        Self { text: text.into(), filter: Filter::default(), limit: 10, explain: false, semantic: None }
     }
 }
 
@@ -61,7 +63,8 @@ pub struct Hits {
 impl Snapshot {
     /// Ranks the documents that match any of the words.
     pub fn search(&self, request: &Search) -> Result<Hits> {
-        let ranking = self.rank(&Query::parse(&request.text)?, &request.filter, request.limit)?;
+        let query = Query { semantic: request.semantic, ..Query::parse(&request.text)? };
+        let ranking = self.rank(&query, &request.filter, request.limit)?;
         let hits = ranking.hits.iter().map(|ranked| self.hit(ranked, &ranking, request.explain)).collect();
         Ok(Hits { total: ranking.total, hits, notes: self.ranking_notes(&ranking, &request.filter)? })
     }

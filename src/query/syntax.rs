@@ -16,6 +16,8 @@ pub struct Query {
     pub text: String,
     pub clauses: Vec<Clause>,
     pub excluded: Vec<Sequence>,
+    /// Whether to rank by meaning too; `None` leaves that to the config.
+    pub semantic: Option<bool>,
 }
 
 /// One thing that adds to a document's score.

@@ -49,10 +49,7 @@ impl Cache {
     /// `.ctxdex/` in the project, or a folder of the project's own under `shared`.
     pub fn locate(root: &Root, shared: Option<&Path>) -> Self {
         Self(match shared {
-            Some(folder) => {
-                let name = format!("{:016x}", xxh3_64(root.path().as_os_str().as_encoded_bytes()));
-                std::path::absolute(folder).unwrap_or(folder.into()).join(name)
-            }
+            Some(folder) => std::path::absolute(folder).unwrap_or(folder.into()).join(root.cache_name()),
             None => root.path().join(".ctxdex"),
         })
     }
@@ -101,9 +98,13 @@ impl Cache {
     /// The last commit, if it is whole and was made with this `fingerprint`.
     pub fn manifest(&self, fingerprint: u64) -> Option<Manifest> {
         let bytes = root::read_bounded(&self.existing(MANIFEST)?).ok()?;
-        let (body, checksum) = bytes.split_last_chunk()?;
-        (xxh3_64_with_seed(body, fingerprint).to_le_bytes() == *checksum).then_some(())?;
-        rkyv::from_bytes::<_, rancor::Failure>(body).ok()
+        rkyv::from_bytes::<_, rancor::Failure>(unseal(&bytes, fingerprint)?).ok()
+    }
+
+    /// Replaces a file with `bytes` and a checksum, for [`unseal`].
+    pub fn put_sealed(&self, name: &str, mut bytes: Vec<u8>, fingerprint: u64) -> io::Result<()> {
+        bytes.extend(xxh3_64_with_seed(&bytes, fingerprint).to_le_bytes());
+        self.put(name, &bytes, false).map(drop)
     }
 
     /// Whether a layer's file is still as it was written.
@@ -146,9 +147,8 @@ impl Lock<'_> {
 
     /// Publishes `manifest`, then removes the layers that it dropped and what killed writers left.
     pub fn commit(&self, manifest: &Manifest, fingerprint: u64) -> io::Result<()> {
-        let mut bytes = rkyv::to_bytes::<rancor::Error>(manifest).map_err(io::Error::other)?.into_vec();
-        bytes.extend(xxh3_64_with_seed(&bytes, fingerprint).to_le_bytes());
-        self.cache.put(MANIFEST, &bytes, false)?;
+        let bytes = rkyv::to_bytes::<rancor::Error>(manifest).map_err(io::Error::other)?.into_vec();
+        self.cache.put_sealed(MANIFEST, bytes, fingerprint)?;
         let kept: Vec<String> = manifest.layers.iter().map(|(layer, _)| layer_name(layer.id)).collect();
         for entry in fs::read_dir(&self.cache.0)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
@@ -159,6 +159,12 @@ impl Lock<'_> {
         }
         Ok(())
     }
+}
+
+/// What a sealed file holds, if it is whole and was made with this `fingerprint`.
+pub fn unseal(file: &[u8], fingerprint: u64) -> Option<&[u8]> {
+    let (body, checksum) = file.split_last_chunk()?;
+    (xxh3_64_with_seed(body, fingerprint).to_le_bytes() == *checksum).then_some(body)
 }
 
 fn layer_name(id: u64) -> String {

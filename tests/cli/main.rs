@@ -4,4 +4,8 @@ mod mcp_client;
 mod support;
 
 mod mcp;
+#[cfg(feature = "semantic")]
+mod semantic;
+#[cfg(not(feature = "semantic"))]
+mod semantic_absent;
 mod tokens;

@@ -16,6 +16,8 @@ use super::list::keep_first;
 use super::names::Naming;
 use super::spelling;
 use super::syntax::{Matcher, Query, any_form};
+use crate::semantic::Meaning;
+use crate::store::LiveLayer;
 use crate::store::bits::Bits;
 use crate::{Entry, Filter, Result, Role, Snapshot, Status, text, words};
 
@@ -70,7 +72,10 @@ impl Snapshot {
     pub(crate) fn rank<'a>(&'a self, query: &Query, filter: &'a Filter, limit: usize) -> Result<Ranking<'a>> {
         let selection = Selection::new(self, filter)?;
         let collection = Collection::of(self);
-        let (evidence, notes) = self.gather(query, &selection, &collection)?;
+        let (evidence, mut notes) = self.gather(query, &selection, &collection)?;
+        let by_words = |(index, layer): (usize, &LiveLayer)| evidence::scores(&evidence, index, layer.len());
+        let mut scores: Vec<_> = self.layers().iter().enumerate().map(by_words).collect();
+        let meaning = Meaning::add(self, query, &selection, &mut scores, &mut notes)?;
         let mut ranking = Ranking {
             hits: Vec::new(),
             total: 0,
@@ -100,7 +105,7 @@ impl Snapshot {
                 *tally += usize::from(selection.may_see(entry));
                 fits && !selection.shelves(entry)
             };
-            let mut scores = evidence::scores(&evidence, index, layer.len());
+            let mut scores = std::mem::take(&mut scores[index]);
             while let Some((naming, _, entry)) = named.next_if(|(_, layer, _)| *layer == index) {
                 let score = std::mem::take(&mut scores[entry.doc as usize]) * standing(entry);
                 known
@@ -136,6 +141,7 @@ impl Snapshot {
         ranking.hits.truncate(if limit == 0 { usize::MAX } else { limit });
         for hit in &mut ranking.hits {
             hit.reasons.splice(0..0, evidence::reasons(&evidence, hit.layer, hit.entry.doc));
+            meaning.iter().for_each(|meaning| meaning.explain(hit));
             let discount = hit.score - hit.reasons.iter().map(|reason| reason.points).sum::<f32>();
             hit.reasons.extend(
                 handicap(hit.entry).map(|(cause, _)| Reason { cause: cause.into(), points: discount }),
