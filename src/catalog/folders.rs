@@ -45,7 +45,7 @@ pub fn folders(snapshot: &Snapshot) -> BTreeMap<&str, Folder<'_>> {
             Role::Skill => paths::parent(folder),
             _ => folder,
         };
-        let upward = std::iter::successors(Some(listed_in), |it| (*it != root).then(|| paths::parent(it)));
+        let upward = paths::ancestors(listed_in).take_while(|it| it.len() >= root.len());
         let tokens: usize = run.iter().map(|entry| entry.tokens()).sum();
         for (depth, path) in upward.filter(|it| *it == root || !is_date_shard(paths::name(it))).enumerate() {
             let page = folders.entry(path).or_default();
@@ -58,8 +58,9 @@ pub fn folders(snapshot: &Snapshot) -> BTreeMap<&str, Folder<'_>> {
         }
     }
     for path in folders.keys().copied().collect::<Vec<_>>() {
-        let upward = std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| paths::parent(it)));
-        if let Some(parent) = upward.skip(1).find(|it| folders.contains_key(it) && !has_foreign_page(it)) {
+        if let Some(parent) =
+            paths::ancestors(path).skip(1).find(|it| folders.contains_key(it) && !has_foreign_page(it))
+        {
             folders.entry(parent).or_default().children.push(path);
         }
     }

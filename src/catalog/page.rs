@@ -8,7 +8,6 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::folders::{Folder, is_active};
 use crate::document::generated::{BEGIN, END};
 use crate::query::list::{keep_first, newest_first};
-use crate::store::keys::distinctive_parts;
 use crate::text::{markdown_text, one_line, shell_word, thousands};
 use crate::{Entry, Role, Snapshot, Status, paths};
 
@@ -186,20 +185,7 @@ impl Page<'_> {
     /// A file name made of a long ID costs more than its title, so the ID's start stands for it.
     fn short_line(&self, entry: Entry) -> String {
         let title = one_line(entry.title(), TITLE_CHARS);
-        let names_it =
-            |name: &&str| self.snapshot.candidates(name, false).is_ok_and(|found| found == [entry]);
-        let head = |id: &'_ str| {
-            distinctive_parts(id)
-                .last()
-                .and_then(|part| Some(id.find(part)? + part.len()))
-                .unwrap_or(id.len())
-        };
-        let names = match (entry.role(), entry.id()) {
-            (Role::Skill, _) => vec![entry.title()],
-            (_, Some(id)) => vec![&id[..head(id)], id],
-            _ => Vec::new(),
-        };
-        let label = match names.into_iter().find(names_it) {
+        let label = match self.snapshot.short_name(entry) {
             Some(name) if name == title => markdown_text(name),
             Some(name) => markdown_text(&format!("{name}: {title}")),
             None => self.link(&title, entry.path()),

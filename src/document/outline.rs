@@ -99,7 +99,7 @@ impl Outline {
     fn heading(&self, index: usize) -> String {
         let passage = &self.text[self.range(index..index + 1)];
         match self.passages[index].lead {
-            Lead::Metadata => "(frontmatter)".into(),
+            Lead::Envelope | Lead::Metadata => "(frontmatter)".into(),
             Lead::Opening | Lead::Continued => "(opening)".into(),
             Lead::Field => {
                 text::one_line(passage.split([':', '=']).next().unwrap_or_default(), HEADING_CHARS)

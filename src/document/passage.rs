@@ -22,6 +22,8 @@ pub struct Passage {
 /// What a passage starts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub enum Lead {
+    /// Frontmatter that is bookkeeping: `metadata`, and all that stands above an entity's `spec`.
+    Envelope,
     /// Short frontmatter fields.
     Metadata,
     /// One frontmatter field that holds prose.
@@ -31,6 +33,12 @@ pub enum Lead {
     Heading(u8),
     /// More of the section before.
     Continued,
+}
+
+impl Lead {
+    pub fn is_frontmatter(self) -> bool {
+        matches!(self, Self::Envelope | Self::Metadata | Self::Field)
+    }
 }
 
 /// Cuts `text` at its prose fields, its headings, and within long sections.
@@ -91,28 +99,36 @@ fn field_cuts(frontmatter: &str, fields: &Node) -> Vec<(usize, Lead)> {
         return Vec::new();
     }
     let line_starts: Vec<usize> = text::lines_with_offsets(frontmatter).map(|(start, _)| start).collect();
+    let is_entity = fields.get("spec").is_some_and(|spec| !spec.entries().is_empty());
     let mut keys = Vec::new();
     for (key, node) in fields.entries() {
-        keys.push((node.line, !same_key(key, "metadata")));
-        if same_key(key, "spec") {
-            keys.extend(node.entries().iter().map(|(_, inner)| (inner.line, true)));
+        match node.entries() {
+            spec @ [_, ..] if same_key(key, "spec") => {
+                keys.extend(spec.iter().map(|(_, it)| (it.line, false)))
+            }
+            _ => keys.push((node.line, same_key(key, "metadata") || (is_entity && node.text().is_some()))),
         }
     }
     let start_of =
         |line: usize| line_starts.get(line.saturating_sub(1)).copied().unwrap_or(frontmatter.len());
-    let mut cuts = vec![(0, Lead::Metadata)];
-    for (index, &(line, may_be_prose)) in keys.iter().enumerate() {
+    let mut cuts: Vec<(usize, Lead)> = Vec::new();
+    for (index, &(line, is_envelope)) in keys.iter().enumerate() {
         let start = start_of(line);
         let end = keys.get(index + 1).map_or(frontmatter.len(), |next| start_of(next.0));
-        let lead =
-            if may_be_prose && end >= start + PROSE_FIELD_BYTES { Lead::Field } else { Lead::Metadata };
-        let (last_start, last_lead) = cuts[cuts.len() - 1];
-        if start > last_start
-            && start < frontmatter.len()
-            && (lead == Lead::Field || last_lead == Lead::Field)
-        {
+        let lead = match (is_envelope, end >= start + PROSE_FIELD_BYTES) {
+            (true, _) => Lead::Envelope,
+            (_, true) => Lead::Field,
+            _ => Lead::Metadata,
+        };
+        let follows = |last: &(usize, Lead)| start > last.0 && (lead != last.1 || lead == Lead::Field);
+        if start < frontmatter.len() && cuts.last().is_none_or(follows) {
             cuts.push((start, lead));
         }
+    }
+    // The first passage also holds the opening fence, which is no field's name.
+    match cuts.first() {
+        Some((1.., Lead::Field)) | None => cuts.insert(0, (0, Lead::Envelope)),
+        Some(_) => {}
     }
     cuts
 }

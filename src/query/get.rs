@@ -13,7 +13,7 @@ use crate::{
 
 const OPENING_CHARS: usize = 1200;
 /// The sections that make up a skill's overview.
-const OVERVIEW: [&str; 2] = ["intro", "overview"];
+pub(crate) const OVERVIEW: [&str; 2] = ["intro", "overview"];
 
 /// What to get.
 #[derive(Clone, Debug, Default)]
@@ -186,9 +186,7 @@ impl Snapshot {
         } else {
             self.resolve(reference, private)?.path()
         };
-        let folders =
-            std::iter::successors(Some(start), |folder| (!folder.is_empty()).then(|| paths::parent(folder)));
-        let mut pages = folders.flat_map(|folder| {
+        let mut pages = paths::ancestors(start).flat_map(|folder| {
             ["INDEX.markdown", "INDEX.md"].map(|name| self.entry(&paths::join(folder, name)))
         });
         pages.find_map(|page| Some(page?.path())).ok_or_else(|| {
@@ -253,7 +251,9 @@ fn summary(document: &Document, level: u8, tokenizer: Tokenizer) -> String {
     if level >= 2 {
         out.extend((!overview.is_empty()).then(|| format!("\n{overview}\n")));
         out.push_str("\nSections:\n");
-        for section in sections.iter().filter(|section| section.lead != Lead::Metadata) {
+        for section in
+            sections.iter().filter(|section| !matches!(section.lead, Lead::Envelope | Lead::Metadata))
+        {
             let marks = "#".repeat(section.level.into()) + if section.level > 0 { " " } else { "" };
             let _ = writeln!(
                 out,

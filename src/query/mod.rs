@@ -1,12 +1,12 @@
 //! Finding documents: by metadata, by name, and by their words.
 
 pub(crate) mod filter;
-mod get;
+pub(crate) mod get;
 pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod rank;
 mod search;
-mod snippet;
+pub(crate) mod snippet;
 mod spelling;
 pub(crate) mod syntax;
 

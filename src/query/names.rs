@@ -113,6 +113,19 @@ impl Snapshot {
         Ok(found)
     }
 
+    /// The cheapest ID or name that means `entry` alone, if it has one.
+    pub(crate) fn short_name<'a>(&self, entry: Entry<'a>) -> Option<&'a str> {
+        let names = match (entry.role(), entry.id()) {
+            (Role::Skill, _) => vec![entry.title()],
+            (_, Some(id)) => {
+                let last = keys::distinctive_parts(id).last();
+                vec![&id[..last.and_then(|part| Some(id.find(part)? + part.len())).unwrap_or(id.len())], id]
+            }
+            _ => Vec::new(),
+        };
+        names.into_iter().find(|name| self.candidates(name, false).is_ok_and(|found| found == [entry]))
+    }
+
     /// Every document that the index can tell `typed` names, with its layer's number.
     pub(crate) fn named(&self, typed: &str) -> Result<Vec<(Naming, usize, Entry<'_>)>> {
         let path = self.root.relative(typed).unwrap_or_default();

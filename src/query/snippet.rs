@@ -1,7 +1,6 @@
 //! Picks the few lines of a document that show why it matched.
 
-use foldhash::HashMap;
-
+use super::rank::MatchedWords;
 use crate::document::generated;
 use crate::document::passage::Lead;
 use crate::{Outline, Role, text, words};
@@ -13,16 +12,15 @@ const WINDOW: usize = 140;
 const LEAD_IN: usize = 60;
 
 /// The line on which the snippet starts, and its text.
-pub fn snippet(
-    outline: &Outline,
-    role: Role,
-    scores: &[f32],
-    matched: &HashMap<String, (usize, f32)>,
-) -> (usize, String) {
+pub fn snippet(outline: &Outline, role: Role, scores: &[f32], matched: &MatchedWords) -> (usize, String) {
     // A match in the title or the ID is in the hit's first line already.
     let worth = |index: usize| {
-        let is_metadata = outline.passages[index].lead == Lead::Metadata;
-        scores.get(index).map_or(0.0, |score| if is_metadata { score * 0.6 } else { *score })
+        let share = match outline.passages[index].lead {
+            Lead::Envelope => 0.1,
+            Lead::Metadata => 0.6,
+            _ => 1.0,
+        };
+        scores.get(index).map_or(0.0, |score| score * share)
     };
     let best = (0..outline.passages.len()).rev().max_by(|a, b| worth(*a).total_cmp(&worth(*b))).unwrap_or(0);
     let mut range = outline.range(best..best + 1);
@@ -51,7 +49,7 @@ pub fn snippet(
 }
 
 /// Where the window starts that holds the most telling set of different query words.
-fn densest(passage: &str, matched: &HashMap<String, (usize, f32)>) -> Option<usize> {
+pub fn densest(passage: &str, matched: &MatchedWords) -> Option<usize> {
     const MAX_MATCHES: usize = 400;
     let mut found = Vec::new();
     words::each(passage, |word, _, offset| {

@@ -68,6 +68,13 @@ impl Query {
         Ok(query.without_stop_words())
     }
 
+    /// Matches only where the words of `text` stand in a row.
+    pub fn phrase(text: &str) -> Result<Self> {
+        let mut query = Self { text: String::new(), ..Self::empty(text)? };
+        query.add(text, Matcher::Sequence(sequence(text, false)), 1.0);
+        Ok(query)
+    }
+
     fn empty(text: &str) -> Result<Self> {
         if text.len() > limits::QUERY_BYTES {
             let limit = limits::QUERY_BYTES >> 10;

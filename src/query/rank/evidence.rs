@@ -1,9 +1,7 @@
 //! BM25F over title, summary and body, from exact statistics of the live documents, so that an
 //! edited index ranks like a fresh one.
 
-use foldhash::HashMap;
-
-use super::Reason;
+use super::{MatchedWords, Reason};
 use crate::query::filter::Selection;
 use crate::query::syntax::{Clause, Matcher};
 use crate::store::LiveLayer;
@@ -157,8 +155,8 @@ pub fn reasons(evidence: &[Evidence], layer: usize, doc: u32) -> impl Iterator<I
     })
 }
 
-pub fn matched_words(evidence: &[Evidence]) -> HashMap<String, (usize, f32)> {
-    let mut words = HashMap::default();
+pub fn matched_words(evidence: &[Evidence]) -> MatchedWords {
+    let mut words = MatchedWords::default();
     for (index, clause) in evidence.iter().enumerate() {
         for spelling in clause.layers.iter().flat_map(|layer| &layer.spellings) {
             words.entry(spelling.word.clone()).or_insert((index, clause.weight));

@@ -26,6 +26,9 @@ const CLOSE_READS: usize = 50;
 /// What a near spelling counts for, beside the word itself.
 const GUESS_WEIGHT: f32 = 0.6;
 
+/// Each indexed word that matched, with its clause and that clause's weight.
+pub type MatchedWords = foldhash::HashMap<String, (usize, f32)>;
+
 /// The best documents for a query.
 pub struct Ranking<'a> {
     pub hits: Vec<Ranked<'a>>,
@@ -37,8 +40,7 @@ pub struct Ranking<'a> {
     pub filtered: usize,
     /// How the query was changed so that it could match.
     pub notes: Vec<String>,
-    /// Each indexed word that matched, with its clause and that clause's weight.
-    pub words: foldhash::HashMap<String, (usize, f32)>,
+    pub words: MatchedWords,
 }
 
 pub struct Ranked<'a> {

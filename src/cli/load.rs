@@ -1,0 +1,37 @@
+//! `ctxdex load`
+
+use ctxdex::{Load, Result};
+
+use super::filter::FilterArgs;
+use super::session::{Outcome, Session};
+
+/// Print the sections that best serve a task, within a token cap
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxdex load add jitter to the upload retries
+  ctxdex load --for src/alerts/send.rs --tokens 800")]
+pub struct Args {
+    /// The task, in plain prose
+    #[arg(required_unless_present = "for_path")]
+    task: Vec<String>,
+    /// The most that the output may cost
+    #[arg(long, default_value_t = Load::DEFAULT_TOKENS, value_name = "N")]
+    tokens: usize,
+    /// Put first what applies to this source file, or mentions it
+    #[arg(long = "for", value_name = "PATH")]
+    for_path: Option<String>,
+    /// Leave out a document that you already have
+    #[arg(long, value_name = "REF")]
+    skip: Vec<String>,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Outcome> {
+        let Self { task, tokens, for_path, skip, filter } = self;
+        let request = Load { task: task.join(" "), tokens, for_path, skip, filter: filter.into() };
+        session.print(&session.snapshot()?.load(&request)?)
+    }
+}

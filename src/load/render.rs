@@ -1,0 +1,172 @@
+//! Prints the chosen blocks, and holds the printed text to the cap by counting it.
+
+use std::ops::Range;
+
+use super::choose::{Opened, Pick};
+use super::{Loaded, Omitted, Part};
+use crate::document::passage::Lead;
+use crate::text::{line_at, one_line, shell_word};
+use crate::{Entry, Role, Snapshot};
+
+const CUT: &str = "[cut]\n";
+/// The documents that the footer names, and that the JSON does.
+const NAMED_NEXT: usize = 3;
+const OMITTED: usize = 10;
+/// What the footer may cost, about.
+const FOOTER_TOKENS: usize = 110;
+/// A skill that scores this well against the best document is put first.
+const MATCHING_SKILL: f32 = 0.5;
+
+pub struct Renderer<'a> {
+    pub snapshot: &'a Snapshot,
+    pub documents: &'a [Opened<'a>],
+    /// Further matches, which were not read.
+    pub unopened: Vec<Entry<'a>>,
+    pub notes: Vec<String>,
+    pub limit: usize,
+}
+
+pub fn header(snapshot: &Snapshot, entry: Entry) -> String {
+    format!("==> {}\n", snapshot.item(entry))
+}
+
+impl Renderer<'_> {
+    /// The tokens that there are for documents.
+    pub fn room(&self) -> usize {
+        let notes = self.snapshot.tokenizer().count(&self.notes.concat());
+        self.limit - (FOOTER_TOKENS + notes).min(self.limit / 4)
+    }
+
+    /// The chooser's sums are close but not exact, so this gives things up until the count fits:
+    /// footer lines down to one, then the least valuable blocks, then the rest.
+    pub fn within_limit(&self, picks: &[Pick]) -> Loaded {
+        let shorter_footers = (1..=NAMED_NEXT).rev().map(|named| (picks.len(), named));
+        let fewer_picks = (1..picks.len()).rev().map(|kept| (kept, 1));
+        let last_resorts = [(picks.len().min(1), 0), (0, 1), (0, 0)];
+        let mut attempts = shorter_footers
+            .chain(fewer_picks)
+            .chain(last_resorts)
+            .map(|(kept, named)| self.render(&picks[..kept], named));
+        attempts.find(|loaded| loaded.tokens <= self.limit).unwrap_or_else(|| Loaded {
+            tokens: 0,
+            printed: String::new(),
+            ..self.render(&[], 0)
+        })
+    }
+
+    fn render(&self, picks: &[Pick], named_next: usize) -> Loaded {
+        let tokenizer = self.snapshot.tokenizer();
+        let mut loaded = Loaded {
+            limit: self.limit,
+            estimated: tokenizer.is_estimate(),
+            notes: self.notes.clone(),
+            ..Loaded::default()
+        };
+        let mut order: Vec<usize> = (0..self.documents.len()).collect();
+        order.sort_by_key(|index| {
+            let source = &self.documents[*index].source;
+            (!source.is_for_file, !(source.entry.role() == Role::Skill && source.relevance >= MATCHING_SKILL))
+        });
+        for index in order {
+            let document = &self.documents[index];
+            self.write_document(document, &runs(picks, index, &document.outline.text), &mut loaded);
+        }
+        let untouched = self
+            .documents
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| picks.iter().all(|pick| pick.document != *index));
+        let omitted: Vec<Entry> =
+            untouched.map(|(_, it)| it.source.entry).chain(self.unopened.iter().copied()).collect();
+        self.write_footer(&omitted, named_next, &mut loaded);
+        loaded.omitted = omitted
+            .iter()
+            .take(OMITTED)
+            .map(|it| Omitted { path: it.path().into(), tokens: it.tokens() })
+            .collect();
+        loaded.tokens = tokenizer.count(&loaded.printed);
+        loaded
+    }
+
+    fn write_document(
+        &self,
+        Opened { source, outline, .. }: &Opened,
+        runs: &[Range<usize>],
+        loaded: &mut Loaded,
+    ) {
+        loaded.printed.extend((!runs.is_empty()).then(|| header(self.snapshot, source.entry)));
+        let passage_at =
+            |offset: usize| outline.passages.partition_point(|passage| passage.start as usize <= offset) - 1;
+        let is_inside_section = |offset: usize| {
+            let passage = outline.passages[passage_at(offset)];
+            offset < outline.text.len()
+                && (passage.start as usize != offset || passage.lead == Lead::Continued)
+        };
+        for run in runs {
+            let text = outline.text[run.clone()].trim_end_matches('\n').to_owned() + "\n";
+            let start_line = line_at(&outline.text, run.start);
+            let end_line = start_line + text.lines().count() - 1;
+            let mut trail = outline.trail(passage_at(run.start));
+            if trail.first().is_some_and(|top| top == source.entry.title()) {
+                trail.remove(0);
+            }
+            let place = if trail.is_empty() {
+                String::new()
+            } else {
+                format!(": {}", one_line(&trail.join(" > "), 120))
+            };
+            let [before, after] =
+                [run.start, run.end].map(|offset| if is_inside_section(offset) { CUT } else { "" });
+            loaded.printed += &format!("-- lines {start_line}-{end_line}{place}\n{before}{text}{after}\n");
+            let (path, cut) = (source.entry.path().into(), !before.is_empty() || !after.is_empty());
+            loaded.parts.push(Part {
+                path,
+                start_line,
+                end_line,
+                trail,
+                cut,
+                tokens: self.snapshot.tokenizer().count(&text),
+                text,
+            });
+        }
+    }
+
+    fn write_footer(&self, omitted: &[Entry], named: usize, loaded: &mut Loaded) {
+        let out = &mut loaded.printed;
+        if self.documents.is_empty() {
+            out.push_str("Nothing matches that is not loaded already.\n");
+        } else if loaded.parts.is_empty() {
+            out.push_str("Nothing fits; raise --tokens.\n");
+        }
+        if named > 0 {
+            self.notes.iter().for_each(|note| out.extend([note, "\n"]));
+            out.extend((!omitted.is_empty()).then_some("Next best:\n"));
+        }
+        for entry in omitted.iter().take(named) {
+            let name = self.snapshot.short_name(*entry).unwrap_or(entry.path());
+            let title = if name.contains(entry.title()) {
+                String::new()
+            } else {
+                format!("{}, ", one_line(entry.title(), 60))
+            };
+            *out += &format!(
+                "  ctxdex get {}  ({title}{})\n",
+                shell_word(name),
+                self.snapshot.tokenizer().label(entry.tokens())
+            );
+        }
+    }
+}
+
+/// One document's picks in file order, with neighbours joined, also across bare headings.
+fn runs(picks: &[Pick], document: usize, text: &str) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> =
+        picks.iter().filter(|pick| pick.document == document).map(|pick| pick.range.clone()).collect();
+    ranges.sort_by_key(|range| range.start);
+    let is_bare =
+        |gap: &str| gap.len() < 120 && gap.lines().all(|line| line.is_empty() || line.starts_with('#'));
+    ranges
+        .chunk_by(|a, b| is_bare(&text[a.end..b.start]))
+        .map(|run| run[0].start..run[run.len() - 1].end)
+        .collect()
+}

@@ -1,0 +1,144 @@
+//! Which documents a task calls for, best first.
+
+use crate::query::rank::Ranked;
+use crate::query::syntax::Query;
+use crate::{Entry, Error, Load, Relation, Result, Role, Snapshot, Status, paths};
+
+/// How many ranked documents are considered. The rest would never fit.
+const RANKED: usize = 20;
+const MENTIONS: usize = 5;
+/// A longer chain of successors is a cycle.
+const MAX_SUCCESSIONS: usize = 16;
+
+pub struct Source<'a> {
+    pub entry: Entry<'a>,
+    /// Its score against the best one's, from 0 to 1.
+    pub relevance: f32,
+    /// How well each passage matches. Empty where the whole document is what is wanted.
+    pub passages: Vec<f32>,
+    /// Whether it is here for the source file, and so goes first.
+    pub is_for_file: bool,
+}
+
+pub struct Sources<'a> {
+    pub list: Vec<Source<'a>>,
+    /// The indexed words that matched, each with its clause and weight.
+    pub words: crate::query::rank::MatchedWords,
+    pub notes: Vec<String>,
+}
+
+impl Snapshot {
+    /// The documents for `request`, without those at the paths `loaded`.
+    pub(super) fn sources<'a>(&'a self, request: &'a Load, loaded: &[String]) -> Result<Sources<'a>> {
+        if request.task.trim().is_empty() && request.for_path.is_none() {
+            return Err(
+                Error::invalid("nothing to load for").with_hint("give a task, a source file, or both")
+            );
+        }
+        let ranking =
+            self.rank(&Query::prose(&request.task)?, &request.filter, RANKED + request.skip.len())?;
+        let mut sources = Sources {
+            notes: self.ranking_notes(&ranking, &request.filter)?,
+            list: Vec::new(),
+            words: ranking.words,
+        };
+        let mut found = ranked_sources(ranking.hits, false);
+        if let Some(path) = &request.for_path {
+            let path = self.root.relative(path)?;
+            let mentions = self.rank(&Query::phrase(&path)?, &request.filter, MENTIONS)?;
+            let mut for_file = self.applying_to(&path, request)?;
+            for_file.extend(ranked_sources(mentions.hits, true));
+            // Among the documents for a file, those that also fit the task go first.
+            let task_rank =
+                |source: &Source| found.iter().position(|it| it.entry == source.entry).unwrap_or(usize::MAX);
+            for_file.sort_by_key(|source| (!source.passages.is_empty(), task_rank(source)));
+            found.splice(0..0, for_file);
+        }
+
+        let skipped =
+            request.skip.iter().map(|it| self.skipped_path(it, request)).collect::<Result<Vec<_>>>()?;
+        for mut source in found {
+            if let Some(successor) =
+                self.successor(source.entry, request).filter(|_| !source.passages.is_empty())
+            {
+                source = Source { entry: successor, passages: Vec::new(), ..source };
+            }
+            let is_known = loaded.iter().chain(&skipped).any(|path| path == source.entry.path());
+            let is_listed = sources.list.iter().any(|it| it.entry == source.entry);
+            if !is_known && !is_listed && source.entry.role() != Role::Page {
+                sources.list.push(source);
+            }
+        }
+        Ok(sources)
+    }
+
+    /// The documents whose globs match `path`, the most specific first.
+    fn applying_to<'a>(&'a self, path: &str, request: &'a Load) -> Result<Vec<Source<'a>>> {
+        let fit = |entry: Entry| {
+            // As in `.gitignore`, a pattern with no folder matches at any depth.
+            let matches = |glob: &&str| {
+                let anywhere = if glob.contains('/') { String::new() } else { format!("**/{glob}") };
+                paths::globs([glob, anywhere.as_str()]).is_ok_and(|it| it.is_match(path))
+                    || paths::is_within(path, glob.trim_matches('/'))
+            };
+            entry
+                .applies_to()
+                .filter(matches)
+                .map(|glob| {
+                    glob.chars()
+                        .filter(|c| c.is_alphanumeric())
+                        .count()
+                        .min(paths::fixed_part(glob).len() + 3)
+                })
+                .max()
+        };
+        let (entries, _) = self.select(&request.filter)?;
+        let mut applying: Vec<(usize, Entry)> =
+            entries.into_iter().filter_map(|entry| Some((fit(entry)?, entry))).collect();
+        applying.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.file_order(b.1)));
+        Ok(applying
+            .into_iter()
+            .map(|(_, entry)| Source { entry, relevance: 1.0, passages: Vec::new(), is_for_file: true })
+            .collect())
+    }
+
+    fn skipped_path(&self, reference: &str, request: &Load) -> Result<String> {
+        match self.root.exists(reference) && paths::is_markdown(reference) {
+            true => self.root.real(reference),
+            false => Ok(self.resolve(reference, request.filter.private)?.path().into()),
+        }
+    }
+
+    /// The document now in force in place of a superseded one, unless the caller asked by state.
+    fn successor<'a>(&'a self, entry: Entry<'a>, request: &Load) -> Option<Entry<'a>> {
+        let private = request.filter.private;
+        let next = |old: &Entry<'a>| {
+            (old.status() == Status::Retired).then_some(())?;
+            let mut named = old.links().filter(|link| link.relation == Relation::SupersededBy);
+            let claims = |new: &Entry| {
+                new.links().any(|link| link.relation == Relation::Supersedes && link.leads_to(*old))
+            };
+            named.find_map(|link| self.resolve(link.target, private).ok()).or_else(|| {
+                self.entries()
+                    .filter(|it| private || !it.is_private())
+                    .filter(claims)
+                    .min_by(|a, b| a.file_order(*b))
+            })
+        };
+        std::iter::successors(Some(entry), next)
+            .skip(1)
+            .take(MAX_SUCCESSIONS)
+            .last()
+            .filter(|_| request.filter.states.is_empty())
+    }
+}
+
+fn ranked_sources(hits: Vec<Ranked>, is_for_file: bool) -> Vec<Source> {
+    let best = hits.first().map_or(1.0, |hit| hit.score);
+    let sources = hits.into_iter().map(|hit| {
+        let is_wanted_whole = hit.naming.is_some() || hit.passages.iter().all(|score| *score == 0.0);
+        let passages = if is_wanted_whole { Vec::new() } else { hit.passages };
+        Source { entry: hit.entry, relevance: hit.score / best, passages, is_for_file }
+    });
+    sources.collect()
+}
