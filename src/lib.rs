@@ -27,6 +27,7 @@ mod error;
 mod git;
 mod graph;
 mod limits;
+mod load;
 mod paths;
 mod project;
 mod query;
@@ -38,6 +39,7 @@ mod snapshot;
 mod store;
 mod text;
 mod tokens;
+mod watch;
 mod words;
 
 pub use budget::*;
@@ -48,6 +50,7 @@ pub use document::{
     Document, Frontmatter, Link, Metadata, Node, Outline, Relation, Role, Section, Status, Value,
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
+pub use load::*;
 pub use project::{Progress, Project};
 pub use query::*;
 pub use root::Root;

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
-use crate::scan::Sweep;
+use crate::scan::{Sweep, stamp};
 use crate::store::Store;
 use crate::store::cache::Cache;
 use crate::store::refresh::{Refresh, Refreshed};
-use crate::{Config, Result, Root, Snapshot};
+use crate::watch::{Watcher, cookie};
+use crate::{Config, Result, Root, Snapshot, config};
 
 /// How far a long job has come.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +27,10 @@ pub struct Project {
     root: Root,
     cache: Cache,
     pub(crate) on_progress: Box<dyn Fn(Progress) + Send + Sync>,
+    watcher: Option<Watcher>,
     held: Mutex<Option<Arc<Store>>>,
+    /// The config last read, and the stamp of its files.
+    config: Mutex<Option<(u64, Arc<Config>)>>,
 }
 
 impl Project {
@@ -42,13 +47,36 @@ impl Project {
     fn new(root: Root) -> Self {
         let shared = std::env::var_os("CTXDEX_CACHE_DIR").filter(|folder| !folder.is_empty());
         let cache = Cache::locate(&root, shared.as_deref().map(Path::new));
-        Self { root, cache, on_progress: Box::new(|_| {}), held: Mutex::default() }
+        Self {
+            root,
+            cache,
+            on_progress: Box::new(|_| {}),
+            watcher: None,
+            held: Mutex::default(),
+            config: Mutex::default(),
+        }
     }
 
     /// Reports the progress of long jobs to `listener`, from any thread.
     pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Box::new(listener);
         self
+    }
+
+    /// Follows the operating system's events, so that a snapshot looks only at what has changed.
+    /// Snapshots are as fresh as without; where events cannot be relied on, they sweep.
+    pub fn watch(mut self) -> Self {
+        self.watcher = Some(Watcher::default());
+        self
+    }
+
+    /// Blocks until files may have changed, using no CPU. Meanwhile it spares other ctxdex
+    /// processes their sweeps. Without [`Project::watch`], it returns at once.
+    pub fn wait_for_change(&self) {
+        while self.watcher.as_ref().is_some_and(|watcher| !watcher.wait()) {
+            // Whoever asked gets no answer, sweeps, and meets the same error.
+            let _ = self.snapshot();
+        }
     }
 
     /// The project's folder.
@@ -58,7 +86,7 @@ impl Project {
 
     /// Brings the index up to date with the files and the config, and returns that state.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let config = Arc::new(Config::load(&self.root)?);
+        let config = self.config().inspect_err(|_| self.watcher.iter().for_each(Watcher::stand_down))?;
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let refresh = Refresh {
             sweep: Sweep { root: &self.root, config: &config, on_folder: &|_| {} },
@@ -66,8 +94,25 @@ impl Project {
             held: held.as_deref(),
             on_progress: &|done, total| (self.on_progress)(Progress { stage: "Indexing", done, total }),
         };
-        let Refreshed { store, changes, .. } = refresh.by_sweep()?;
+        let Refreshed { store, changes, .. } = match &self.watcher {
+            Some(watcher) => watcher.refresh(refresh)?,
+            None => refresh.unless_vouched(cookie::ask(&self.cache))?,
+        };
         let store = held.insert(Arc::new(store)).clone();
         Ok(Snapshot { root: self.root.clone(), config, cache: self.cache.clone(), store, changes })
+    }
+
+    fn config(&self) -> Result<Arc<Config>> {
+        let mut last = self.config.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = SystemTime::now();
+        let mut files = config::FILES.iter().filter_map(|file| self.root.path().join(file).metadata().ok());
+        let stamp =
+            files.try_fold(0, |seed, it| (!stamp::is_racy(&it, now)).then(|| stamp::stamp(&it, seed)));
+        let config = match last.take().filter(|(old, _)| Some(*old) == stamp) {
+            Some((_, config)) => config,
+            None => Arc::new(Config::load(&self.root)?),
+        };
+        *last = stamp.map(|stamp| (stamp, config.clone()));
+        Ok(config)
     }
 }

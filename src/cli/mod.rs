@@ -7,9 +7,11 @@ mod get;
 mod index;
 mod list;
 mod mcp;
+mod load;
 mod search;
 mod semantic;
 mod session;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -49,8 +51,10 @@ enum Command {
     List(list::Args),
     Search(search::Args),
     Get(get::Args),
+    Load(load::Args),
     Budget(budget::Args),
     Mcp(mcp::Args),
+    Watch(watch::Args),
     Completions(completions::Args),
 }
 
@@ -65,8 +69,10 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::List(args) => args.run(session),
         Command::Search(args) => args.run(session),
         Command::Get(args) => args.run(session),
+        Command::Load(args) => args.run(session),
         Command::Budget(args) => args.run(session),
         Command::Mcp(args) => args.run(session),
+        Command::Watch(args) => args.run(session),
         Command::Completions(args) => args.run(session),
     }
 }

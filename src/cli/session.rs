@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
@@ -32,11 +33,17 @@ impl Outcome {
 pub struct Session {
     pub root: Option<PathBuf>,
     pub json: bool,
+    is_closed: AtomicBool,
 }
 
 impl Session {
     pub fn new(root: Option<PathBuf>, json: bool) -> Self {
-        Self { root, json }
+        Self { root, json, is_closed: AtomicBool::new(false) }
+    }
+
+    /// Whether the reader of standard output has gone.
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::Relaxed)
     }
 
     pub fn project(&self) -> Result<Project> {
@@ -74,10 +81,11 @@ impl Session {
         let text = if stdout.is_terminal() { printable(text) } else { text.into() };
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::io("standard output", cause))
+                return Err(Error::io("standard output", cause));
             }
-            _ => Ok(Outcome::Fine),
+            written => self.is_closed.store(written.is_err(), Ordering::Relaxed),
         }
+        Ok(Outcome::Fine)
     }
 }
 

@@ -17,6 +17,7 @@ use super::table::ArchivedTable;
 use crate::scan::stamp::stamp;
 use crate::{Root, root};
 
+const IN_PROJECT: &str = ".ctxdex";
 const MANIFEST: &str = "manifest";
 const LAYER: &str = ".layer";
 const DRAFT: &str = ".draft";
@@ -50,7 +51,7 @@ impl Cache {
     pub fn locate(root: &Root, shared: Option<&Path>) -> Self {
         Self(match shared {
             Some(folder) => std::path::absolute(folder).unwrap_or(folder.into()).join(root.cache_name()),
-            None => root.path().join(".ctxdex"),
+            None => root.path().join(IN_PROJECT),
         })
     }
 
@@ -60,7 +61,10 @@ impl Cache {
 
     /// Makes sure that the folder exists, and is no link to somewhere else.
     pub fn create(&self) -> io::Result<()> {
-        fs::create_dir_all(&self.0)?;
+        // A project that has been deleted must not come back for its cache's sake.
+        if !self.0.exists() && (!self.0.ends_with(IN_PROJECT) || self.0.parent().is_some_and(Path::exists)) {
+            fs::create_dir_all(&self.0)?;
+        }
         if !self.0.symlink_metadata()?.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }

@@ -44,6 +44,7 @@ pub struct Changes {
     pub(crate) problems: Vec<Problem>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Refresh<'a> {
     pub sweep: Sweep<'a>,
     pub cache: &'a Cache,
@@ -60,6 +61,19 @@ pub struct Refreshed {
     pub has_links: Option<bool>,
 }
 
+impl Changes {
+    /// Whether no document has changed.
+    pub fn is_empty(&self) -> bool {
+        self.added + self.updated + self.removed == 0
+    }
+}
+
+impl Refreshed {
+    pub fn unchanged(store: Store) -> Self {
+        Self { store, changes: Changes::default(), has_links: None }
+    }
+}
+
 /// Differs between builds and settings that would index the same files differently.
 pub fn fingerprint(config: &Config) -> u64 {
     let index = &config.index;
@@ -68,6 +82,14 @@ pub fn fingerprint(config: &Config) -> u64 {
 }
 
 impl Refresh<'_> {
+    /// Takes a running watcher's word for it, or else sweeps.
+    pub fn unless_vouched(&self, is_vouched: bool) -> Result<Refreshed> {
+        match is_vouched.then(|| self.latest()).filter(|store| store.is_whole && !store.is_unsaved) {
+            Some(store) => Ok(Refreshed::unchanged(store)),
+            None => self.by_sweep(),
+        }
+    }
+
     /// Stats every file. If none has changed, this takes no lock and writes nothing.
     pub fn by_sweep(&self) -> Result<Refreshed> {
         let store = self.latest();
@@ -80,7 +102,7 @@ impl Refresh<'_> {
             return self.update(None);
         }
         if totals.digest == tree.digest() && totals.racy == 0 {
-            return Ok(Refreshed { store, changes: Changes::default(), has_links });
+            return Ok(Refreshed { has_links, ..Refreshed::unchanged(store) });
         }
         let Difference { stale, fresh } = Difference::between(&store, &tree, None);
         let stale = store
@@ -107,7 +129,7 @@ impl Refresh<'_> {
         let has_links = focus.is_none().then_some(tree.has_links);
         let difference = Difference::between(&base, &tree, focus);
         if base.is_whole && base.roots == tree.roots && difference.is_empty() {
-            return Ok(Refreshed { store: base, changes: Changes::default(), has_links });
+            return Ok(Refreshed { has_links, ..Refreshed::unchanged(base) });
         }
         let (mut store, changes) = self.apply(&base, difference, lock.as_ref())?;
         store.roots = tree.roots;
@@ -117,7 +139,7 @@ impl Refresh<'_> {
     }
 
     /// The newest state to be had without looking at the project's files.
-    pub fn latest(&self) -> Store {
+    fn latest(&self) -> Store {
         let fingerprint = fingerprint(self.sweep.config);
         match self.held {
             Some(held)

@@ -1,0 +1,58 @@
+//! `ctxdex watch`
+
+use ctxdex::{BudgetRequest, BudgetStatus, Pages, Problem, Project, Result};
+
+use super::session::{Outcome, Session, report, warn};
+
+/// Keep the cache and the INDEX.md pages current as files change
+#[derive(clap::Args)]
+#[command(after_help = "\
+Other ctxdex calls need no watcher, but are quicker with one.
+
+Examples:
+  ctxdex watch
+  ctxdex watch --json    One JSON object a line")]
+pub struct Args {}
+
+/// What has been said already.
+#[derive(Default)]
+struct Told {
+    status: Option<BudgetStatus>,
+    problems: Vec<Problem>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Outcome> {
+        let project = session.project()?.watch();
+        let mut told = Told::default();
+        update(&project, session, &mut told)?;
+        while project.root().path().exists() && !session.is_closed() {
+            project.wait_for_change();
+            // A config that is being edited can be wrong for a while.
+            update(&project, session, &mut told).unwrap_or_else(|error| report(&error));
+        }
+        Ok(Outcome::Fine)
+    }
+}
+
+fn update(project: &Project, session: &Session, told: &mut Told) -> Result<()> {
+    let snapshot = project.snapshot()?;
+    let mut indexed = snapshot.index(Pages::Write)?;
+    indexed.problems.iter().filter(|problem| told.problems.binary_search(problem).is_err()).for_each(warn);
+    told.problems.clone_from(&indexed.problems);
+    if told.status.is_some() && snapshot.roots().is_empty() {
+        indexed.notes.clear();
+    }
+    if told.status.is_none() || !indexed.changes.is_empty() || !indexed.written.is_empty() {
+        session.print(&indexed)?;
+    }
+    let budget = snapshot.budget(&BudgetRequest::default())?;
+    if told.status.replace(budget.status) != Some(budget.status) {
+        if session.json {
+            session.print(&budget)?
+        } else {
+            session.print_text(&format!("{}\n", budget.verdict()))?
+        };
+    }
+    Ok(())
+}
