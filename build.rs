@@ -37,7 +37,21 @@ fn main() -> Outcome {
     write_ranks(&out.join("cl100k"), &tiktoken_rs::cl100k_base()?)?;
     write_splitter(&out.join("o200k"), tiktoken_rs::O200K_BASE_PAT_STR)?;
     write_splitter(&out.join("cl100k"), CL100K_PATTERN)?;
+    write_host_list(&out.join("hosts.rs"))?;
     export_cache_version()
+}
+
+/// Lists the profiles, so that a new host is a new file and nothing else.
+fn write_host_list(list: &Path) -> Outcome {
+    println!("cargo::rerun-if-changed=config/hosts");
+    let mut rows = String::new();
+    for entry in walkdir::WalkDir::new("config/hosts").sort_by_file_name() {
+        let entry = entry?;
+        if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".toml") {
+            rows += &format!("({name:?}, {:?}),\n", fs::read_to_string(entry.path())?);
+        }
+    }
+    Ok(fs::write(list, format!("[{rows}]"))?)
 }
 
 /// Writes every token's bytes in rank order, where each one ends, and a hash table over them.

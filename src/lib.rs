@@ -26,6 +26,7 @@ mod document;
 mod error;
 mod git;
 mod graph;
+mod hosts;
 mod limits;
 mod load;
 mod paths;
@@ -50,6 +51,7 @@ pub use document::{
     Document, Frontmatter, Link, Metadata, Node, Outline, Relation, Role, Section, Status, Value,
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
+pub use hosts::{Concern, Cut, Host, Import, ImportSyntax, Notice, Unit, find_imports};
 pub use load::*;
 pub use project::{Progress, Project};
 pub use query::*;

@@ -12,3 +12,5 @@ pub const YAML_ALIAS_SIZE: usize = 1 << 20;
 pub const QUERY_BYTES: usize = 16 << 10;
 /// How deep folders may nest.
 pub const FOLDER_DEPTH: usize = 200;
+/// The most `@imports` in one file, and paths in one setting of a host, that are followed.
+pub const IMPORTS: usize = 1000;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::{Error, ErrorKind, Result, limits, paths, text};
 
@@ -67,7 +67,7 @@ impl Root {
     /// The project path of an absolute one, if it lies inside.
     pub fn strip(&self, absolute: &Path) -> Option<String> {
         let path = absolute.strip_prefix(&self.0).ok()?.to_str()?;
-        Some(path.replace(std::path::MAIN_SEPARATOR, "/"))
+        Some(path.replace(MAIN_SEPARATOR, "/"))
     }
 
     /// Where `path` really is, with links followed. It need not exist yet.
@@ -135,19 +135,31 @@ impl Root {
         if fixed == pattern || !self.resolve(fixed)?.is_dir() {
             return Ok(Vec::new());
         }
-        let matcher = paths::globs([&pattern])?;
-        let depth = match pattern.contains("**") {
-            true => limits::FOLDER_DEPTH,
-            false => pattern[fixed.len()..].trim_start_matches('/').split('/').count(),
-        };
-        let walk = walkdir::WalkDir::new(self.0.join(fixed)).max_depth(depth).sort_by_file_name();
-        Ok(walk
-            .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
-            .filter_map(|entry| self.strip(entry.ok()?.path()))
-            .filter(|path| matcher.is_match(path) && self.0.join(path).is_file())
-            .collect())
+        let below = pattern[fixed.len()..].trim_start_matches('/');
+        let files = glob_below(&self.0.join(fixed), below, Path::is_file)?;
+        Ok(files.iter().map(|path| paths::join(fixed, path)).collect())
     }
+}
+
+/// The files below `folder` that match, relative to it and sorted. `follows` judges each link.
+pub(crate) fn glob_below(
+    folder: &Path,
+    pattern: &str,
+    mut follows: impl FnMut(&Path) -> bool,
+) -> Result<Vec<String>> {
+    let matcher = paths::globs([pattern])?;
+    let depth = if pattern.contains("**") { limits::FOLDER_DEPTH } else { pattern.split('/').count() };
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name();
+    let relative = |path: &Path| Some(path.strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"));
+    Ok(walk
+        .into_iter()
+        .filter_entry(|entry| {
+            let is_skipped = entry.file_name() == ".git" || entry.file_name() == "node_modules";
+            !is_skipped && (entry.depth() == 0 || !entry.path_is_symlink() || follows(entry.path()))
+        })
+        .filter_map(|entry| relative(entry.ok().filter(|it| it.file_type().is_file())?.path()))
+        .filter(|path| matcher.is_match(path))
+        .collect())
 }
 
 fn outside(path: &str) -> Error {

@@ -1,7 +1,6 @@
 //! The files that the config says every session loads.
 
-use crate::scan::ignores::Ignores;
-use crate::{Document, ErrorKind, Flaw, Problem, Result, Role, Snapshot, Tokenizer, paths};
+use crate::{Document, ErrorKind, Flaw, Problem, Result, Role, Snapshot, Tokenizer};
 
 /// The configured always-load set.
 #[derive(Default)]
@@ -41,12 +40,10 @@ impl Snapshot {
         Ok(set)
     }
 
-    /// Any file of the project, parsed. One that git ignores is somebody's own, and so private.
+    /// Any file of the project, parsed.
     pub(crate) fn loaded_document(&self, path: &str, tokenizer: Tokenizer) -> Result<Document> {
         let mut document = Document::parse(path, self.root.read(path)?, Role::of(path), tokenizer);
-        let real = self.root.real(path)?;
-        document.private |=
-            paths::is_private(&real) || (self.entry(&real).is_none() && Ignores::cover(&self.root, &real));
+        document.private |= self.is_kept_private(path);
         Ok(document)
     }
 }

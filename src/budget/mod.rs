@@ -1,24 +1,35 @@
 //! What is loaded before the first prompt, against the budget.
 
+mod agents;
 pub(crate) mod always;
+mod first_turn;
 mod report;
 
 use serde::Serialize;
 
-use crate::{Document, Problem, Result, Role, Snapshot, Tokenizer, paths};
+pub use self::agents::Budgets;
+use crate::{BudgetConfig, Cut, Document, Host, Notice, Problem, Result, Role, Snapshot, Tokenizer, paths};
 
 const LARGEST_SECTIONS: usize = 5;
 
 /// What to count.
 #[derive(Clone, Debug, Default)]
 pub struct BudgetRequest {
-    /// Count with this instead of the configured tokenizer.
+    /// Count with this instead of the configured tokenizer, or the agent's.
     pub tokenizer: Option<Tokenizer>,
+    /// Count what this host loads, besides the always-load set.
+    pub agent: Option<Host>,
+    /// The project's folder in which a host is started. Empty for the root.
+    pub folder: String,
+    /// Count the user's own files too: those in their home folder, and above the project.
+    pub user: bool,
 }
 
 /// The answer to [`Snapshot::budget`].
 #[derive(Clone, Debug, Serialize)]
 pub struct Budget {
+    /// The host whose session this is; none for the always-load set alone.
+    pub agent: Option<Host>,
     /// How the files were counted.
     pub tokenizer: Tokenizer,
     /// Whether the counts are estimates.
@@ -35,8 +46,15 @@ pub struct Budget {
     pub files: Vec<LoadedFile>,
     /// Always-load paths that name no file.
     pub missing: Vec<String>,
-    /// Always-load files that cannot be read, and so are not in the total.
+    /// Files that cannot be read, and so are not in the total.
     pub problems: Vec<Problem>,
+    /// What the host drops at its caps, which is not in the total either.
+    pub cuts: Vec<Cut>,
+    /// Broken imports, on-demand files that are always loaded, and the like.
+    pub notices: Vec<Notice>,
+    /// With no `agent`, the budgets of the hosts that the project has files for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<Budget>,
     /// The index pages one level below the roots, which are not loaded.
     pub folder_pages: Tally,
     /// The documents that are to be loaded on demand.
@@ -49,6 +67,9 @@ pub struct Budget {
     /// Whether the project's own config lists the files, so that a missing one is a mistake.
     #[serde(skip)]
     is_configured: bool,
+    /// Whether the user's own files were counted.
+    #[serde(skip)]
+    user: bool,
     /// The tokenizer behind the two tallies.
     #[serde(skip)]
     index_tokenizer: Tokenizer,
@@ -75,6 +96,9 @@ pub struct LoadedFile {
     pub tokens: usize,
     /// Why it is loaded.
     pub via: String,
+    /// Whether only its name and description are loaded.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub listed: bool,
 }
 
 /// Some files, and what they cost together.
@@ -99,35 +123,47 @@ pub struct CostlySection {
     pub tokens: usize,
 }
 
+impl BudgetStatus {
+    pub(crate) fn of(total: usize, limits: &BudgetConfig) -> Self {
+        match total {
+            _ if total > limits.max_tokens => Self::OverMax,
+            _ if total > limits.target_tokens => Self::OverTarget,
+            _ => Self::Ok,
+        }
+    }
+}
+
 impl Snapshot {
-    /// Counts the always-load set.
+    /// Counts the always-load set, and what the requested agent's host loads by itself.
     pub fn budget(&self, request: &BudgetRequest) -> Result<Budget> {
-        let limits = &self.config.budget;
-        let tokenizer = request.tokenizer.unwrap_or(limits.tokenizer);
-        let loaded = self.always_loaded(tokenizer)?;
-        let total = loaded.documents.iter().map(|document| document.tokens).sum();
-        let status = match total {
-            total if total > limits.max_tokens => BudgetStatus::OverMax,
-            total if total > limits.target_tokens => BudgetStatus::OverTarget,
-            _ => BudgetStatus::Ok,
-        };
-        let file = |it: &Document| LoadedFile {
-            path: it.path.clone(),
-            tokens: it.tokens,
-            via: "always_load".into(),
-        };
-        let files: Vec<LoadedFile> = loaded.documents.iter().map(file).collect();
-        let (folder_pages, on_demand) = self.unloaded(&files)?;
+        let (limits, agent) = (&self.config.budget, request.agent);
+        let usual = agent.map_or(limits.tokenizer, |host| host.tokenizer().unwrap_or_default());
+        let tokenizer = request.tokenizer.unwrap_or(usual);
+        let loaded = self.first_turn(request, tokenizer)?;
+        let total = loaded.files.iter().map(|file| file.tokens).sum();
+        let status = BudgetStatus::of(total, limits);
+        let (folder_pages, on_demand) = self.unloaded(&loaded.files)?;
         Ok(Budget {
+            agent,
             tokenizer,
-            estimated: tokenizer.is_estimate(),
+            estimated: tokenizer.is_estimate() || agent.is_some_and(|it| it.tokenizer() != Some(tokenizer)),
             target_tokens: limits.target_tokens,
             max_tokens: limits.max_tokens,
             total,
             status,
-            files,
+            files: loaded.files,
             missing: loaded.missing,
             problems: loaded.problems,
+            cuts: loaded.cuts,
+            notices: loaded.notices,
+            agents: match agent {
+                None => self.budgets_of(
+                    Host::in_use(&self.root),
+                    &BudgetRequest { tokenizer: None, ..request.clone() },
+                )?,
+                Some(_) => Vec::new(),
+            },
+            user: request.user,
             folder_pages,
             on_demand,
             largest_sections: if status == BudgetStatus::Ok {

@@ -2,31 +2,36 @@
 
 use std::fmt;
 
-use super::{Budget, BudgetStatus};
+use super::agents::write_agents;
+use super::{Budget, BudgetStatus, LoadedFile};
 use crate::config::OWN_FILE;
 use crate::text::{counted, thousands};
 
 const BAR_WIDTH: usize = 20;
+const LISTED_DESCRIPTIONS: usize = 10;
+const LISTED_REMARKS: usize = 20;
+const PATH_COLUMN: usize = 48;
 
 impl Budget {
     /// The verdict, in one sentence.
     pub fn verdict(&self) -> String {
         let (total, target, max) =
             (self.figure(self.total), thousands(self.target_tokens), thousands(self.max_tokens));
+        let session = self.agent.map_or("session".into(), |host| format!("{} session", host.title()));
         let over = |limit: usize| self.figure(self.total - limit);
         match self.status {
             BudgetStatus::Ok => format!(
-                "Every session starts with {total} tokens, within the target of {target} (max {max})."
+                "Every {session} starts with {total} tokens, within the target of {target} (max {max})."
             ),
             BudgetStatus::OverTarget => {
                 format!(
-                    "Every session starts with {total} tokens, {} over the target of {target} (max {max}).",
+                    "Every {session} starts with {total} tokens, {} over the target of {target} (max {max}).",
                     over(self.target_tokens)
                 )
             }
             BudgetStatus::OverMax => {
                 format!(
-                    "Every session starts with {total} tokens, {} over the max of {max} (target {target}).",
+                    "Every {session} starts with {total} tokens, {} over the max of {max} (target {target}).",
                     over(self.max_tokens)
                 )
             }
@@ -37,20 +42,41 @@ impl Budget {
         format!("{}{}", if self.estimated { "~" } else { "" }, thousands(tokens))
     }
 
+    pub(super) fn counted_by(&self) -> String {
+        format!("{}{}", self.tokenizer, if self.estimated { ", estimated" } else { "" })
+    }
+
+    /// The cost that fills a bar.
+    pub(super) fn scale(&self) -> usize {
+        self.target_tokens.max(self.total).max(1)
+    }
+
+    pub(super) fn write_row(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        tokens: usize,
+        scale: usize,
+        label: &str,
+    ) -> fmt::Result {
+        let bar = "#".repeat((tokens * BAR_WIDTH).div_ceil(scale));
+        writeln!(f, "{:>8}  {bar:.<BAR_WIDTH$}  {label}", self.figure(tokens))
+    }
+
     fn write_files(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scale = self.target_tokens.max(self.total).max(1);
-        let mut row = |tokens: usize, label: &str| {
-            let filled = (tokens * BAR_WIDTH).div_ceil(scale);
-            writeln!(
-                f,
-                "{:>8}  {}{}  {label}",
-                self.figure(tokens),
-                "#".repeat(filled),
-                ".".repeat(BAR_WIDTH - filled)
-            )
-        };
-        self.files.iter().try_for_each(|file| row(file.tokens, &file.path))?;
-        row(self.total, "total")
+        let (mut listed, whole): (Vec<&LoadedFile>, _) = self.files.iter().partition(|file| file.listed);
+        listed.sort_by_key(|file| std::cmp::Reverse(file.tokens));
+        let (largest, rest) = listed.split_at(listed.len().min(LISTED_DESCRIPTIONS));
+        let rows = || whole.iter().chain(largest);
+        let width = rows().map(|file| file.path.chars().count()).max().unwrap_or(0).min(PATH_COLUMN);
+        for LoadedFile { path, tokens, via, .. } in rows() {
+            let label = if self.agent.is_some() { &format!("{path:<width$}  {via}") } else { path };
+            self.write_row(f, *tokens, self.scale(), label)?;
+        }
+        if !rest.is_empty() {
+            let label = format!("{} (--json lists them)", counted(rest.len(), "more description"));
+            self.write_row(f, rest.iter().map(|file| file.tokens).sum(), self.scale(), &label)?;
+        }
+        self.write_row(f, self.total, self.scale(), "total")
     }
 
     fn write_remedies(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -79,19 +105,25 @@ impl Budget {
 
 impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "Always loaded ({}{}):",
-            self.tokenizer,
-            if self.estimated { ", estimated" } else { "" }
-        )?;
+        match self.agent {
+            Some(host) => writeln!(f, "Loaded in {} ({}):", host.title(), self.counted_by())?,
+            None => writeln!(f, "Always loaded ({}):", self.counted_by())?,
+        }
         self.write_files(f)?;
         writeln!(f, "\n{}", self.verdict())?;
         if self.status != BudgetStatus::Ok {
             self.write_remedies(f)?;
-            writeln!(f)?;
         }
-        self.problems.iter().try_for_each(|problem| writeln!(f, "{problem}"))?;
+        if !self.agents.is_empty() {
+            writeln!(f, "\nWith what each agent loads by itself (--agent NAME lists it):")?;
+            write_agents(&self.agents, f)?;
+        }
+        write_remarks([self].into_iter().chain(&self.agents), f)?;
+        writeln!(f)?;
+        if let Some(host) = self.agent {
+            let users = if self.user { "" } else { "your own files (--user), " };
+            writeln!(f, "Not counted: {users}the host's prompt and tools, {}.", host.profile().uncounted)?;
+        }
         if !self.missing.is_empty() {
             let label = if self.is_configured { "Missing" } else { "Optional, and not present" };
             writeln!(f, "{label}: {}", self.missing.join(", "))?;
@@ -112,5 +144,28 @@ impl fmt::Display for Budget {
             counted(self.on_demand.files, "document"),
             cost(self.on_demand.tokens)
         )
+    }
+}
+
+/// The cuts, problems and notices of some budgets, each once.
+pub(super) fn write_remarks<'a>(
+    budgets: impl IntoIterator<Item = &'a Budget>,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    let mut remarks = Vec::new();
+    for budget in budgets {
+        remarks.extend(budget.cuts.iter().map(ToString::to_string));
+        remarks.extend(budget.problems.iter().map(ToString::to_string));
+        remarks.extend(budget.notices.iter().map(ToString::to_string));
+    }
+    let mut seen = foldhash::HashSet::default();
+    remarks.retain(|remark| seen.insert(remark.clone()));
+    if !remarks.is_empty() {
+        writeln!(f)?;
+    }
+    remarks.iter().take(LISTED_REMARKS).try_for_each(|remark| writeln!(f, "{remark}"))?;
+    match remarks.len().saturating_sub(LISTED_REMARKS) {
+        0 => Ok(()),
+        more => writeln!(f, "and {} more (--json lists them)", thousands(more)),
     }
 }

@@ -1,5 +1,6 @@
 //! The command line. Each command is a file with its arguments and a `run`.
 
+mod agent;
 mod budget;
 mod completions;
 mod filter;

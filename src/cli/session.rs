@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
-use ctxdex::{Error, ErrorKind, Progress, Project, Result, Snapshot, printable};
+use ctxdex::{Error, ErrorKind, Progress, Project, Result, Root, Snapshot, printable};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -49,6 +49,12 @@ impl Session {
     pub fn project(&self) -> Result<Project> {
         let project = self.root.as_ref().map_or_else(|| Project::discover("."), Project::open)?;
         Ok(if io::stderr().is_terminal() { project.on_progress(progress_bar()) } else { project })
+    }
+
+    /// The project's folder in which the command was given. With `-C`, the root.
+    pub fn folder(&self, root: &Root) -> String {
+        let current = std::env::current_dir().and_then(|it| it.canonicalize()).ok();
+        current.filter(|_| self.root.is_none()).and_then(|it| root.strip(&it)).unwrap_or_default()
     }
 
     /// A fresh snapshot, after warning of what is missing from it.

@@ -109,7 +109,7 @@ impl Metadata {
 }
 
 /// Whether the fields mark their document as private.
-pub(super) fn is_marked_private(fields: &Node) -> bool {
+pub(crate) fn is_marked_private(fields: &Node) -> bool {
     FORMAT.private.iter().any(|(name, values)| {
         let mut marks = fields.field(name).into_iter().flat_map(Node::items).filter_map(Node::text);
         marks.any(|mark| values.contains(&text::key(mark)))

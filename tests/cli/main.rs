@@ -3,6 +3,7 @@
 mod mcp_client;
 mod support;
 
+mod hosts;
 mod mcp;
 #[cfg(feature = "semantic")]
 mod semantic;

@@ -1,0 +1,283 @@
+//! `budget --agent`. The expected files follow from the docs that each profile names.
+
+use ctxdex::{Host, ImportSyntax, find_imports};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::support::{Run, Sandbox, assert_has, column, seeded};
+
+/// `path: via` of each file that a host loads in its fixture, when started in `folder`.
+fn loaded(host: &str, folder: &str) -> Vec<String> {
+    let project = Sandbox::fixture(&format!("hosts/{host}"));
+    let run =
+        Run::of(project.command(&["budget", "--json", "--agent", host]).current_dir(project.path(folder)));
+    let files = &serde_json::from_str::<Value>(&run.stdout).unwrap()["files"];
+    column(files, "path")
+        .iter()
+        .zip(column(files, "via"))
+        .map(|(path, via)| format!("{path}: {via}"))
+        .collect()
+}
+
+fn paths(project: &Sandbox, arguments: &[&str]) -> Vec<String> {
+    column(&project.json(&[&["budget", "--agent"], arguments].concat())["files"], "path")
+}
+
+fn o200k(text: &str) -> usize {
+    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
+}
+
+#[test]
+fn claude_follows_imports_and_rules_and_lists_skills() {
+    let mut expected = vec![
+        "CLAUDE.md: instructions",
+        "AGENTS.md: import at CLAUDE.md:1",
+        "docs/style.md: import at CLAUDE.md:5",
+        "docs/terms.md: import at docs/style.md:1",
+        "CLAUDE.local.md: instructions",
+        ".claude/rules/testing/fakes.md: rule",
+        ".claude/skills/glaze/SKILL.md: skill description",
+        ".claude/commands/review.md: skill description",
+        ".claude/agents/tester.md: subagent description",
+    ];
+    assert_eq!(loaded("claude", ""), expected);
+    expected.insert(5, "api/CLAUDE.md: instructions");
+    assert_eq!(loaded("claude", "api"), expected);
+}
+
+#[test]
+fn codex_takes_one_file_from_each_folder_on_the_way_down() {
+    let expected = [
+        "AGENTS.md: instructions",
+        "api/AGENTS.override.md: instructions",
+        "api/v2/TEAM.md: instructions",
+        "api/.agents/skills/glaze/SKILL.md: skill description",
+        ".agents/skills/glaze/SKILL.md: skill description",
+    ];
+    assert_eq!(loaded("codex", "api/v2"), expected);
+    assert_eq!(loaded("codex", ""), [expected[0], expected[4]]);
+}
+
+#[test]
+fn gemini_skips_only_backticks_and_keeps_punctuation() {
+    let expected = [
+        "GEMINI.md: instructions",
+        "docs/style.md: import at GEMINI.md:1",
+        "docs/terms.md: import at GEMINI.md:4",
+        "TEAM.md: instructions",
+        ".agents/skills/glaze/SKILL.md: skill description",
+    ];
+    assert_eq!(loaded("gemini", ""), expected);
+    let report = Sandbox::fixture("hosts/gemini").text(&["budget", "--agent", "gemini"]);
+    assert_has(&report, "GEMINI.md:7: @docs/unused.md. names no file");
+}
+
+#[test]
+fn cursor_loads_a_rule_by_its_frontmatter() {
+    let expected = [
+        "AGENTS.md: instructions",
+        ".cursor/rules/always.mdc: rule",
+        ".cursor/rules/release.mdc: rule description",
+        ".cursor/skills/craft/glaze/SKILL.md: skill description",
+    ];
+    assert_eq!(loaded("cursor", ""), expected);
+}
+
+#[test]
+fn copilot_loads_every_hosts_instructions_together() {
+    let expected = [
+        ".github/copilot-instructions.md: instructions",
+        "AGENTS.md: instructions",
+        "CLAUDE.md: instructions",
+        ".github/instructions/all.instructions.md: rule",
+        ".github/instructions/sql.instructions.md: rule description",
+        ".github/skills/glaze/SKILL.md: skill description",
+    ];
+    assert_eq!(loaded("copilot", ""), expected);
+}
+
+#[test]
+fn opencode_climbs_and_adds_what_its_settings_name() {
+    let expected = [
+        "api/AGENTS.md: instructions",
+        "AGENTS.md: instructions",
+        "docs/style.md: instructions setting",
+        ".opencode/skills/glaze/SKILL.md: skill description",
+    ];
+    assert_eq!(loaded("opencode", "api"), expected);
+}
+
+#[test]
+fn every_host_has_a_fixture_in_which_it_is_recognised() {
+    for host in Host::all() {
+        let budget = Sandbox::fixture(&format!("hosts/{}", host.name())).json(&["budget"]);
+        assert!(column(&budget["agents"], "agent").contains(&host.name().into()), "{host:?}");
+    }
+}
+
+#[test]
+fn counts_are_marked_as_estimates_unless_the_tokenizer_is_the_hosts() {
+    let project = Sandbox::fixture("tidewatch");
+    let all = project.json(&["budget", "--agent", "all"]);
+    for budget in all["agents"].as_array().unwrap() {
+        assert_eq!(budget["estimated"], budget["agent"] != "codex");
+        assert_eq!(budget["tokenizer"], if budget["agent"] == "claude" { "claude" } else { "o200k_base" });
+    }
+    assert_eq!(all["agent"], "claude", "the top-level keys are the costliest host's");
+    assert_has(&project.text(&["budget"]), "claude, estimated");
+    assert!(!Sandbox::with(&[("AGENTS.md", "Hello.\n")]).text(&["budget"]).contains("claude"));
+}
+
+#[test]
+fn the_always_load_set_is_included_once() {
+    let project = Sandbox::fixture("tidewatch");
+    let files = &project.json(&["budget", "--agent", "claude"])["files"];
+    assert_eq!(column(files, "path"), ["CLAUDE.md", "AGENTS.md", "context/HANDOVER.md", "context/INDEX.md"]);
+    assert_eq!(column(files, "via"), ["instructions", "import at CLAUDE.md:1", "always_load", "always_load"]);
+}
+
+#[test]
+fn only_what_reaches_the_model_is_counted() {
+    let project = Sandbox::with(&[
+        ("CLAUDE.md", "Kept.\n\n<!--\nA long note for maintainers.\n-->\n```\n<!-- kept -->\n```\n"),
+        (".claude/skills/glaze/SKILL.md", "---\nname: glaze\ndescription: Mix: then dip\n---\nThe body.\n"),
+    ]);
+    let files = &project.json(&["budget", "--agent", "claude", "--tokenizer", "o200k_base"])["files"];
+    assert_eq!(files[0]["tokens"], o200k("Kept.\n\n```\n<!-- kept -->\n```\n"));
+    assert_eq!(files[1]["tokens"], o200k("- glaze: Mix: then dip\n"));
+}
+
+#[test]
+fn a_link_to_agents_md_does_not_load_it() {
+    let project = Sandbox::with(&[("AGENTS.md", "Run the tests.\n")]);
+    assert_eq!(project.json(&["budget", "--agent", "claude"])["files"][0]["via"], "instructions");
+    project.write("CLAUDE.md", "Read [AGENTS.md](AGENTS.md).\n");
+    assert_has(&project.text(&["budget"]), "AGENTS.md:1: Claude Code does not load this file");
+    project.write("CLAUDE.md", "Run the tests.\n");
+    assert!(!project.text(&["budget"]).contains("does not load"), "a copy is as good");
+}
+
+#[test]
+fn a_cap_in_bytes_names_the_file_and_the_sections_that_are_lost() {
+    for (line_end, excess) in [("\n", 3072), ("\r\n", 3077)] {
+        let filler = |bytes: usize| "kiln ".repeat(bytes)[..bytes - 1].to_owned() + "\n";
+        let deeper = format!("# Api\n{}## Errors\n{}", filler(3000), filler(5120 - 3016));
+        let project = Sandbox::with(&[
+            ("ctxdex.toml", "[context.budget]\ntarget_tokens = 90000\n"),
+            ("AGENTS.md", &filler(30 << 10).replace('\n', line_end)),
+            ("api/AGENTS.md", &deeper.replace('\n', line_end)),
+        ]);
+        let run = |flags: &[&str]| {
+            Run::of(
+                project.command(&["budget", "--agent", "codex"]).args(flags).current_dir(project.path("api")),
+            )
+            .stdout
+        };
+        let cut = &serde_json::from_str::<Value>(&run(&["--json"])).unwrap()["cuts"][0];
+        assert_eq!((&cut["cap"], &cut["excess"]), (&json!(32768), &json!(excess)));
+        assert_eq!(cut["lost"], json!(["Api", "Errors"]));
+        assert_has(&run(&[]), "api/AGENTS.md:2: Codex reads 32,768 bytes of instructions in all");
+        project.write(".codex/config.toml", "project_doc_max_bytes = 65536\n");
+        assert!(!run(&[]).contains("drops"));
+    }
+}
+
+#[test]
+fn long_descriptions_and_long_lists_are_cut() {
+    let project = Sandbox::with(&[]);
+    for number in 0..7 {
+        let description = "é".repeat(if number == 0 { 1600 } else { 1500 });
+        project.write(
+            &format!(".claude/skills/s{number}/SKILL.md"),
+            format!("---\ndescription: {description}\n---\n"),
+        );
+    }
+    let cuts = &project.json(&["budget", "--agent", "claude"])["cuts"];
+    assert_eq!((&cuts[0]["cap"], &cuts[0]["excess"]), (&json!(1536), &json!(64)));
+    assert_eq!(cuts[1]["lost"], json!([".claude/skills/s5/SKILL.md", ".claude/skills/s6/SKILL.md"]));
+}
+
+#[test]
+fn imports_stop_at_the_hosts_depth() {
+    let project = Sandbox::with(&[("CLAUDE.md", "@1.md\n"), ("GEMINI.md", "@./1.md\n")]);
+    (1..8).for_each(|number| project.write(&format!("{number}.md"), format!("@./{}.md\n", number + 1)));
+    assert_eq!(paths(&project, &["claude"]).last().unwrap(), "4.md");
+    assert_eq!(paths(&project, &["gemini"]).last().unwrap(), "5.md");
+    assert_has(&project.text(&["budget", "--agent", "claude"]), "4.md:1: @./5.md is not loaded");
+}
+
+#[test]
+fn broken_and_on_demand_imports_are_placed_and_mentions_are_not() {
+    let project = Sandbox::with(&[
+        ("AGENTS.md", "Ask @maintainers about @acme/ui.\n\n@docs/gone.md\n@context/decisions/a.md\n"),
+        ("context/decisions/a.md", "# Decided\n"),
+    ]);
+    for arguments in [&["budget"][..], &["budget", "--agent", "claude"]] {
+        let notices = &project.json(arguments)["notices"];
+        assert_eq!(column(notices, "rule"), ["broken-import", "on-demand-loaded"]);
+        assert_eq!((&notices[0]["line"], &notices[1]["line"]), (&json!(3), &json!(4)));
+    }
+}
+
+#[test]
+fn the_users_own_files_count_only_when_asked() {
+    let project = Sandbox::with(&[("CLAUDE.md", "@~/notes.md\n@~/key.txt\n@../beside.md\n")]);
+    let repository = project.root().to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let memory = format!(".claude/projects/{repository}/memory/MEMORY.md");
+    let lines = format!("# Personal\n{}", "- a fact\n".repeat(204));
+    let own = [(".claude/CLAUDE.md", "@mine.txt\n"), (".claude/mine.txt", "Mine."), (&memory, &lines)];
+    for (path, text) in own.into_iter().chain([("notes.md", "Notes."), ("key.txt", "Key.")]) {
+        project.write(&format!("../home/{path}"), text);
+    }
+    project.write("../beside.md", "Beside.");
+
+    assert_eq!(paths(&project, &["claude"]), ["CLAUDE.md"]);
+    assert_has(&project.text(&["budget", "--agent", "claude"]), "CLAUDE.md:1: @~/notes.md leads outside");
+    let expected =
+        ["~/.claude/CLAUDE.md", "~/.claude/mine.txt", "CLAUDE.md", "~/notes.md", &format!("~/{memory}")];
+    assert_eq!(paths(&project, &["claude", "--user"]), expected);
+    let report = project.text(&["budget", "--agent", "claude", "--user"]);
+    assert_has(&report, "CLAUDE.md:3: @../beside.md leads outside");
+    assert_has(&report, "MEMORY.md:201: Claude Code reads 200 lines of this file, and drops 5 lines");
+    assert!(!report.contains("Personal"));
+}
+
+#[test]
+fn a_settings_file_that_is_not_valid_is_named_and_the_rest_is_counted() {
+    let project = Sandbox::with(&[("GEMINI.md", "Hello.\n"), (".gemini/settings.json", "{\n\"a\": nope }")]);
+    assert_eq!(paths(&project, &["gemini"]), ["GEMINI.md"]);
+    assert_has(&project.text(&["budget", "--agent", "gemini"]), ".gemini/settings.json:2: invalid JSON");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_count_once_and_never_lead_out() {
+    let skill = "---\ndescription: Mix a glaze.\n---\n";
+    let project = Sandbox::with(&[("AGENTS.md", "Hello.\n"), (".agents/skills/glaze/SKILL.md", skill)]);
+    project.write("../home/away/SKILL.md", skill);
+    project.write(".claude/skills/README.md", "");
+    project.write(".claude/rules/notes.txt", "");
+    let link = |target: &str, path: &str| std::os::unix::fs::symlink(target, project.path(path)).unwrap();
+    link("AGENTS.md", "CLAUDE.md");
+    link("../../.agents/skills/glaze", ".claude/skills/glaze");
+    link("../../../home/away", ".claude/skills/away");
+    link(".", ".claude/rules/loop");
+
+    assert_eq!(paths(&project, &["claude", "--user"]), ["CLAUDE.md", ".claude/skills/glaze/SKILL.md"]);
+    assert_eq!(paths(&project, &["copilot"]), ["AGENTS.md", ".claude/skills/glaze/SKILL.md"]);
+    assert_has(&project.text(&["budget", "--agent", "claude"]), ".claude/skills/away:1: not counted");
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn each_import_stands_on_the_line_that_is_given(text in "(@[a-c.]{1,3}|[ \n`~é>#*]|```|<!--|-->){0,40}") {
+        for syntax in [ImportSyntax::Markdown, ImportSyntax::Plain] {
+            for import in find_imports(&text, syntax) {
+                let line = text.lines().nth(import.line - 1).unwrap();
+                prop_assert!(line.contains(&format!("@{}", import.target)), "{import:?}");
+            }
+        }
+    }
+}
