@@ -4,6 +4,9 @@ use std::process::{Command, Stdio};
 
 use crate::{Error, ErrorKind, Result, Root};
 
+/// An environment variable that is empty for git, to clear a setting with `--config-env`.
+pub const EMPTY_VARIABLE: &str = "CTXDEX_EMPTY";
+
 /// Runs git in the project and returns what it printed.
 pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
     let output = Command::new("git")
@@ -12,6 +15,7 @@ pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
         .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
         .args(["-c", "core.quotePath=false", "--no-optional-locks"])
         .args(arguments)
+        .env(EMPTY_VARIABLE, "")
         .stdin(Stdio::null())
         .output()
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")))?;

@@ -11,7 +11,7 @@ use crate::{Entry, Link, Relation, Role, Snapshot, paths};
 
 /// The links among all documents: private and archived ones and index pages too.
 pub(crate) struct Graph<'a> {
-    entries: Vec<Entry<'a>>,
+    names: Names<'a>,
     /// Many links have the same target, so each is resolved once.
     resolved: HashMap<Address<'a>, Vec<Entry<'a>>>,
 }
@@ -39,22 +39,22 @@ impl Snapshot {
         let mut entries: Vec<Entry> = self.entries().collect();
         entries.sort_by(|a, b| a.file_order(*b));
         let addresses: HashSet<Address> = entries.iter().flat_map(|it| it.links()).map(address).collect();
-        let names = Names::new(&entries);
+        let names = Names::new(entries);
         let resolved: Vec<_> =
             Vec::from_iter(addresses).into_par_iter().map(|it| (it, names.find(it))).collect();
-        Graph { resolved: resolved.into_iter().collect(), entries }
+        Graph { resolved: resolved.into_iter().collect(), names }
     }
 }
 
 impl<'a> Graph<'a> {
     /// Every document, in file order.
     pub fn entries(&self) -> &[Entry<'a>] {
-        &self.entries
+        &self.names.entries
     }
 
     /// Every link, in file order.
     pub fn edges(&self) -> impl Iterator<Item = Edge<'a>> {
-        self.entries.iter().flat_map(|&from| from.links().map(move |link| Edge { from, link }))
+        self.entries().iter().flat_map(|&from| from.links().map(move |link| Edge { from, link }))
     }
 
     /// The documents that one of the tree's links [leads to](Link::leads_to), in file order. An ID
@@ -63,6 +63,11 @@ impl<'a> Graph<'a> {
     /// A link to an image, a source file or a folder leads to no document, yet is not broken.
     pub fn targets(&self, link: Link<&'a str>) -> &[Entry<'a>] {
         self.resolved.get(&address(link)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Like [`Graph::targets`], for a link in any file, indexed or not.
+    pub fn find(&self, link: &Link) -> Vec<Entry<'a>> {
+        self.names.find((&link.target, link.relation))
     }
 
     /// Each document that an `admitted` link leads to, with the first such link.
@@ -86,16 +91,16 @@ impl<'a> Graph<'a> {
 }
 
 /// The documents by each sort of name. A table is built when a link first needs it.
-struct Names<'e, 'a> {
-    entries: &'e [Entry<'a>],
+struct Names<'a> {
+    entries: Vec<Entry<'a>>,
     paths: OnceLock<Table>,
     wiki_names: OnceLock<Table>,
     ids: OnceLock<Table>,
     id_parts: OnceLock<Table>,
 }
 
-impl<'e, 'a> Names<'e, 'a> {
-    fn new(entries: &'e [Entry<'a>]) -> Self {
+impl<'a> Names<'a> {
+    fn new(entries: Vec<Entry<'a>>) -> Self {
         let [paths, wiki_names, ids, id_parts] = Default::default();
         Self { entries, paths, wiki_names, ids, id_parts }
     }
@@ -128,7 +133,7 @@ impl<'e, 'a> Names<'e, 'a> {
     {
         table.get_or_init(|| {
             let mut table = Table::default();
-            for (at, &entry) in (0..).zip(self.entries) {
+            for (at, &entry) in (0..).zip(&self.entries) {
                 names_of(entry).into_iter().for_each(|name| table.add(name, at));
             }
             table

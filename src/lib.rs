@@ -26,6 +26,7 @@ mod document;
 mod error;
 mod git;
 mod graph;
+mod groom;
 mod hosts;
 mod limits;
 mod load;
@@ -51,6 +52,7 @@ pub use document::{
     Document, Frontmatter, Link, Metadata, Node, Outline, Relation, Role, Section, Status, Value,
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
+pub use groom::*;
 pub use hosts::{Concern, Cut, Host, Import, ImportSyntax, Notice, Unit, find_imports};
 pub use load::*;
 pub use project::{Progress, Project};

@@ -5,6 +5,7 @@ mod budget;
 mod completions;
 mod filter;
 mod get;
+mod groom;
 mod index;
 mod list;
 mod load;
@@ -56,6 +57,7 @@ enum Command {
     Budget(budget::Args),
     Mcp(mcp::Args),
     Watch(watch::Args),
+    Groom(groom::Args),
     Completions(completions::Args),
 }
 
@@ -74,6 +76,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Budget(args) => args.run(session),
         Command::Mcp(args) => args.run(session),
         Command::Watch(args) => args.run(session),
+        Command::Groom(args) => args.run(session),
         Command::Completions(args) => args.run(session),
     }
 }

@@ -70,6 +70,12 @@ pub struct Metadata {
     pub created: Option<Timestamp>,
     /// When it was last updated.
     pub updated: Option<Timestamp>,
+    /// When the work that it describes ended.
+    pub finished: Option<Timestamp>,
+    /// The last day on which it holds.
+    pub expires: Option<Timestamp>,
+    /// Whether grooming must leave it alone.
+    pub pinned: bool,
     /// Globs of the source files that it applies to.
     pub applies_to: Vec<String>,
     pub(crate) id_line: usize,
@@ -86,6 +92,9 @@ impl Metadata {
             };
             parse_date(node.text()?).map_err(report).ok()
         };
+        // Fields such as `completed` and `expires` may as well hold `true` or `never`.
+        let date_if_any = |names: &[String]| parse_date(fields.first_field(names)?.text()?).ok();
+        let is_set = |mark: String| !matches!(text::key(&mark).as_str(), "false" | "no" | "off" | "0");
         // In an envelope, `spec` may have an `id` of its own that means something else.
         let id_field = fields.get("metadata").and_then(|it| it.get("id")).or(fields.field("id"));
         let id = label(id_field);
@@ -103,6 +112,9 @@ impl Metadata {
             tags: names.tags.iter().filter_map(|name| fields.field(name)).flat_map(tags).collect(),
             created: date(&names.created),
             updated: date(&names.updated),
+            finished: date_if_any(&names.finished),
+            expires: date_if_any(&names.expires),
+            pinned: label(fields.first_field(&names.pinned)).is_some_and(is_set),
             applies_to: fields.first_field(&names.applies_to).map(comma_list).unwrap_or_default(),
         }
     }

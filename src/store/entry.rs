@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 
+use super::sketch::Sketch;
 use super::table::{
     ArchivedId, ArchivedRare, ArchivedRecord, ArchivedRow, ArchivedTable, NO_DATE, flag, native,
 };
@@ -81,6 +82,26 @@ impl<'a> Entry<'a> {
         self.created().max(self.updated())
     }
 
+    /// When it says its work ended, if that is later than its update.
+    pub(crate) fn finished(self) -> Option<Timestamp> {
+        date(self.rare()?.finished.as_ref()?.to_native())
+    }
+
+    /// The last day on which it holds.
+    pub fn expires(self) -> Option<Timestamp> {
+        date(self.rare()?.expires.as_ref()?.to_native())
+    }
+
+    /// Whether a field or a tag tells grooming to leave it alone.
+    pub fn is_pinned(self) -> bool {
+        self.rare().is_some_and(|rare| rare.pinned)
+    }
+
+    /// How many lines it has.
+    pub fn lines(self) -> usize {
+        self.record().lines.to_native() as usize
+    }
+
     /// Whether it must stay out of pages, packets and reports.
     pub fn is_private(self) -> bool {
         self.row().has(flag::PRIVATE)
@@ -133,6 +154,11 @@ impl<'a> Entry<'a> {
     /// The file that it is read from.
     pub(crate) fn file(self) -> &'a str {
         &self.record().file
+    }
+
+    /// `None` for a short text, and for all but plain documents.
+    pub(crate) fn sketch(self) -> Option<Sketch> {
+        Some(Sketch(self.record().sketch.0)).filter(|sketch| *sketch != Sketch::default())
     }
 
     pub(crate) fn passages(self) -> Vec<Passage> {

@@ -9,6 +9,7 @@ pub(crate) mod postings;
 mod read;
 pub(crate) mod refresh;
 pub(crate) mod schema;
+pub(crate) mod sketch;
 pub(crate) mod table;
 mod writer;
 

@@ -70,6 +70,14 @@ impl Terms {
         });
     }
 
+    /// The words so far, each with its CamelCase parts.
+    pub fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.encoded
+            .as_bytes()
+            .split(|byte| char::from(*byte) == NEXT_POSITION)
+            .filter(|word| !word.is_empty())
+    }
+
     pub fn add_key(&mut self, key: &str) {
         self.encoded.push(NEXT_POSITION);
         self.encoded.push_str(key);

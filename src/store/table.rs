@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rkyv::{Archive, Serialize};
 
+use super::sketch::Sketch;
 use crate::document::passage::Passage;
 use crate::{Flaw, Relation, Role, Status};
 
@@ -65,6 +66,8 @@ pub struct Record {
     pub id_line: u32,
     pub title: String,
     pub text_hash: u64,
+    pub lines: u32,
+    pub sketch: Sketch,
     pub passages: Vec<Passage>,
     /// The position of the first word of each passage but the first.
     pub word_starts: Vec<u32>,
@@ -92,6 +95,10 @@ pub struct StoredLink {
 #[derive(Default, PartialEq, Archive, Serialize)]
 pub struct Rare {
     pub applies_to: Vec<String>,
+    /// In microseconds since the epoch.
+    pub finished: Option<i64>,
+    pub expires: Option<i64>,
+    pub pinned: bool,
     pub problems: Vec<(u32, Flaw, String)>,
     /// For a member of a packed archive: its former path, and its place in the tarball.
     pub packed: Option<(String, String)>,

@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::keys;
 use super::read::Read;
 use super::schema::{self, Field, TermReader, Terms};
+use super::sketch::Sketch;
 use super::table::{Id, NO_DATE, Rare, Record, Row, StoredLink, Table, Totals, flag};
 use crate::config::FORMAT;
 use crate::document::value::same_key;
@@ -71,8 +72,12 @@ impl<'a> LayerWriter<'a> {
             self.table.flawed.push(self.table.rows.len() as u32);
         }
         self.table.totals = self.table.totals.plus(Totals::of(row.stamp, row.bytes, row.lengths, row.flags));
+        // Only pages that people write can be near duplicates in any useful sense.
+        let is_sketched = row.role == Role::Document && row.flags & (flag::EVENT | flag::ARCHIVED) == 0;
+        let body = &self.terms[Field::Body as usize];
+        let sketch = if is_sketched { Sketch::of(body.words()) } else { Sketch::default() };
         self.table.rows.push(row);
-        let record = self.record(file, read, word_starts);
+        let record = Record { sketch, ..self.record(file, read, word_starts) };
         self.table.records.push(record);
         Ok(())
     }
@@ -185,6 +190,12 @@ impl<'a> LayerWriter<'a> {
         };
         let rare = Rare {
             applies_to: metadata.applies_to,
+            finished: metadata
+                .finished
+                .filter(|it| Some(*it) > metadata.updated)
+                .map(|it| it.as_microsecond()),
+            expires: metadata.expires.map(|it| it.as_microsecond()),
+            pinned: metadata.pinned || metadata.tags.iter().any(|tag| tag.eq_ignore_ascii_case("pinned")),
             problems: problems.into_iter().map(|it| (it.line as u32, it.rule, it.message)).collect(),
             packed: location.map(|location| (path, location)),
         };
@@ -199,6 +210,8 @@ impl<'a> LayerWriter<'a> {
             id_line: metadata.id_line as u32,
             title,
             text_hash: xxh3_64(outline.text.as_bytes()),
+            lines: text::line_at(&outline.text, outline.text.len().saturating_sub(1)) as u32,
+            sketch: Sketch::default(),
             passages: outline.passages,
             word_starts,
             links: links.collect(),

@@ -1,0 +1,196 @@
+//! What every rule needs to know: which documents are in scope, their age, and who needs them.
+
+use std::cell::{OnceCell, RefCell};
+use std::fmt;
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::history::{Change, History};
+use super::rules::Rules;
+use super::{Candidate, GroomAction, GroomRule};
+use crate::date::day_of;
+use crate::graph::{Edge, Graph};
+use crate::scan::Sweep;
+use crate::text::counted;
+use crate::{Document, Entry, Relation, Result, Role, Snapshot, Status, paths};
+
+const DAY_SECONDS: i64 = 24 * 60 * 60;
+
+pub(super) struct Survey<'a> {
+    pub snapshot: &'a Snapshot,
+    pub rules: Rules,
+    pub graph: Graph<'a>,
+    pub now: Timestamp,
+    /// The always-load set, with what it imports.
+    pub loaded: &'a [Document],
+    /// The Markdown files that lie outside the indexed folders.
+    pub outside: Vec<String>,
+    /// The documents that a rule may pick, in file order.
+    pub subjects: Vec<Entry<'a>>,
+    /// The documents that a rule would have needed a date for.
+    pub undated: RefCell<HashSet<Entry<'a>>>,
+    /// For each document that unfinished work or an always-loaded file points to, who does.
+    needed: HashMap<Entry<'a>, &'a str>,
+    history: OnceCell<Result<History>>,
+}
+
+/// How long a document has been left alone.
+#[derive(Clone, Copy)]
+pub(super) struct Age {
+    pub since: Timestamp,
+    pub days: usize,
+    is_from_git: bool,
+}
+
+/// What one rule has against one whole document.
+pub(super) struct Match<'a> {
+    pub entry: Entry<'a>,
+    pub rule: GroomRule,
+    pub reason: String,
+    pub tokens: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(snapshot: &'a Snapshot, loaded: &'a [Document], now: Timestamp) -> Result<Self> {
+        let rules = Rules::of(&snapshot.config)?;
+        let graph = snapshot.graph();
+        let always: HashSet<Entry> =
+            loaded.iter().filter_map(|it| snapshot.entry(&snapshot.root.real(&it.path).ok()?)).collect();
+        let is_subject = |entry: &Entry| {
+            matches!(entry.role(), Role::Document | Role::Skill)
+                && !(entry.is_private() || entry.is_put_away() || entry.is_pinned())
+                && !(always.contains(entry) || rules.untouched.is_match(entry.path()))
+        };
+        Ok(Self {
+            subjects: graph.entries().iter().copied().filter(is_subject).collect(),
+            needed: needed(&graph, loaded),
+            outside: snapshot.markdown_outside_roots()?,
+            undated: RefCell::default(),
+            history: OnceCell::new(),
+            snapshot,
+            rules,
+            graph,
+            now,
+            loaded,
+        })
+    }
+
+    /// The document's age, if it is known to be at least `days`.
+    pub fn aged(&self, entry: Entry<'a>, days: usize) -> Option<Age> {
+        // Git can only make a dated document younger, so it need not be asked about a young one.
+        let is_old = |age: &Age| age.days >= days && age.since <= self.now;
+        if own_date(entry).is_some_and(|date| !is_old(&self.age_since(date))) {
+            return None;
+        }
+        let age = self.age(entry);
+        self.undated.borrow_mut().extend(age.is_none().then_some(entry));
+        age.filter(is_old)
+    }
+
+    pub fn age_since(&self, since: Timestamp) -> Age {
+        let days = (self.now.as_second() - since.as_second()).max(0) / DAY_SECONDS;
+        Age { since, days: days as usize, is_from_git: false }
+    }
+
+    /// Whether git was asked for dates, and had none.
+    pub fn lacks_history(&self) -> bool {
+        self.history.get().is_some_and(Result::is_err)
+    }
+
+    /// Why the document must stay where it is, if it must.
+    pub fn hold(&self, entry: Entry<'a>) -> Option<String> {
+        if let Some(by) = self.needed.get(&entry) {
+            Some(format!("{by} points to it"))
+        } else if is_unfinished(entry) {
+            Some(format!("it is {}", entry.state().unwrap_or_default()))
+        } else if entry.role() == Role::Skill || self.rules.unmoved.is_match(entry.path()) {
+            Some("another tool manages it".into())
+        } else {
+            None
+        }
+    }
+
+    /// A candidate, unless the rule is turned off. Only an indexed document can be archived.
+    pub fn part(&self, rule: GroomRule, path: &str, tokens: usize, reason: String) -> Option<Candidate> {
+        let action = match self.rules.action(rule)? {
+            GroomAction::Archive => GroomAction::Review,
+            action => action,
+        };
+        Some(Candidate { path: path.into(), line: None, rule, action, reason, tokens })
+    }
+
+    /// By the document's own dates. Where those do not tell of its last change, by git.
+    pub fn age(&self, entry: Entry) -> Option<Age> {
+        let own = own_date(entry);
+        if entry.updated().or(entry.finished()).is_some() || (entry.is_event() && own.is_some()) {
+            return own.map(|date| self.age_since(date));
+        }
+        let history = self.history.get_or_init(|| History::read(&self.snapshot.root, self.snapshot.roots()));
+        let seen = match history.as_ref().ok().and_then(|history| history.of(entry.path())) {
+            Some(Change::Added(time)) => Some(time).filter(|_| own.is_none()),
+            Some(Change::Edited(time)) => Some(time),
+            Some(Change::Uncommitted) => Some(self.now),
+            None => None,
+        };
+        own.max(seen).map(|date| Age { is_from_git: seen > own, ..self.age_since(date) })
+    }
+}
+
+impl Snapshot {
+    /// The project's Markdown files that are not indexed only because they lie outside the roots.
+    pub(super) fn markdown_outside_roots(&self) -> Result<Vec<String>> {
+        let is_indexed = |path: &str| self.roots().iter().any(|root| paths::is_within(path, root));
+        if self.roots().is_empty() {
+            return Ok(Vec::new());
+        }
+        let names = std::fs::read_dir(self.root.path()).into_iter().flatten().flatten();
+        let names: Vec<String> = names.filter_map(|it| it.file_name().into_string().ok()).collect();
+        let tops: Vec<&str> = names.iter().map(String::as_str).filter(|name| !is_indexed(name)).collect();
+        let tree =
+            Sweep { root: &self.root, config: &self.config, on_folder: &|_| {} }.within(&[], Some(&tops))?;
+        let files = tree.iter().filter(|it| it.fault.is_none() && paths::is_markdown(&it.path));
+        let mut files: Vec<String> =
+            files.map(|it| it.path.clone()).filter(|path| !is_indexed(path)).collect();
+        files.sort();
+        Ok(files)
+    }
+}
+
+impl fmt::Display for Age {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let source = if self.is_from_git { ", by git" } else { "" };
+        write!(f, "since {} ({}{source})", day_of(self.since), counted(self.days, "day"))
+    }
+}
+
+/// How a report may name a document.
+pub(super) fn name_of(entry: Entry<'_>) -> &str {
+    if entry.is_private() { "a private document" } else { entry.path() }
+}
+
+pub(super) fn is_unfinished(entry: Entry) -> bool {
+    matches!(entry.status(), Status::Active | Status::Open)
+}
+
+fn own_date(entry: Entry) -> Option<Timestamp> {
+    entry.dated().max(entry.finished())
+}
+
+fn needed<'a>(graph: &Graph<'a>, loaded: &'a [Document]) -> HashMap<Entry<'a>, &'a str> {
+    // To replace a document is not to need it.
+    let is_need = |relation| relation != Relation::Supersedes;
+    let by_work =
+        |Edge { from, link }: Edge| is_unfinished(from) && !from.is_put_away() && is_need(link.relation);
+    let mut needed: HashMap<_, _> =
+        graph.cited_by(by_work).into_iter().map(|(entry, edge)| (entry, name_of(edge.from))).collect();
+    // An index page lists documents whether or not anything needs them.
+    for document in loaded.iter().filter(|it| it.role != Role::Page) {
+        for link in document.links.iter().filter(|link| is_need(link.relation)) {
+            for entry in graph.find(link) {
+                needed.entry(entry).or_insert(&document.path);
+            }
+        }
+    }
+    needed
+}
