@@ -3,6 +3,7 @@
 use ctxdex::{Load, Result};
 
 use super::filter::FilterArgs;
+use super::semantic::SemanticArgs;
 use super::session::{Outcome, Session};
 
 /// Print the sections that best serve a task, within a token cap
@@ -25,13 +26,22 @@ pub struct Args {
     #[arg(long, value_name = "REF")]
     skip: Vec<String>,
     #[command(flatten)]
+    semantic: SemanticArgs,
+    #[command(flatten)]
     filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let Self { task, tokens, for_path, skip, filter } = self;
-        let request = Load { task: task.join(" "), tokens, for_path, skip, filter: filter.into() };
+        let Self { task, tokens, for_path, skip, semantic, filter } = self;
+        let request = Load {
+            task: task.join(" "),
+            tokens,
+            for_path,
+            skip,
+            filter: filter.into(),
+            semantic: semantic.into(),
+        };
         session.print(&session.snapshot()?.load(&request)?)
     }
 }

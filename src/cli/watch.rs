@@ -1,6 +1,6 @@
 //! `ctxdex watch`
 
-use ctxdex::{BudgetRequest, BudgetStatus, Pages, Problem, Project, Result};
+use ctxdex::{BudgetRequest, BudgetStatus, Embed, Pages, Problem, Project, Result};
 
 use super::session::{Outcome, Session, report, warn};
 
@@ -38,6 +38,7 @@ impl Args {
 fn update(project: &Project, session: &Session, told: &mut Told) -> Result<()> {
     let snapshot = project.snapshot()?;
     let mut indexed = snapshot.index(Pages::Write)?;
+    indexed.semantic = project.embed(&snapshot, &Embed::default())?;
     indexed.problems.iter().filter(|problem| told.problems.binary_search(problem).is_err()).for_each(warn);
     told.problems.clone_from(&indexed.problems);
     if told.status.is_some() && snapshot.roots().is_empty() {

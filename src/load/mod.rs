@@ -30,6 +30,8 @@ pub struct Load {
     pub skip: Vec<String>,
     /// Which documents to consider.
     pub filter: Filter,
+    /// Whether to rank by meaning too; `None` leaves that to the config.
+    pub semantic: Option<bool>,
 }
 
 impl Load {
@@ -44,6 +46,7 @@ impl Load {
             for_path: None,
             skip: Vec::new(),
             filter: Filter::default(),
+            semantic: None,
         }
     }
 }

@@ -35,8 +35,8 @@ impl Snapshot {
                 Error::invalid("nothing to load for").with_hint("give a task, a source file, or both")
             );
         }
-        let ranking =
-            self.rank(&Query::prose(&request.task)?, &request.filter, RANKED + request.skip.len())?;
+        let task = Query { semantic: request.semantic, ..Query::prose(&request.task)? };
+        let ranking = self.rank(&task, &request.filter, RANKED + request.skip.len())?;
         let mut sources = Sources {
             notes: self.ranking_notes(&ranking, &request.filter)?,
             list: Vec::new(),
@@ -45,7 +45,8 @@ impl Snapshot {
         let mut found = ranked_sources(ranking.hits, false);
         if let Some(path) = &request.for_path {
             let path = self.root.relative(path)?;
-            let mentions = self.rank(&Query::phrase(&path)?, &request.filter, MENTIONS)?;
+            let mention = Query { semantic: Some(false), ..Query::phrase(&path)? };
+            let mentions = self.rank(&mention, &request.filter, MENTIONS)?;
             let mut for_file = self.applying_to(&path, request)?;
             for_file.extend(ranked_sources(mentions.hits, true));
             // Among the documents for a file, those that also fit the task go first.

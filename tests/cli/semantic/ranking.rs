@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{embed, embedded, found, search};
-use crate::support::assert_has;
+use crate::support::{assert_has, column};
 
 const NOTHING: [&str; 0] = [];
 
@@ -75,6 +75,14 @@ fn the_snippet_is_the_nearest_section_of_a_long_document() {
     let hit = &search(&project, &["fiddle"])["hits"][0];
     assert_eq!((&hit["path"], &hit["line"]), (&json!("long.md"), &json!(64)));
     assert_has(hit["snippet"].as_str().unwrap(), "Tune the violin.");
+}
+
+#[test]
+fn load_takes_the_nearest_sections_and_nothing_for_nonsense() {
+    let project = embedded(&[]);
+    let loaded = |task| column(&project.json(&["load", "--semantic", task])["parts"], "path");
+    assert_eq!(loaded("wash the automobile"), ["garage.md"]);
+    assert_eq!(loaded("xqzvw"), NOTHING);
 }
 
 #[test]
