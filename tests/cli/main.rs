@@ -3,6 +3,7 @@
 mod mcp_client;
 mod support;
 
+mod claude_estimate;
 mod hosts;
 mod mcp;
 #[cfg(feature = "semantic")]
