@@ -24,3 +24,14 @@ pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
     }
     Ok(output.stdout)
 }
+
+/// The tracked files that differ from how `revision` has them, as project paths.
+pub fn changed_since(root: &Root, revision: &str) -> Result<Vec<String>> {
+    let options = ["diff", "--name-only", "-z", "--relative", "--no-renames", "--end-of-options"];
+    listed(root, &[&options[..], &[revision, "--"]].concat())
+}
+
+/// The paths that a command run with `-z` prints.
+pub fn listed(root: &Root, arguments: &[&str]) -> Result<Vec<String>> {
+    Ok(String::from_utf8_lossy(&run(root, arguments)?).split_terminator('\0').map(String::from).collect())
+}

@@ -27,9 +27,12 @@ mod error;
 mod git;
 mod graph;
 mod groom;
+#[allow(dead_code, reason = "check and start read these forms")]
+mod handoff;
 mod hosts;
 mod limits;
 mod load;
+mod packet;
 mod paths;
 mod project;
 mod query;
@@ -53,8 +56,10 @@ pub use document::{
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
 pub use groom::*;
+pub use handoff::{Breach, Form};
 pub use hosts::{Concern, Cut, Host, Import, ImportSyntax, Notice, Unit, find_imports};
 pub use load::*;
+pub use packet::*;
 pub use project::{Progress, Project};
 pub use query::*;
 pub use root::Root;

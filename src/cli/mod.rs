@@ -10,6 +10,7 @@ mod index;
 mod list;
 mod load;
 mod mcp;
+mod packet;
 mod search;
 mod semantic;
 mod session;
@@ -54,6 +55,7 @@ enum Command {
     Search(search::Args),
     Get(get::Args),
     Load(load::Args),
+    Packet(packet::Args),
     Budget(budget::Args),
     Mcp(mcp::Args),
     Watch(watch::Args),
@@ -73,6 +75,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Search(args) => args.run(session),
         Command::Get(args) => args.run(session),
         Command::Load(args) => args.run(session),
+        Command::Packet(args) => args.run(session),
         Command::Budget(args) => args.run(session),
         Command::Mcp(args) => args.run(session),
         Command::Watch(args) => args.run(session),

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use self::choose::{Chooser, Opened};
 use self::render::Renderer;
-use crate::{Filter, Result, Snapshot};
+use crate::{Entry, Filter, Result, Snapshot};
 
 /// The most documents that are read. Any others are named as omitted.
 const OPENED: usize = 40;
@@ -101,8 +101,13 @@ pub struct Omitted {
 impl Snapshot {
     /// The sections that best serve a task. Nothing that is always loaded is sent again.
     pub fn load(&self, request: &Load) -> Result<Loaded> {
+        self.load_among(request, &|_| true)
+    }
+
+    /// Like [`Snapshot::load`], from only those documents that `admits` lets in.
+    pub(crate) fn load_among(&self, request: &Load, admits: &dyn Fn(Entry) -> bool) -> Result<Loaded> {
         let (loaded, seen) = self.already_loaded()?;
-        let mut sources = self.sources(request, &loaded)?;
+        let mut sources = self.sources(request, &loaded, admits)?;
         let unopened = sources.list.split_off(sources.list.len().min(OPENED));
         let mut documents = Vec::new();
         for source in sources.list {

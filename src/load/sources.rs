@@ -1,6 +1,6 @@
 //! Which documents a task calls for, best first.
 
-use crate::query::rank::Ranked;
+use crate::query::rank::{Ranked, Ranking};
 use crate::query::syntax::Query;
 use crate::{Entry, Error, Load, Relation, Result, Role, Snapshot, Status, paths};
 
@@ -29,14 +29,18 @@ pub struct Sources<'a> {
 
 impl Snapshot {
     /// The documents for `request`, without those at the paths `loaded`.
-    pub(super) fn sources<'a>(&'a self, request: &'a Load, loaded: &[String]) -> Result<Sources<'a>> {
+    pub(super) fn sources<'a>(
+        &'a self,
+        request: &'a Load,
+        loaded: &[String],
+        admits: &dyn Fn(Entry) -> bool,
+    ) -> Result<Sources<'a>> {
         if request.task.trim().is_empty() && request.for_path.is_none() {
             return Err(
                 Error::invalid("nothing to load for").with_hint("give a task, a source file, or both")
             );
         }
-        let task = Query { semantic: request.semantic, ..Query::prose(&request.task)? };
-        let ranking = self.rank(&task, &request.filter, RANKED + request.skip.len())?;
+        let ranking = self.rank_admitted(request, admits)?;
         let mut sources = Sources {
             notes: self.ranking_notes(&ranking, &request.filter)?,
             list: Vec::new(),
@@ -66,11 +70,27 @@ impl Snapshot {
             }
             let is_known = loaded.iter().chain(&skipped).any(|path| path == source.entry.path());
             let is_listed = sources.list.iter().any(|it| it.entry == source.entry);
-            if !is_known && !is_listed && source.entry.role() != Role::Page {
+            if !is_known && !is_listed && source.entry.role() != Role::Page && admits(source.entry) {
                 sources.list.push(source);
             }
         }
         Ok(sources)
+    }
+
+    /// The best documents that `admits` lets in, looking further down if it turns many away.
+    fn rank_admitted<'a>(&'a self, request: &'a Load, admits: &dyn Fn(Entry) -> bool) -> Result<Ranking<'a>> {
+        let task = Query { semantic: request.semantic, ..Query::prose(&request.task)? };
+        let wanted = RANKED + request.skip.len();
+        let mut depth = wanted;
+        loop {
+            let mut ranking = self.rank(&task, &request.filter, depth)?;
+            ranking.hits.retain(|hit| admits(hit.entry));
+            if ranking.hits.len() >= wanted / 2 || ranking.total <= depth {
+                ranking.hits.truncate(wanted);
+                return Ok(ranking);
+            }
+            depth *= 8;
+        }
     }
 
     /// The documents whose globs match `path`, the most specific first.

@@ -6,6 +6,7 @@ mod support;
 mod claude_estimate;
 mod hosts;
 mod mcp;
+mod packet;
 #[cfg(feature = "semantic")]
 mod semantic;
 #[cfg(not(feature = "semantic"))]

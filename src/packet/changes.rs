@@ -1,0 +1,158 @@
+//! What a piece of work changed, by its own account and by git's, against what it was allowed to.
+
+use super::file::Parsed;
+use super::formats::{Order, Packet, WorkResult, Workspace};
+use super::roles::PathSet;
+use super::rules;
+use super::run::Run;
+use crate::{Breach, Result, Root, git, paths};
+
+const REMOVED: [&str; 2] = ["deleted", "removed"];
+
+/// A result with everything that it is judged by.
+pub struct Work<'a> {
+    pub root: &'a Root,
+    pub run: &'a Run,
+    pub order: &'a Order,
+    pub packet: Option<&'a Packet>,
+    pub result: &'a Parsed<WorkResult>,
+}
+
+impl Parsed<WorkResult> {
+    /// The paths in `discovered_facts.changed_files`, each after its pointer.
+    pub fn listed_changes(&self) -> Vec<(String, &str)> {
+        let strings = self.record.strings("/discovered_facts/changed_files").into_iter();
+        strings
+            .filter(|(at, _)| at.ends_with("/path") || at.ends_with(|c: char| c.is_ascii_digit()))
+            .collect()
+    }
+}
+
+impl Work<'_> {
+    /// The promised output, and every other artifact that the result lists, must be there.
+    pub fn missing_outputs(&self) -> Vec<Breach> {
+        let (contract, produced) = (&self.order.output_contract, &self.result.data.produced_artifacts);
+        let mut missing = Vec::new();
+        if self.result.data.is_completed() {
+            if produced.iter().all(|artifact| artifact.kind != contract.artifact_type) {
+                let message = format!("no artifact has the promised type `{}`", contract.artifact_type);
+                missing.push(("/produced_artifacts".into(), message));
+            }
+            if produced.iter().all(|artifact| artifact.path != contract.path) && !self.exists(&contract.path)
+            {
+                missing.push((
+                    "/produced_artifacts".into(),
+                    format!("the promised {} does not exist", contract.path),
+                ));
+            }
+        }
+        for (index, artifact) in produced.iter().enumerate() {
+            if !REMOVED.contains(&artifact.status.as_str()) && !self.exists(&artifact.path) {
+                missing.push((
+                    format!("/produced_artifacts/{index}/path"),
+                    format!("{} does not exist", artifact.path),
+                ));
+            }
+        }
+        let breach =
+            |(at, message): (String, String)| self.result.record.breach("missing-output", &at, message);
+        missing.into_iter().map(breach).collect()
+    }
+
+    /// What git shows as changed: since `base`, or in the order's worktree since it branched off.
+    /// `None` where only the result's own account is to be had.
+    pub fn seen_by_git(&self, base: Option<&str>) -> Result<Option<Vec<String>>> {
+        let worktree = self.worktree();
+        let checkout = worktree.as_ref().unwrap_or(self.root);
+        let commit = |root, arguments: &[&str]| {
+            git::run(root, arguments).map(|it| String::from_utf8_lossy(&it).trim().to_owned())
+        };
+        let base = match base {
+            Some(given) => given.into(),
+            None if worktree.as_ref().is_some_and(|it| it.path().join(".git").is_file()) => {
+                commit(checkout, &["merge-base", "HEAD", &commit(self.root, &["rev-parse", "HEAD"])?])?
+            }
+            None => return Ok(None),
+        };
+        let mut changed = git::changed_since(checkout, &base)?;
+        changed.extend(git::listed(checkout, &["ls-files", "-z", "--others", "--exclude-standard"])?);
+        changed.retain(|path| !rules::is_run_file(checkout, path));
+        Ok(Some(changed))
+    }
+
+    /// Every change but the promised output must lie in the allowed paths and a writable workspace.
+    pub fn trespasses(&self, seen_by_git: &[String]) -> Result<Vec<Breach>> {
+        let allowed = PathSet::new(self.packet.map_or(&[], |packet| &packet.allowed_paths))?;
+        let forbidden = PathSet::new(self.packet.map_or(&[], |packet| &packet.forbidden_paths))?;
+        let produced = self.result.data.produced_artifacts.iter().enumerate();
+        let changes = produced
+            .map(|(index, artifact)| (format!("/produced_artifacts/{index}/path"), artifact.path.as_str()))
+            .chain(self.result.listed_changes())
+            .chain(seen_by_git.iter().map(|path| (String::new(), path.as_str())));
+        let (mut breaches, mut judged) = (Vec::new(), foldhash::HashSet::default());
+        judged.extend(self.in_workspace(&self.order.output_contract.path));
+        for (pointer, written) in changes {
+            let path = self.in_workspace(written);
+            if path.as_ref().is_some_and(|path| !judged.insert(path.clone()) || self.is_in_run_folder(path)) {
+                continue;
+            }
+            let (rule, cause) = match (path, self.packet) {
+                (None, _) => ("allowed-paths", "lies outside the project".into()),
+                (_, None) => {
+                    ("allowed-paths", "cannot be checked, since the order's packet was not found".into())
+                }
+                (Some(path), _) if forbidden.contains(&path) => {
+                    ("allowed-paths", "is a forbidden path".into())
+                }
+                (Some(path), Some(packet)) if !allowed.contains(&path) => {
+                    let listed = if packet.allowed_paths.is_empty() {
+                        "none".into()
+                    } else {
+                        packet.allowed_paths.join(", ")
+                    };
+                    ("allowed-paths", format!("is outside the allowed paths ({listed})"))
+                }
+                _ if self.order.workspace_policy == Some(Workspace::SharedReadonly) => {
+                    ("shared-workspace", "was changed, but the order's workspace is read-only".into())
+                }
+                _ => continue,
+            };
+            let witness = if pointer.is_empty() { ", which git shows as changed," } else { "" };
+            breaches.push(self.result.record.breach(rule, &pointer, format!("{written}{witness} {cause}")));
+        }
+        Ok(breaches)
+    }
+
+    fn worktree(&self) -> Option<Root> {
+        let path = self
+            .order
+            .worktree_ref
+            .as_ref()
+            .filter(|_| self.order.workspace_policy == Some(Workspace::IsolatedWorktree))?;
+        Root::at(self.root.resolve(path).ok()?).ok()
+    }
+
+    /// A path as the packet would have it, even if the result gives it through the worktree.
+    fn in_workspace(&self, written: &str) -> Option<String> {
+        let path = self.root.relative(written).ok()?;
+        let worktree =
+            self.order.worktree_ref.as_deref().and_then(|it| paths::follow("", it)).unwrap_or_default();
+        Some(paths::below(&path, &worktree).unwrap_or(&path).into())
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        let beside_result = || paths::name(path) == path && self.result.file.folder().child(path).exists();
+        !path.is_empty()
+            && (self.root.exists(path)
+                || self.worktree().is_some_and(|it| it.exists(path))
+                || beside_result())
+    }
+
+    /// The run's own folder is where outputs and evidence belong, unless it is the whole project.
+    fn is_in_run_folder(&self, path: &str) -> bool {
+        self.run
+            .folder
+            .project_path()
+            .is_some_and(|folder| !folder.is_empty() && paths::is_within(path, folder))
+    }
+}

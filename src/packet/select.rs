@@ -1,0 +1,169 @@
+//! Fills a packet: first what was named, then what `load` would choose, while the cap allows.
+
+use super::build::PacketRequest;
+use super::file::RunFile;
+use super::formats::{Packet, id_from};
+use super::reference::{LineSpan, Opened, Reference};
+use super::roles::{PathSet, RoleDefaults};
+use super::{rules, show};
+use crate::text::{key, thousands};
+use crate::{Entry, Error, Filter, Load, Result, Snapshot};
+
+/// How many of the next best documents are named as left out.
+const NEXT_BEST: usize = 5;
+
+pub struct Selection<'a> {
+    snapshot: &'a Snapshot,
+    pub packet: Packet,
+    run: RunFile,
+    limit: usize,
+    forbidden: PathSet,
+    opened: Vec<Opened>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(snapshot: &'a Snapshot, packet: Packet, run: RunFile, limit: usize) -> Result<Self> {
+        PathSet::new(&packet.allowed_paths)?;
+        let forbidden = PathSet::new(&packet.forbidden_paths)?;
+        Ok(Self { snapshot, packet, run, limit, forbidden, opened: Vec::new() })
+    }
+
+    /// Adds references that the user named, and returns their IDs.
+    pub fn name_all(&mut self, names: &[String]) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for name in names {
+            let (opened, span) = self.snapshot.open_named(name, &self.run)?;
+            if self.forbidden.contains(&opened.reference.path) {
+                let (path, role) = (&opened.reference.path, &self.packet.role);
+                return Err(Error::invalid(format!(
+                    "{path} is among the paths that this {role} must not see"
+                )));
+            }
+            ids.push(self.add(opened, Vec::from_iter(span)));
+        }
+        ids.dedup();
+        Ok(ids)
+    }
+
+    /// Adds the best matches for the objective, and returns what there is to say about the rest.
+    pub fn add_matches(&mut self, request: &PacketRequest, role: &RoleDefaults) -> Result<Vec<String>> {
+        let (named, room) = (self.opened.len(), self.room()?);
+        let mut filter = Filter { private: false, ..request.filter.clone() };
+        // Asking for kinds outright overrides the role's choice of them.
+        let hidden_kinds = if filter.kinds.is_empty() { &role.hidden_kinds[..] } else { &[] };
+        if filter.kinds.is_empty() {
+            filter.kinds.clone_from(&role.kinds);
+        }
+        let load = Load {
+            tokens: room,
+            for_path: request.for_path.clone(),
+            filter,
+            ..Load::new(&request.objective)
+        };
+        let admits = |entry: Entry| {
+            entry.packed_at().is_none()
+                && !self.forbidden.contains(entry.path())
+                && hidden_kinds.iter().all(|hidden| entry.kind().map(key) != Some(key(hidden)))
+                && self.opened.iter().all(|it| it.reference.path != entry.path())
+        };
+        let loaded = self.snapshot.load_among(&load, &admits)?;
+        for parts in loaded.parts.chunk_by(|a, b| a.path == b.path) {
+            let spans = parts.iter().map(|it| LineSpan { start_line: it.start_line, end_line: it.end_line });
+            self.add(self.snapshot.open_reference(&parts[0].path, &self.run)?, spans.collect());
+        }
+
+        // `load` has counted its own layout, and only a count of this one is a guarantee.
+        let mut next_best: Vec<(String, usize)> =
+            loaded.omitted.into_iter().map(|it| (it.path, it.tokens)).collect();
+        while self.opened.len() > named && self.cost() > self.limit {
+            let dropped =
+                self.opened.pop().map(|it| (it.reference.path, self.snapshot.tokenizer().count(&it.text)));
+            next_best.splice(0..0, dropped);
+        }
+        let tokenizer = self.snapshot.tokenizer();
+        let left_out = next_best
+            .iter()
+            .take(NEXT_BEST)
+            .map(|(path, tokens)| format!("{path} ({})", tokenizer.label(*tokens)));
+        let left_out: Vec<String> = left_out.filter(|it| !rules::has_banned_words(it)).collect();
+        let omissions = &mut self.packet.omissions;
+        omissions.push("Private documents, and what every session loads anyway.".into());
+        omissions
+            .extend(hidden_kinds.iter().map(|kind| format!("Documents of kind {kind}: not for this role.")));
+        omissions.extend(
+            left_out.iter().map(|it| format!("{it}: a weaker match, or more than the cap had room for.")),
+        );
+
+        let mut notes = loaded.notes;
+        if !left_out.is_empty() {
+            notes.push(format!("Next best, left out:\n  {}", left_out.join("\n  ")));
+        } else if self.opened.len() == named {
+            notes.push("No other document matches the objective.".into());
+        }
+        Ok(notes)
+    }
+
+    /// What an agent spends on the assignment and all of its references.
+    pub fn cost(&self) -> usize {
+        self.snapshot.tokenizer().count(&self.prompt(true))
+    }
+
+    pub fn prompt(&self, inline: bool) -> String {
+        show::prompt(&self.packet, &self.opened, inline, self.snapshot.tokenizer())
+    }
+
+    pub fn finish(self) -> (Packet, Vec<Reference>) {
+        let (mut packet, references) =
+            (self.packet, Vec::from_iter(self.opened.into_iter().map(|it| it.reference)));
+        packet.artifact_refs = references.iter().map(Reference::artifact).collect();
+        // An agent that is given the packet alone must keep to the cap too.
+        let excerpts = references.iter().filter(|it| !it.lines.is_empty());
+        packet
+            .instructions
+            .extend(excerpts.map(|it| format!("{}{} of {}", show::EXCERPT, it.line_list(), it.id)));
+        (packet, references)
+    }
+
+    /// Adds some lines of a file, or with none all of it, and returns the reference's ID.
+    fn add(&mut self, mut opened: Opened, mut spans: Vec<LineSpan>) -> String {
+        let known = self.opened.iter().position(|it| it.reference.path == opened.reference.path);
+        let index = known.unwrap_or(self.opened.len());
+        match known.map(|index| &self.opened[index].reference.lines) {
+            Some(lines) if lines.is_empty() || spans.is_empty() => spans.clear(),
+            Some(lines) => spans.extend(lines),
+            None => {
+                if self.opened.iter().any(|it| it.reference.id == opened.reference.id) {
+                    opened.reference.id = id_from(&format!("./{}", opened.reference.path));
+                }
+                // The prompt finds a review's targets by their IDs.
+                self.packet.artifact_refs.push(opened.reference.artifact());
+                self.opened.push(opened);
+            }
+        }
+        self.opened[index].keep_lines(spans, self.snapshot.tokenizer());
+        self.opened[index].reference.id.clone()
+    }
+
+    /// The tokens that are left, or the error that what was named is over the cap already.
+    fn room(&self) -> Result<usize> {
+        let (cost, tokenizer) = (self.cost(), self.snapshot.tokenizer());
+        self.limit.checked_sub(cost).ok_or_else(|| {
+            let mut costs: Vec<_> =
+                self.opened.iter().map(|it| (it.reference.tokens, it.reference.place())).collect();
+            costs.push((
+                cost.saturating_sub(costs.iter().map(|it| it.0).sum()),
+                "the assignment itself".into(),
+            ));
+            let rows: String = costs
+                .iter()
+                .map(|(tokens, what)| format!("\n{:>11}  {what}", tokenizer.label(*tokens)))
+                .collect();
+            Error::invalid(format!(
+                "what was named costs {}, over the cap of {}:{rows}",
+                tokenizer.label(cost),
+                thousands(self.limit)
+            ))
+            .with_hint("raise --tokens, or name a part: FILE#Section or FILE:10-40")
+        })
+    }
+}
