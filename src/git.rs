@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use crate::{Error, ErrorKind, Result, Root};
 
 /// An environment variable that is empty for git, to clear a setting with `--config-env`.
-pub const EMPTY_VARIABLE: &str = "CTXDEX_EMPTY";
+const EMPTY_VARIABLE: &str = "CTXDEX_EMPTY";
 
 /// Runs git in the project and returns what it printed.
 pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -27,11 +27,32 @@ pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
 
 /// The tracked files that differ from how `revision` has them, as project paths.
 pub fn changed_since(root: &Root, revision: &str) -> Result<Vec<String>> {
-    let options = ["diff", "--name-only", "-z", "--relative", "--no-renames", "--end-of-options"];
-    listed(root, &[&options[..], &[revision, "--"]].concat())
+    let filters = without_filters(root);
+    let mut arguments: Vec<&str> = filters.iter().map(String::as_str).collect();
+    arguments.extend([
+        "diff",
+        "--name-only",
+        "-z",
+        "--relative",
+        "--no-renames",
+        "--ignore-submodules=dirty",
+    ]);
+    arguments.extend(["--end-of-options", revision, "--"]);
+    listed(root, &arguments)
 }
 
 /// The paths that a command run with `-z` prints.
 pub fn listed(root: &Root, arguments: &[&str]) -> Result<Vec<String>> {
     Ok(String::from_utf8_lossy(&run(root, arguments)?).split_terminator('\0').map(String::from).collect())
+}
+
+/// To compare a working file, git pipes it through any filter program that its config names.
+/// These options turn them all off.
+pub fn without_filters(root: &Root) -> Vec<String> {
+    let keys = run(root, &["config", "--name-only", "-z", "--get-regexp", r"^filter\."]).unwrap_or_default();
+    // `-c` cannot name a key that holds `=`, so the empty value comes from the environment.
+    String::from_utf8_lossy(&keys)
+        .split_terminator('\0')
+        .map(|key| format!("--config-env={key}={EMPTY_VARIABLE}"))
+        .collect()
 }

@@ -30,7 +30,7 @@ impl History {
         };
         let (log, edited) = rayon::join(
             || run(&[], &["log", "--root", "--no-follow", "--format=@%at", "--name-status"]),
-            || run(&without_filters(root), &["diff", "--name-only", "--ignore-submodules"]),
+            || run(&git::without_filters(root), &["diff", "--name-only", "--ignore-submodules"]),
         );
         let mut changes: HashMap<String, Change> =
             edited?.split_terminator('\0').map(|path| (path.into(), Change::Uncommitted)).collect();
@@ -54,16 +54,4 @@ impl History {
     pub fn of(&self, path: &str) -> Option<Change> {
         self.0.get(path).copied()
     }
-}
-
-/// To compare a working file, git pipes it through any filter program that its config names.
-/// These options turn them all off.
-fn without_filters(root: &Root) -> Vec<String> {
-    let keys =
-        git::run(root, &["config", "--name-only", "-z", "--get-regexp", r"^filter\."]).unwrap_or_default();
-    // `-c` cannot name a key that holds `=`, so the empty value comes from the environment.
-    String::from_utf8_lossy(&keys)
-        .split_terminator('\0')
-        .map(|key| format!("--config-env={key}={}", git::EMPTY_VARIABLE))
-        .collect()
 }
