@@ -50,6 +50,11 @@ pub fn parse_date(text: &str) -> Result<Timestamp> {
     }
 }
 
+/// Whether `value` looks like an ISO date with a time.
+pub fn is_timestamp(value: &str) -> bool {
+    matches!(value.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', rest @ ..] if rest.len() < 20)
+}
+
 /// The calendar day of `time`, in UTC.
 pub fn day_of(time: Timestamp) -> Date {
     TimeZone::UTC.to_datetime(time).date()

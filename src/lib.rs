@@ -34,6 +34,7 @@ mod limits;
 mod load;
 mod packet;
 mod paths;
+pub mod processkit;
 mod project;
 mod query;
 mod root;

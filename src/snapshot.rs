@@ -107,7 +107,8 @@ impl Snapshot {
             .ok_or_else(|| Error::not_found(format!("{location} is no longer archived")))
     }
 
-    fn file_problems(&self) -> impl Iterator<Item = Problem> {
+    /// What is wrong with single files, private ones aside, in no order.
+    pub fn file_problems(&self) -> impl Iterator<Item = Problem> {
         let flawed = self
             .layers()
             .iter()

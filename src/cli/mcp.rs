@@ -15,6 +15,9 @@ Examples:
   ctxdex mcp
   ctxdex mcp --processkit   In place of processkit's index-management server")]
 pub struct Args {
+    /// Offer the tools of processkit's index-management server, with its replies
+    #[arg(long)]
+    processkit: bool,
     /// Serve private documents too
     #[arg(long)]
     private: bool,
@@ -28,7 +31,8 @@ impl Args {
             Some(root) => Project::open(root)?,
             None => Project::discover(start.unwrap_or(".".into()))?,
         };
-        mcp::serve(project, &mcp::NATIVE, self.private)?;
+        let toolset = if self.processkit { &mcp::DROP_IN } else { &mcp::NATIVE };
+        mcp::serve(project, toolset, self.private)?;
         Ok(Outcome::Fine)
     }
 }

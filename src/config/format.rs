@@ -22,6 +22,7 @@ pub struct Layout {
     pub tree: String,
     pub skipped: Vec<String>,
     pub skipped_names: Vec<String>,
+    pub skills: String,
     pub packed_archives: String,
     pub put_away: Vec<String>,
     pub scratch_names: Vec<String>,
@@ -63,6 +64,8 @@ pub struct Kind {
     pub summary: Vec<String>,
     /// Whether documents of this kind record that something happened to another one.
     pub event: bool,
+    /// What took the place of this kind in version 2 of processkit.
+    pub v1_successor: Option<String>,
 }
 
 impl Format {

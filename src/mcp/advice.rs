@@ -1,10 +1,23 @@
 //! The library's advice names commands and flags. Here it comes to name tools and arguments.
 //!
-//! Only notes and hints pass through here, never the text of a document.
+//! Only notes, hints, footers and reports pass through here, never the text of a document.
 
-/// Each phrase of the library's, and what a client of the server is told instead.
-const PHRASES: [(&str, &str); 2] =
-    [("(--archived)", "(archived=true)"), ("try `ctxdex search ", "try search_entities for `")];
+/// Each phrase of the library's, and what a client of the server is told instead. Those that `load`
+/// prints must not grow, since it has counted their tokens.
+const PHRASES: [(&str, &str); 11] = [
+    ("in the archive (--archived)", "in the archive (set archived)"),
+    ("Nothing fits; raise --tokens", "Nothing fits; raise tokens"),
+    ("\n  ctxdex get ", "\n  get_entity "),
+    ("try `ctxdex search ", "try search_entities for `"),
+    (" more (--rule ", " more (rule="),
+    (" --limit 0)\n", ", limit=0)\n"),
+    ("(--format markdown says why)", "(full=true says why)"),
+    ("(--agent NAME lists it)", "(agent=NAME lists it)"),
+    ("`ctxdex budget --agent NAME` lists", "agent=NAME lists"),
+    // No tool does these.
+    ("(--json lists them)", "(`ctxdex budget --json` lists them)"),
+    ("your own files (--user)", "the user's own files"),
+];
 
 pub fn for_tools(advice: &str) -> String {
     PHRASES.iter().fold(advice.into(), |text, (command, tool)| text.replace(command, tool))

@@ -3,7 +3,9 @@
 
 mod advice;
 mod arguments;
+mod drop_in;
 mod live;
+mod load;
 mod native;
 mod reply;
 mod tool;
@@ -19,6 +21,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+pub use self::drop_in::DROP_IN;
 use self::live::LiveProject;
 pub use self::native::NATIVE;
 use self::tool::{Tool, Toolset};

@@ -2,14 +2,16 @@
 //!
 //! Every session pays for each word of these declarations. A test holds them to 900 tokens.
 
-use ctxdex::{BudgetRequest, Error, Filter, Get, Result, Search, parse_date};
+use ctxdex::{BudgetRequest, Error, Filter, Get, GroomRequest, Result, Search, parse_date};
 
+use super::advice;
+use super::load::LOAD_CONTEXT;
 use super::reply::Window;
 use super::tool::{Call, Parameter, Reply, Tool, Toolset};
 
 const LISTED_DOCUMENTS: usize = 20;
 
-const ARCHIVED: Parameter = Parameter::switch("archived", "");
+pub const ARCHIVED: Parameter = Parameter::switch("archived", "");
 const OFFSET: Parameter = Parameter::number("offset", "");
 const MAX_CHARS: Parameter = Parameter::number("max_chars", "");
 
@@ -68,11 +70,24 @@ pub static NATIVE: Toolset = Toolset {
             ],
             run: get_entity,
         },
+        LOAD_CONTEXT,
         Tool {
             name: "context_budget",
             about: "Tokens loaded at session start, against the budget.",
-            parameters: &[MAX_CHARS],
+            parameters: &[Parameter::text("agent", "e.g. claude, codex, all"), MAX_CHARS],
             run: context_budget,
+        },
+        Tool {
+            name: "groom_candidates",
+            about: "What could be archived, shortened or removed.",
+            parameters: &[
+                Parameter::text("rule", ""),
+                Parameter::number("limit", "Per rule, default 5"),
+                Parameter::text("now", ""),
+                Parameter::switch("full", ""),
+                MAX_CHARS,
+            ],
+            run: groom_candidates,
         },
     ],
 };
@@ -112,12 +127,35 @@ fn get_entity(call: &Call) -> Result<Reply> {
 }
 
 fn context_budget(call: &Call) -> Result<Reply> {
-    let budget = call.snapshot.budget(&BudgetRequest::default())?;
-    Ok(Window::of(call)?.text(&budget.to_string(), |_| String::new()).into())
+    let text = match call.arguments.text("agent") {
+        Some(all) if all.eq_ignore_ascii_case("all") => {
+            call.snapshot.budgets(&BudgetRequest::default())?.to_string()
+        }
+        agent => {
+            let request =
+                BudgetRequest { agent: agent.map(str::parse).transpose()?, ..BudgetRequest::default() };
+            call.snapshot.budget(&request)?.to_string()
+        }
+    };
+    report(call, &text)
+}
+
+fn groom_candidates(call: &Call) -> Result<Reply> {
+    let arguments = call.arguments;
+    let grooming = call.snapshot.groom(&GroomRequest {
+        now: arguments.text("now").map(parse_date).transpose()?,
+        rules: arguments.list("rule").iter().map(|rule| rule.parse()).collect::<Result<_>>()?,
+        limit: arguments.count("limit")?.unwrap_or(GroomRequest::default().limit),
+    })?;
+    report(call, &if arguments.is_on("full") { grooming.to_markdown() } else { grooming.to_string() })
+}
+
+fn report(call: &Call, text: &str) -> Result<Reply> {
+    Ok(Window::of(call)?.text(&advice::for_tools(text), |_| String::new()).into())
 }
 
 /// The conditions among the arguments. A tool declares those that it takes.
-fn filter(call: &Call) -> Result<Filter> {
+pub fn filter(call: &Call) -> Result<Filter> {
     let arguments = call.arguments;
     let condition = |text: &String| match text.split_once('=') {
         Some((field, value)) => Ok((field.trim().into(), value.into())),

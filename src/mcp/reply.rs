@@ -1,6 +1,6 @@
 //! Keeps replies short, and says what was left out.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use ctxdex::{Error, Problem, Result};
 
@@ -23,6 +23,13 @@ pub struct Window {
     pub offset: usize,
     /// The characters that the answer itself may take.
     pub room: usize,
+}
+
+/// Where a text was cut.
+pub struct Cut {
+    /// The offset of the rest.
+    pub next: usize,
+    total: usize,
 }
 
 impl Window {
@@ -70,23 +77,35 @@ impl Window {
         Self { offset: 0, room: self.room + FOOTER_CHARS / 2 }.text(&reply, |_| String::new())
     }
 
-    /// The characters of `text` from the offset that fit. `other_ways` is given the next offset.
+    /// The part of `text` that fits, then how to get the rest. `other_ways` is given the next offset.
     pub fn text(&self, text: &str, other_ways: impl Fn(usize) -> String) -> String {
+        match self.part(text) {
+            ("", None) if self.offset > 0 => {
+                format!("The text has only {} characters; lower the offset.\n", text.chars().count())
+            }
+            (shown, None) => shown.into(),
+            (shown, Some(cut)) => {
+                format!("{shown}\n[{cut} {}max_chars=0 gives all.]\n", other_ways(cut.next))
+            }
+        }
+    }
+
+    /// The characters of `text` from the offset that fit, up to the end of a line if one is near.
+    pub fn part<'a>(&self, text: &'a str) -> (&'a str, Option<Cut>) {
         let rest = &text[start(text, self.offset).len()..];
         let fitting = start(rest, self.room);
-        if rest.is_empty() && self.offset > 0 {
-            return format!("The text has only {} characters; lower the offset.\n", text.chars().count());
-        }
         if fitting.len() == rest.len() {
-            return rest.into();
+            return (rest, None);
         }
         let line_end = fitting.rfind('\n').filter(|end| *end > fitting.len() / 2);
         let shown = line_end.map_or(fitting, |end| &fitting[..=end]);
-        let (next, total) = (self.offset + shown.chars().count(), text.chars().count());
-        format!(
-            "{shown}\n[Cut at {next} of {total} characters. {}max_chars=0 gives all.]\n",
-            other_ways(next)
-        )
+        (shown, Some(Cut { next: self.offset + shown.chars().count(), total: text.chars().count() }))
+    }
+}
+
+impl Display for Cut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cut at {} of {} characters.", self.next, self.total)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads a query. Any text is a valid one.
 
+use crate::store::bits::Bits;
 use crate::store::postings::Pattern;
 use crate::words::{self, Cut, english};
 use crate::{Error, Result, limits};
@@ -16,6 +17,8 @@ pub struct Query {
     pub text: String,
     pub clauses: Vec<Clause>,
     pub excluded: Vec<Sequence>,
+    /// For each layer, the only documents that may be hits.
+    pub among: Option<Vec<Bits>>,
     /// Whether to rank by meaning too; `None` leaves that to the config.
     pub semantic: Option<bool>,
 }

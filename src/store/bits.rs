@@ -16,6 +16,16 @@ impl Bits {
         self.0[word] |= 1 << (doc % 64);
     }
 
+    /// The set that a bitwise `operation` makes of this one and `other`.
+    pub fn combine(&self, other: &Self, operation: fn(u64, u64) -> u64) -> Self {
+        let word = |bits: &Self, at: usize| bits.0.get(at).copied().unwrap_or(0);
+        Self(
+            (0..self.0.len().max(other.0.len()))
+                .map(|at| operation(word(self, at), word(other, at)))
+                .collect(),
+        )
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         let words = (0u32..).zip(&self.0).filter(|(_, word)| **word != 0);
         words.flat_map(|(at, word)| {

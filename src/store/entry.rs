@@ -37,6 +37,16 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// Whether it has an ID.
+    pub fn has_id(self) -> bool {
+        !matches!(self.record().id, ArchivedId::None)
+    }
+
+    /// Its `apiVersion`.
+    pub fn api_version(self) -> Option<&'a str> {
+        self.label(self.record().api_version.into())
+    }
+
     /// Its kind.
     pub fn kind(self) -> Option<&'a str> {
         self.label(self.row().kind.into())
@@ -75,6 +85,12 @@ impl<'a> Entry<'a> {
     /// When it says it was updated.
     pub fn updated(self) -> Option<Timestamp> {
         date(self.row().updated.into())
+    }
+
+    /// When the event that it records took place: its `timestamp`, or else its creation.
+    pub fn happened(self) -> Option<Timestamp> {
+        let stated = self.rare().and_then(|rare| rare.happened.as_ref());
+        stated.map_or(self.created(), |micros| date(micros.to_native()))
     }
 
     /// The later of its two dates.

@@ -3,10 +3,12 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::document::value::unscoped;
-use crate::{Document, Role, paths, text, words};
+use crate::{Document, Node, Role, Value, date, paths, text, words};
 
 /// Longer values are stored as hashes. Shorter ones can be listed back to the user.
 const PLAIN_VALUE_BYTES: usize = 32;
+/// A longer key is known by its start.
+const KEY_BYTES: usize = 100;
 /// Starts a hashed value, which no folded value can.
 pub const HASHED: char = ' ';
 /// The field under which tags are kept, whichever field they came from.
@@ -43,6 +45,12 @@ pub fn handle(name: &str) -> String {
     format!("@{:08x}", xxh3_64(words::normalised(name).as_bytes()) as u32)
 }
 
+/// The start of the terms of entities that have these words in a key of their `spec`, which
+/// processkit's search matches too. With `is_prefix`, the last word may go on.
+pub fn spec_key(words: &str, is_prefix: bool) -> String {
+    ["\u{1}", words, if is_prefix { "" } else { " " }].concat()
+}
+
 /// The parts that single out an ID, before its slug: `20260509_1318` and `WarmOak`, or `42`.
 pub fn distinctive_parts(id: &str) -> impl Iterator<Item = &str> {
     let has_digit = |part: &str| part.contains(|c: char| c.is_ascii_digit());
@@ -64,6 +72,9 @@ pub fn each(document: &Document, mut emit: impl FnMut(&str)) {
     if *role != Role::Resource {
         document.fields.each_scalar(&mut |keys, value, _| emit(&field(keys, value)));
     }
+    if let Some(spec) = document.fields.get("spec").filter(|_| document.is_entity()) {
+        each_spec_key(spec, &mut emit);
+    }
     for tag in &metadata.tags {
         emit(&field(&[TAG], tag));
     }
@@ -81,5 +92,22 @@ pub fn each(document: &Document, mut emit: impl FnMut(&str)) {
         for name in names.into_iter().flatten().chain(distinctive_parts(id.unwrap_or(file_name))) {
             emit(&handle(name));
         }
+    }
+}
+
+/// Emits each key from each of its words on, so that any run of them starts a term.
+fn each_spec_key(node: &Node, emit: &mut impl FnMut(&str)) {
+    if let Value::List(items) = &node.value {
+        items.iter().for_each(|item| each_spec_key(item, emit));
+    }
+    // The body has no timestamps, but processkit's users can search for a day.
+    if let Some(time) = node.text().filter(|text| date::is_timestamp(text)) {
+        emit(&spec_key(&words::normalised(&time[..10]), false));
+    }
+    for (key, inner) in node.entries() {
+        let words = words::normalised(&key[..key.floor_char_boundary(KEY_BYTES)]);
+        let starts = words.match_indices(' ').map(|(gap, _)| gap + 1);
+        starts.chain([0]).for_each(|start| emit(&spec_key(&words[start..], false)));
+        each_spec_key(inner, emit);
     }
 }

@@ -16,7 +16,7 @@ pub const NO_DATE: i64 = i64::MIN;
 pub struct Table {
     pub rows: Vec<Row>,
     pub records: Vec<Record>,
-    /// The kinds and states that rows refer to. The first is empty, and stands for none.
+    /// The kinds, states and API versions that rows refer to. The first is empty, and stands for none.
     pub labels: Vec<String>,
     pub totals: Totals,
     /// The documents that have problems.
@@ -65,6 +65,8 @@ pub struct Record {
     pub id: Id,
     pub id_line: u32,
     pub title: String,
+    /// One of the labels.
+    pub api_version: u32,
     pub text_hash: u64,
     pub lines: u32,
     pub sketch: Sketch,
@@ -102,6 +104,8 @@ pub struct Rare {
     pub problems: Vec<(u32, Flaw, String)>,
     /// For a member of a packed archive: its former path, and its place in the tarball.
     pub packed: Option<(String, String)>,
+    /// The `timestamp` field, where it is not the time of creation.
+    pub happened: Option<i64>,
 }
 
 /// Sums over rows, from which those of dead rows can be taken away again.

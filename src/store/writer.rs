@@ -183,7 +183,8 @@ impl<'a> LayerWriter<'a> {
         Read { document, location, .. }: Read,
         word_starts: Vec<u32>,
     ) -> Record {
-        let Document { path, title, metadata, outline, links, problems, .. } = document;
+        let Document { path, title, metadata, outline, links, problems, fields, .. } = document;
+        let happened = fields.field("timestamp").and_then(|it| crate::parse_date(it.text()?).ok());
         let id = match metadata.id {
             Some(id) if id == paths::stem(&path) => Id::FileStem,
             id => id.map_or(Id::None, Id::Other),
@@ -198,7 +199,11 @@ impl<'a> LayerWriter<'a> {
             pinned: metadata.pinned || metadata.tags.iter().any(|tag| tag.eq_ignore_ascii_case("pinned")),
             problems: problems.into_iter().map(|it| (it.line as u32, it.rule, it.message)).collect(),
             packed: location.map(|location| (path, location)),
+            happened: happened
+                .filter(|it| Some(*it) != metadata.created)
+                .map(jiff::Timestamp::as_microsecond),
         };
+        let api_version = self.label(fields.field("apiVersion").and_then(|it| it.text()));
         let links = links.iter().map(|link| StoredLink {
             target: self.shared(&link.target),
             line: link.line as u32,
@@ -209,6 +214,7 @@ impl<'a> LayerWriter<'a> {
             id,
             id_line: metadata.id_line as u32,
             title,
+            api_version,
             text_hash: xxh3_64(outline.text.as_bytes()),
             lines: text::line_at(&outline.text, outline.text.len().saturating_sub(1)) as u32,
             sketch: Sketch::default(),
@@ -240,6 +246,5 @@ impl<'a> LayerWriter<'a> {
 
 /// Timestamps and the format's own name say nothing about a document's subject.
 fn is_boilerplate(keys: &[&str], value: &str) -> bool {
-    let is_timestamp = matches!(value.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', rest @ ..] if rest.len() < 20);
-    is_timestamp || keys.last().is_some_and(|key| same_key(key, "apiVersion"))
+    crate::date::is_timestamp(value) || keys.last().is_some_and(|key| same_key(key, "apiVersion"))
 }

@@ -7,6 +7,7 @@ mod claude_estimate;
 mod hosts;
 mod mcp;
 mod packet;
+mod processkit;
 #[cfg(feature = "semantic")]
 mod semantic;
 #[cfg(not(feature = "semantic"))]

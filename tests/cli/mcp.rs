@@ -59,7 +59,7 @@ fn outlives_what_it_does_not_understand() {
 #[test]
 fn tool_lists_are_flat_read_only_and_cheap() {
     let sandbox = Sandbox::with(&[]);
-    for (flags, most) in [(&[][..], 900)] {
+    for (flags, most) in [(&[][..], 900), (&["--processkit"], 1500)] {
         let tools = Client::start(&sandbox, flags).tools();
         let cost = Tokenizer::default().count(&json!({"tools": tools}).to_string());
         assert!(cost <= most, "the tool list of {flags:?} costs {cost} tokens");
@@ -94,7 +94,7 @@ fn replies_are_those_of_the_cli() {
             &["get", "release-checklist", "--level", "2"],
         ),
         ("get_entity", json!({"id": "AGENTS.md", "lines": "1-3"}), &["get", "AGENTS.md", "--lines", "1-3"]),
-        ("context_budget", json!({}), &["budget"]),
+        ("load_context", json!({"task": "jitter", "tokens": 3000}), &["load", "jitter", "--tokens", "3000"]),
     ];
     for (tool, arguments, command) in same {
         let reply = client.text(tool, arguments);
@@ -154,7 +154,7 @@ fn advice_names_arguments_and_documents_keep_their_flags() {
     let reply = client.text("search_entities", json!({"text": "kiln", "limit": 1}));
     assert_has(&reply, "Kiln (--archived)");
     assert_has(&reply, "1 more; raise limit, or continue with offset=1.");
-    assert_has(&reply, "in the archive (archived=true)");
+    assert_has(&reply, "in the archive (set archived)");
     assert_has(&client.text("get_entity", json!({"id": "a"})), quoted);
     assert_has(&client.error("get_entity", json!({"id": "glaze"})), "try search_entities for `glaze`");
 }
@@ -270,4 +270,62 @@ fn ends_when_its_input_closes() {
     assert!(client.close().success());
     let unspoken = sandbox.run(&["mcp"]);
     assert_eq!((unspoken.code, unspoken.stdout.as_str(), unspoken.stderr.as_str()), (0, "", ""));
+}
+
+#[cfg(unix)]
+#[test]
+fn ends_when_its_parent_does() {
+    use std::io::{BufRead, BufReader, Read, Write};
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::with(&[]);
+    let mut shell = sandbox.program("sh");
+    shell.args(["-c", "\"$0\" mcp; true", env!("CARGO_BIN_EXE_ctxdex")]);
+    let mut parent = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) =
+        (parent.stdin.take().unwrap(), BufReader::new(parent.stdout.take().unwrap()));
+    writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": "ping"})).unwrap();
+    assert!(output.read_line(&mut String::new()).unwrap() > 0);
+    parent.kill().unwrap();
+    parent.wait().unwrap();
+    // The input is still open, so only the server's own exit ends this read.
+    assert_eq!(output.read_to_end(&mut Vec::new()).unwrap(), 0);
+}
+
+#[test]
+fn load_keeps_to_the_cap_unless_tokens_are_named() {
+    let sandbox = Sandbox::with(&[]);
+    for number in 0..30 {
+        let prose = format!("kiln internationalization {number} responsibilities understanding ").repeat(25);
+        sandbox.write(&format!("context/{number}.md"), format!("{prose}\n  ctxdex get this\n"));
+    }
+    assert!(sandbox.text(&["load", "kiln"]).len() > CAP);
+    for flags in [&[][..], &["--processkit"]] {
+        let mut client = Client::start(&sandbox, flags);
+        let reply = client.text("load_context", json!({"task": "kiln"}));
+        assert!((CAP / 2..CAP).contains(&reply.len()), "{} characters", reply.len());
+        assert_has(&reply, "\n  ctxdex get this\n");
+        assert_has(&reply, "Next best:\n  get_entity ");
+        let larger = client.text("load_context", json!({"task": "kiln", "tokens": 3000}));
+        assert!(larger.len() > CAP && Tokenizer::default().count(&larger) <= 3000);
+    }
+}
+
+#[test]
+fn reports_name_no_flag_outside_a_command() {
+    let (_sandbox, mut client) = tidewatch();
+    for (tool, arguments, part) in [
+        ("context_budget", json!({}), "AGENTS.md"),
+        ("context_budget", json!({"agent": "claude"}), "CLAUDE.md"),
+        ("context_budget", json!({"agent": "all"}), "agent=NAME"),
+        ("groom_candidates", json!({"now": "2029-01-01", "limit": 1}), "limit=0"),
+        ("groom_candidates", json!({"now": "2029-01-01", "rule": "old-log", "full": true}), "## old-log"),
+        ("load_context", json!({"task": "retry uploads", "tokens": 12}), "raise tokens"),
+    ] {
+        let reply = client.text(tool, arguments);
+        assert_has(&reply, part);
+        let mut prose = reply.split('`').step_by(2);
+        assert!(!prose.any(|text| text.contains(" --") || text.contains("(--")), "{reply}");
+    }
+    assert_has(&client.error("context_budget", json!({"agent": "eliza"})), "use one of");
 }

@@ -98,7 +98,8 @@ impl Snapshot {
                 layer.sequence(sequence)?.iter().for_each(|(doc, _)| excluded.insert(*doc));
             }
             let mut admit = |entry: Entry| {
-                let fits = selection.fits(index, entry);
+                let fits = selection.fits(index, entry)
+                    && query.among.as_ref().is_none_or(|docs| docs[index].contains(entry.doc));
                 let tally = match (fits, selection.shelves(entry)) {
                     (true, false) => &mut ranking.total,
                     (true, true) => &mut ranking.shelved,
