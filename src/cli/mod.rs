@@ -64,7 +64,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { root, json, command } = Cli::parse();
+    let Cli { root, json, command } = Cli::parse_from(search::shield_exclusions(std::env::args_os()));
     session::exit_code(dispatch(command, &Session::new(root, json)))
 }
 

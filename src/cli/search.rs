@@ -1,5 +1,7 @@
 //! `ctxdex search`
 
+use std::ffi::OsString;
+
 use ctxdex::{Result, Search};
 
 use super::filter::FilterArgs;
@@ -41,4 +43,23 @@ impl Args {
         };
         session.print(&session.snapshot()?.search(&request)?)
     }
+}
+
+/// Keeps the parser from taking the `-draft` in `search plan -draft` for flags, by putting a space
+/// before it.
+pub fn shield_exclusions(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let is_exclusion = |text: &str| match text.as_bytes() {
+        [b'-', b'-' | b'C', ..] | [b'-', b'n', b'0'..=b'9' | b'=', ..] => false,
+        [b'-', _, _, ..] => true,
+        _ => false,
+    };
+    arguments.scan(false, move |is_search, argument| {
+        *is_search |= argument == "search";
+        Some(
+            argument
+                .to_str()
+                .filter(|it| *is_search && is_exclusion(it))
+                .map_or(argument.clone(), |it| format!(" {it}").into()),
+        )
+    })
 }

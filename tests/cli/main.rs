@@ -4,12 +4,22 @@ mod mcp_client;
 mod support;
 
 mod claude_estimate;
+mod config;
+mod documents;
+mod freshness;
+mod get;
 mod hosts;
+mod links;
+mod load;
 mod mcp;
 mod packet;
+mod pages;
 mod processkit;
+mod ranking;
+mod search;
 #[cfg(feature = "semantic")]
 mod semantic;
 #[cfg(not(feature = "semantic"))]
 mod semantic_absent;
 mod tokens;
+mod watch;
