@@ -1,9 +1,10 @@
 //! What meaning adds to a search, and what it must leave alone.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{embed, embedded, found, search};
-use crate::support::{assert_has, column};
+use super::{embed, embedded, found, search, toy};
+use crate::mcp_client::Client;
+use crate::support::{Sandbox, assert_has, column};
 
 const NOTHING: [&str; 0] = [];
 
@@ -102,4 +103,21 @@ fn the_explanation_adds_up() {
     assert!(reasons.iter().any(|reason| reason["cause"] == "near in meaning (1.00)"), "{hit}");
     let sum: f64 = reasons.iter().map(|reason| reason["points"].as_f64().unwrap()).sum();
     assert!((sum - hit["score"].as_f64().unwrap()).abs() < 0.01, "{hit}");
+}
+
+#[test]
+fn the_processkit_tools_use_vectors_once_there_are_any() {
+    let decision = "---\napiVersion: processkit.projectious.work/v2\nkind: DecisionRecord\nmetadata:\n  id: DEC-1\nspec:\n  title: Sell the car\n---\n";
+    let project = Sandbox::with(&[("context/decisions/DEC-1.md", decision)]);
+    let mut client = Client::start(&project, &["--processkit"]);
+    let ask = |client: &mut Client, tool| client.text(tool, json!({"text": "automobile"}));
+    assert!(!ask(&mut client, "hybrid_search_entities").contains("DEC-1"));
+
+    toy::write(&project.home().join("toy"));
+    project.text(&["index", "--cache-only", "--semantic", "--model", "../home/toy"]);
+    assert_has(&ask(&mut client, "semantic_search_entities"), "DEC-1");
+    assert_has(&ask(&mut client, "hybrid_search_entities"), "DEC-1");
+    assert!(!ask(&mut client, "search_entities").contains("DEC-1"));
+    let status: Value = serde_json::from_str(&client.text("semantic_status", json!({}))).unwrap();
+    assert_eq!((&status["vector_rows"], &status["dimensions"]), (&json!(1), &json!(32)));
 }
