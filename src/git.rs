@@ -9,14 +9,7 @@ const EMPTY_VARIABLE: &str = "CTXDEX_EMPTY";
 
 /// Runs git in the project and returns what it printed.
 pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
-    let output = Command::new("git")
-        .current_dir(root.path())
-        // A checkout's own git config must not get to run programs.
-        .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
-        .args(["-c", "core.quotePath=false", "--no-optional-locks"])
-        .args(arguments)
-        .env(EMPTY_VARIABLE, "")
-        .stdin(Stdio::null())
+    let output = command(root, arguments)
         .output()
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")))?;
     if !output.status.success() {
@@ -55,4 +48,17 @@ pub fn without_filters(root: &Root) -> Vec<String> {
         .split_terminator('\0')
         .map(|key| format!("--config-env={key}={EMPTY_VARIABLE}"))
         .collect()
+}
+
+/// Git in the project, for a caller that streams its input or output.
+pub fn command(root: &Root, arguments: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    git.current_dir(root.path())
+        // A checkout's own git config must not get to run programs.
+        .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
+        .args(["-c", "core.quotePath=false", "--no-optional-locks"])
+        .args(arguments)
+        .env(EMPTY_VARIABLE, "")
+        .stdin(Stdio::null());
+    git
 }

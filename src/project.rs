@@ -86,7 +86,15 @@ impl Project {
 
     /// Brings the index up to date with the files and the config, and returns that state.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let config = self.config().inspect_err(|_| self.watcher.iter().for_each(Watcher::stand_down))?;
+        self.snapshot_with(self.config().inspect_err(|_| self.watcher.iter().for_each(Watcher::stand_down))?)
+    }
+
+    /// The one snapshot of a temporary folder, which keeps its cache to itself.
+    pub(crate) fn scratch_snapshot(root: &Root, config: Config) -> Result<Snapshot> {
+        Self { cache: Cache::locate(root, None), ..Self::new(root.clone()) }.snapshot_with(Arc::new(config))
+    }
+
+    fn snapshot_with(&self, config: Arc<Config>) -> Result<Snapshot> {
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let refresh = Refresh {
             sweep: Sweep { root: &self.root, config: &config, on_folder: &|_| {} },

@@ -37,11 +37,28 @@ impl Budgets {
     pub fn costliest(&self) -> &Budget {
         self.agents.iter().max_by_key(|budget| budget.total).expect("there is a host")
     }
+
+    /// The costliest budget, with all of them as its `agents`.
+    pub fn summary(&self) -> Budget {
+        Budget { agents: self.agents.clone(), ..self.costliest().clone() }
+    }
+}
+
+impl Budget {
+    /// This budget and its `agents`, each once.
+    pub fn sessions(&self) -> Vec<&Self> {
+        let is_among_agents = self.agents.iter().any(|other| other.agent == self.agent);
+        (!is_among_agents).then_some(self).into_iter().chain(&self.agents).collect()
+    }
+
+    pub(super) fn title(&self) -> &'static str {
+        self.agent.map_or("Always loaded", Host::title)
+    }
 }
 
 impl Serialize for Budgets {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        Budget { agents: self.agents.clone(), ..self.costliest().clone() }.serialize(output)
+        self.summary().serialize(output)
     }
 }
 

@@ -2,12 +2,16 @@
 
 mod agents;
 pub(crate) mod always;
+mod diff;
 mod first_turn;
+mod html;
 mod report;
 
 use serde::Serialize;
 
 pub use self::agents::Budgets;
+pub use self::diff::{BudgetDiff, Comparison, CostChange, CostDiff};
+pub use self::html::BudgetPage;
 use crate::{BudgetConfig, Cut, Document, Host, Notice, Problem, Result, Role, Snapshot, Tokenizer, paths};
 
 const LARGEST_SECTIONS: usize = 5;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::agents::write_agents;
 use super::{Budget, BudgetStatus, LoadedFile};
+use crate::Tokenizer;
 use crate::config::OWN_FILE;
 use crate::text::{counted, thousands};
 
@@ -39,11 +40,11 @@ impl Budget {
     }
 
     fn figure(&self, tokens: usize) -> String {
-        format!("{}{}", if self.estimated { "~" } else { "" }, thousands(tokens))
+        figure(tokens, self.estimated)
     }
 
     pub(super) fn counted_by(&self) -> String {
-        format!("{}{}", self.tokenizer, if self.estimated { ", estimated" } else { "" })
+        counted_by(self.tokenizer, self.estimated)
     }
 
     /// The cost that fills a bar.
@@ -147,17 +148,26 @@ impl fmt::Display for Budget {
     }
 }
 
+pub(super) fn figure(tokens: usize, estimated: bool) -> String {
+    format!("{}{}", if estimated { "~" } else { "" }, thousands(tokens))
+}
+
+pub(super) fn counted_by(tokenizer: Tokenizer, estimated: bool) -> String {
+    format!("{tokenizer}{}", if estimated { ", estimated" } else { "" })
+}
+
+pub(super) fn remarks(budget: &Budget) -> impl Iterator<Item = String> {
+    let cuts = budget.cuts.iter().map(ToString::to_string);
+    let problems = budget.problems.iter().map(ToString::to_string);
+    cuts.chain(problems).chain(budget.notices.iter().map(ToString::to_string))
+}
+
 /// The cuts, problems and notices of some budgets, each once.
 pub(super) fn write_remarks<'a>(
     budgets: impl IntoIterator<Item = &'a Budget>,
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
-    let mut remarks = Vec::new();
-    for budget in budgets {
-        remarks.extend(budget.cuts.iter().map(ToString::to_string));
-        remarks.extend(budget.problems.iter().map(ToString::to_string));
-        remarks.extend(budget.notices.iter().map(ToString::to_string));
-    }
+    let mut remarks: Vec<_> = budgets.into_iter().flat_map(remarks).collect();
     let mut seen = foldhash::HashSet::default();
     remarks.retain(|remark| seen.insert(remark.clone()));
     if !remarks.is_empty() {

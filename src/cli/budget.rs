@@ -1,6 +1,8 @@
 //! `ctxdex budget`
 
-use ctxdex::{BudgetRequest, BudgetStatus, Result, Tokenizer};
+use std::path::{Path, PathBuf};
+
+use ctxdex::{BudgetRequest, BudgetStatus, Error, Result, Tokenizer};
 
 use super::agent::{self, Agents};
 use super::session::{Outcome, Session};
@@ -12,7 +14,9 @@ Examples:
   ctxdex budget
   ctxdex budget --agent claude --user
   ctxdex budget --agent all
-  ctxdex budget --tokenizer claude")]
+  ctxdex budget --tokenizer claude
+  ctxdex budget --diff main --format markdown
+  ctxdex budget --html budget.html")]
 pub struct Args {
     /// Follow what this agent's host loads when started in the current folder
     #[arg(long, value_name = "NAME", value_parser = agent::one_or_all(), ignore_case = true)]
@@ -23,24 +27,64 @@ pub struct Args {
     /// o200k_base, cl100k_base or claude [default: from the config, or the agent's]
     #[arg(long, value_name = "NAME")]
     tokenizer: Option<Tokenizer>,
+    /// Show how each file's cost has changed since a git revision
+    #[arg(long, value_name = "REV", conflicts_with_all = ["user", "html"])]
+    diff: Option<String>,
+    /// How to print --diff
+    #[arg(long, value_enum, requires = "diff")]
+    format: Option<Format>,
+    /// Write a page with each agent's budget and a treemap of the tree; `-` prints it
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// For a terminal
+    Text,
+    /// For a pull request
+    Markdown,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
+        let prints_page = self.html.as_deref() == Some(Path::new("-"));
+        if session.json && (prints_page || self.format.is_some()) {
+            return Err(Error::invalid("--json cannot be used with --format or `--html -`"));
+        }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
         let mut request = BudgetRequest { tokenizer: self.tokenizer, agent: None, folder, user: self.user };
+        let mut all = None;
         match self.agent {
             None => {}
             Some(Agents::One(host)) => request.agent = Some(host),
-            Some(Agents::All) => {
-                let budgets = snapshot.budgets(&request)?;
-                session.print(&budgets)?;
-                return Ok(Outcome::finding_if(budgets.costliest().status == BudgetStatus::OverMax));
-            }
+            Some(Agents::All) => all = Some(snapshot.budgets(&request)?),
         }
-        let budget = snapshot.budget(&request)?;
-        session.print(&budget)?;
-        Ok(Outcome::finding_if(budget.status == BudgetStatus::OverMax))
+        let budget = all.as_ref().map_or_else(|| snapshot.budget(&request), |all| Ok(all.summary()))?;
+        let outcome = Outcome::finding_if(budget.status == BudgetStatus::OverMax);
+
+        if let Some(file) = &self.html {
+            let page = snapshot.budget_page(&budget, &request)?;
+            if prints_page {
+                return session.print_text(&page.html).and(Ok(outcome));
+            }
+            page.write(file)?;
+        }
+        match (&self.diff, all) {
+            (Some(revision), _) => {
+                let diff = snapshot.budget_diff(budget, &request, revision)?;
+                match self.format {
+                    Some(Format::Markdown) => session.print_text(&diff.markdown().to_string()),
+                    Some(Format::Text) | None => session.print(&diff),
+                }
+            }
+            (None, Some(all)) => session.print(&all),
+            (None, None) => session.print(&budget),
+        }?;
+        if let Some(file) = self.html.filter(|_| !session.json) {
+            session.print_text(&format!("Wrote {}\n", file.display()))?;
+        }
+        Ok(outcome)
     }
 }

@@ -3,6 +3,8 @@
 mod mcp_client;
 mod support;
 
+mod budget_diff;
+mod budget_page;
 mod claude_estimate;
 mod config;
 mod documents;

@@ -1,0 +1,119 @@
+// The tree behind the map: folders, documents and sections. A node's children are worked out when
+// it is first shown, so the page opens fast however large the project is.
+
+// More tiles than this are slow to draw and too small to read.
+const MAX_CHILDREN = 120;
+const UNGROUPED = 48;
+const GROUPS = 24;
+const DOMINANT_SHARE = 0.8;
+
+const sumOf = (nodes, key) => nodes.reduce((sum, node) => sum + node[key], 0);
+const largestFirst = (a, b) => b.tokens - a.tokens;
+
+/** The documents of the page's data; `html.rs` describes the rows. */
+function readDocuments({ folders, documents, headings }) {
+  return documents.map(([folder, name, title, tokens, sections]) => ({
+    type: "document",
+    name,
+    title,
+    tokens,
+    count: 1,
+    folder: folders[folder],
+    path: folders[folder] ? `${folders[folder]}/${name}` : name,
+    sections,
+    headings,
+  }));
+}
+
+/** The root of a tree that holds `documents`. */
+function buildTree(name, documents) {
+  const newFolder = (name, path) => ({ type: "folder", name, path, tokens: 0, count: 0, entries: [] });
+  const folders = new Map([["", newFolder(name, "")]]);
+  const folderAt = (path) => {
+    if (!folders.has(path)) {
+      const slash = path.lastIndexOf("/");
+      const folder = newFolder(`${path.slice(slash + 1)}/`, path);
+      folderAt(path.slice(0, Math.max(slash, 0))).entries.push(folder);
+      folders.set(path, folder);
+    }
+    return folders.get(path);
+  };
+  for (const entry of documents) folderAt(entry.folder).entries.push(entry);
+  // Parents were added first, so this order totals each folder after all those inside it.
+  for (const folder of [...folders.values()].reverse()) {
+    folder.tokens = sumOf(folder.entries, "tokens");
+    folder.count = sumOf(folder.entries, "count");
+  }
+  const root = folders.get("");
+  // Where one folder is nearly everything, as `context/` is, the first view shows what is in it.
+  root.entries = root.entries.flatMap((node) =>
+    node.type === "folder" && node.tokens > DOMINANT_SHARE * root.tokens
+      ? node.entries.map((entry) => ({ ...entry, name: node.name + entry.name }))
+      : node,
+  );
+  return root;
+}
+
+const entriesOf = (node) => (node.entries ??= sectionsOf(node));
+
+/** What `node` divides into, largest first. Empty for a node that cannot be zoomed into. */
+function childrenOf(node) {
+  return (node.children ??= grouped(entriesOf(node).map(skipLoneFolders).sort(largestFirst)));
+}
+
+/** `a/` holding only `b/` becomes `a/b/`: a zoom that shows one tile tells nothing. */
+function skipLoneFolders(node) {
+  const only = node.type === "folder" && node.entries.length === 1 && node.entries[0];
+  return only?.type === "folder" ? skipLoneFolders({ ...only, name: node.name + only.name }) : node;
+}
+
+/** Keeps the large nodes and deals the rest into groups, so any one is a few zooms away. */
+function grouped(nodes) {
+  if (nodes.length <= MAX_CHILDREN) return nodes;
+  const children = nodes.slice(0, UNGROUPED);
+  const size = Math.max(GROUPS, Math.ceil((nodes.length - children.length) / GROUPS));
+  for (let start = children.length; start < nodes.length; start += size) {
+    const entries = nodes.slice(start, start + size);
+    entries.forEach((entry, index) => (entry.rank ??= start + index));
+    const [first, last] = [entries[0].rank + 1, entries[0].rank + entries.length];
+    const name = `#${WHOLE.format(first)}–${WHOLE.format(last)} by size`;
+    const [tokens, count] = [sumOf(entries, "tokens"), sumOf(entries, "count")];
+    children.push(entries.length > 1 ? { type: "group", name, tokens, count, entries } : entries[0]);
+  }
+  return children.sort(largestFirst);
+}
+
+/** A document's sections, nested by heading level. */
+function sectionsOf({ path, sections, headings }) {
+  const top = { level: -1, entries: [] };
+  const enclosing = [top];
+  for (let at = 0; at < sections.length; at += 4) {
+    const [heading, level, line, tokens] = sections.slice(at, at + 4);
+    const name = headings[heading] || "(untitled)";
+    const section = { type: "section", name, path, level, line, tokens, count: 0, entries: [] };
+    // Level 0 is frontmatter and opening text, which neither holds sections nor lies in one.
+    while (enclosing.at(-1).level >= level) enclosing.pop();
+    const parent = enclosing.at(-1);
+    if (parent !== top && !parent.entries.length) {
+      parent.entries.push({ ...parent, name: `${parent.name} (opening)`, entries: [] });
+    }
+    parent.entries.push(section);
+    for (const outer of enclosing.slice(1)) outer.tokens += tokens;
+    if (level > 0) enclosing.push(section);
+  }
+  // A title's section is nearly the whole file, so its subsections stand in for it.
+  const headed = top.entries.filter((section) => section.level > 0);
+  if (headed.length !== 1 || !headed[0].entries.length) return top.entries;
+  return top.entries.flatMap((section) => (section === headed[0] ? section.entries : section));
+}
+
+/** The nodes from `node` down to the document at `path`; empty if it is not there. */
+function routeTo(node, path) {
+  if (node.type === "document") return node.path === path ? [node] : [];
+  if (node.path && !path.startsWith(`${node.path}/`)) return [];
+  for (const child of childrenOf(node)) {
+    const route = routeTo(child, path);
+    if (route.length) return [node, ...route];
+  }
+  return [];
+}
