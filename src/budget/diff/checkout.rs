@@ -38,8 +38,8 @@ impl<'a> Checkout<'a> {
         let checkout = Self { root: Root::at(folder.path())?, commit, project, _folder: folder };
         // In a folder of a larger repository, git lists just that folder, relative to it.
         let listing =
-            git::run(project, &["ls-tree", "-r", "-z", &format!("{}^{{commit}}", checkout.commit)])?;
-        let mut blobs: Vec<_> = records(&listing).filter_map(Blob::parse).collect();
+            git::listed(project, &["ls-tree", "-r", "-z", &format!("{}^{{commit}}", checkout.commit)])?;
+        let mut blobs: Vec<_> = listing.iter().filter_map(|record| Blob::parse(record)).collect();
         // While there are no links, nothing can be written through one.
         blobs.sort_by_key(|blob| blob.is_link);
         checkout.extract(&blobs).map_err(failure)?;
@@ -50,8 +50,8 @@ impl<'a> Checkout<'a> {
     /// commit says nothing of them, so they count as unchanged rather than as new.
     pub fn fill_in<'f>(&self, files: impl Iterator<Item = &'f str>) -> Result<()> {
         let listing =
-            git::run(self.project, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
-        let known: HashSet<&str> = records(&listing).collect();
+            git::listed(self.project, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        let known: HashSet<&str> = listing.iter().map(String::as_str).collect();
         for path in files.filter(|path| !known.contains(path)) {
             let Ok(real) = self.project.real(path) else { continue };
             let link =
@@ -141,11 +141,6 @@ fn commit_named(project: &Root, revision: &str) -> Result<String> {
         Error::invalid(format!("git knows no commit `{revision}`"))
             .with_hint("name one branch, tag or commit; in a shallow clone, fetch it first")
     })
-}
-
-/// The parts of git's `-z` output that are text.
-fn records(output: &[u8]) -> impl Iterator<Item = &str> {
-    output.split(|byte| *byte == 0).filter_map(|record| str::from_utf8(record).ok())
 }
 
 fn write_file(place: &Path, size: u64, mut content: impl Read) -> io::Result<()> {

@@ -130,7 +130,7 @@ class Explorer {
     if (width > 44 && height > LABEL_HEIGHT) {
       const tokens = height > 40 || width > 140 ? cost(this.data, node.tokens, SHORT) : "";
       made.append(
-        element("span", "label", element("span", "name", node.name), element("span", "number", tokens)),
+        element("span", "label", element("span", "name", captionOf(node)), element("span", "number", tokens)),
       );
     }
     return made;

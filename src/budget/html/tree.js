@@ -8,6 +8,7 @@ const GROUPS = 24;
 const DOMINANT_SHARE = 0.8;
 
 const sumOf = (nodes, key) => nodes.reduce((sum, node) => sum + node[key], 0);
+const captionOf = (node) => node.caption ?? node.name;
 const largestFirst = (a, b) => b.tokens - a.tokens;
 
 /** The documents of the page's data; `html.rs` describes the rows. */
@@ -16,6 +17,8 @@ function readDocuments({ folders, documents, headings }) {
     type: "document",
     name,
     title,
+    // A tile has room for a few words, and the start of a numbered ID says little.
+    caption: /^[A-Za-z]+-\d{6}/.test(name) ? title : name,
     tokens,
     count: 1,
     folder: folders[folder],
@@ -48,7 +51,7 @@ function buildTree(name, documents) {
   // Where one folder is nearly everything, as `context/` is, the first view shows what is in it.
   root.entries = root.entries.flatMap((node) =>
     node.type === "folder" && node.tokens > DOMINANT_SHARE * root.tokens
-      ? node.entries.map((entry) => ({ ...entry, name: node.name + entry.name }))
+      ? node.entries.map((entry) => ({ ...entry, name: node.name + entry.name, caption: captionOf(entry) }))
       : node,
   );
   return root;
@@ -64,7 +67,8 @@ function childrenOf(node) {
 /** `a/` holding only `b/` becomes `a/b/`: a zoom that shows one tile tells nothing. */
 function skipLoneFolders(node) {
   const only = node.type === "folder" && node.entries.length === 1 && node.entries[0];
-  return only?.type === "folder" ? skipLoneFolders({ ...only, name: node.name + only.name }) : node;
+  if (only?.type !== "folder") return node;
+  return skipLoneFolders({ ...only, name: node.name + only.name, caption: captionOf(node) + only.name });
 }
 
 /** Keeps the large nodes and deals the rest into groups, so any one is a few zooms away. */
