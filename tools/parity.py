@@ -27,8 +27,18 @@ from typing import Any
 
 Json = Any
 
-ROW_FIELDS = "id kind title state created updated path storage_location api_version".split()
-EVENT_FIELDS = "id timestamp event_type actor subject summary".split()
+ROW_FIELDS = [
+    "id",
+    "kind",
+    "title",
+    "state",
+    "created",
+    "updated",
+    "path",
+    "storage_location",
+    "api_version",
+]
+EVENT_FIELDS = ["id", "timestamp", "event_type", "actor", "subject", "summary"]
 DATE_FIELDS = {"created", "updated", "timestamp"}
 OPTIONAL_FIELDS = {"spec_json", "v1_finding_id", "v1_trace"}
 
@@ -63,7 +73,9 @@ class Server:
         result = self.request("tools/call", name=tool, arguments=arguments)
         value, *remarks = (block["text"] for block in result["content"])
         expect(not result.get("isError"), value)
-        return json.loads(value), any(re.search(r"^\d+ of \d+;", text, re.M) for text in remarks)
+        return json.loads(value), any(
+            re.search(r"^\d+ of \d+;", text, re.MULTILINE) for text in remarks
+        )
 
 
 @dataclass
@@ -82,7 +94,7 @@ class Losses:
         for path in (root / "context").rglob("*.md"):
             name, text = path.relative_to(root).as_posix(), path.read_text()
             header = text.split("\n---")[0] if text.startswith("---") else ""
-            found = re.search(r"^\s*id: ['\"]?([\w.-]+)", header, re.M)
+            found = re.search(r"^\s*id: ['\"]?([\w.-]+)", header, re.MULTILINE)
             if found and not name.startswith(("context/skills/", "context/templates/")):
                 seen[found[1]] += 1
                 if name in broken or "apiVersion:" not in header:
@@ -128,13 +140,18 @@ class Replay:
             case "query_events":
                 return self.listing(arguments, theirs, ours, is_cut, EVENT_FIELDS, "timestamp")
             case "get_entity" | "get_entity_by_path":
-                return self.entity(arguments.get("id") or Path(arguments["path"]).stem, theirs, ours)
+                return self.entity(
+                    arguments.get("id") or Path(arguments["path"]).stem, theirs, ours
+                )
             case "search_entities":
                 return self.search(arguments, theirs, ours, is_cut)
             case "stats" | "reindex":
                 return self.counts(tool, theirs, ours)
             case "list_errors":
-                expect(is_cut or {it["path"] for it in theirs} <= {it["path"] for it in ours}, "lost errors")
+                expect(
+                    is_cut or {it["path"] for it in theirs} <= {it["path"] for it in ours},
+                    "lost errors",
+                )
                 return "errors that upstream hides" if ours != theirs else None
             case "semantic_status":
                 expect(set(theirs) <= set(ours), "fields are missing")
@@ -151,7 +168,9 @@ class Replay:
             return "skills are indexed"
         dates = [instant(row[date]) or datetime.min.replace(tzinfo=UTC) for row in ours]
         expect(dates == sorted(dates, reverse=True), "not newest first")
-        expect(not is_cut or len(ours) == len(theirs), f"cut at {len(ours)} rows, not {len(theirs)}")
+        expect(
+            not is_cut or len(ours) == len(theirs), f"cut at {len(ours)} rows, not {len(theirs)}"
+        )
         known, found = ({row["id"]: row for row in rows} for rows in (theirs, ours))
         reasons = set()
         for name, row in (known | found).items():
@@ -162,7 +181,10 @@ class Replay:
                 same_fields(known[name], row, fields)
             else:
                 # Only the day on which a limit falls may differ: by ties, or by dates sorted as text.
-                time, ends = instant(row[date]), [instant(rows[-1][date]) for rows in (theirs, ours) if rows]
+                time, ends = (
+                    instant(row[date]),
+                    [instant(rows[-1][date]) for rows in (theirs, ours) if rows],
+                )
                 is_at_end = time and any(end and time.date() <= end.date() for end in ends)
                 expect(is_cut and is_at_end, f"{name} is in only one of the lists")
                 reasons.add("ties and date order at the limit")
@@ -170,18 +192,28 @@ class Replay:
 
     def entity(self, typed: str, theirs: Json, ours: Json) -> str | None:
         if "error" in theirs and "error" in ours:
-            expect(("ambiguous" in theirs["error"]) == ("ambiguous" in ours["error"]), ours["error"])
+            expect(
+                ("ambiguous" in theirs["error"]) == ("ambiguous" in ours["error"]), ours["error"]
+            )
             return None
         if "error" in theirs:
             if ours["kind"] == "Skill" or self.losses.explains(ours):
-                return "skills are indexed" if ours["kind"] == "Skill" else "files that upstream loses"
-            expect(typed.split("-")[-1].lower() == ours["id"].split("-")[2].lower(), f"found {ours['id']}")
+                return (
+                    "skills are indexed" if ours["kind"] == "Skill" else "files that upstream loses"
+                )
+            expect(
+                typed.split("-")[-1].lower() == ours["id"].split("-")[2].lower(),
+                f"found {ours['id']}",
+            )
             return "word pairs resolve"
         if "error" in ours:
             expect(typed.lower() in theirs["id"].split("-")[3:], ours["error"])
             return "no stranger for a path"
         if theirs["id"] in self.losses.doubled and theirs["storage_location"] != "live":
-            expect(ours["id"] == theirs["id"] and ours["storage_location"] == "live", "not the live file")
+            expect(
+                ours["id"] == theirs["id"] and ours["storage_location"] == "live",
+                "not the live file",
+            )
             return "a live file beats the archive"
         same_fields(theirs, ours, [*ROW_FIELDS, "spec"])
         labels = [json.loads(row["labels_json"] or "null") for row in (theirs, ours)]
@@ -200,7 +232,9 @@ class Replay:
             elif not is_cut:
                 excluded = arguments["text"].partition(" NOT ")[2].lower()
                 entity, _ = self.server.call("get_entity", {"id": row["id"]})
-                expect(excluded and excluded in json.dumps(entity).lower(), f"{row['id']} is missing")
+                expect(
+                    excluded and excluded in json.dumps(entity).lower(), f"{row['id']} is missing"
+                )
         if set(found) == {row["id"] for row in theirs}:
             return None
         return "another ranker" if is_cut else "search sees more words"
@@ -237,7 +271,9 @@ def replay(recording: Path, root: Path, binary: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("calls", type=Path)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--binary", type=Path, default=Path("target/release/ctxdex"))
@@ -245,7 +281,9 @@ def main() -> int:
     verdicts = Counter[str]()
     for recording in sorted(options.calls.glob("*.jsonl.xz")):
         with tempfile.TemporaryDirectory() as scratch:
-            root = copy_tree(options.corpora, recording.name.removesuffix(".jsonl.xz"), Path(scratch))
+            root = copy_tree(
+                options.corpora, recording.name.removesuffix(".jsonl.xz"), Path(scratch)
+            )
             verdicts.update(replay(recording, root, options.binary.resolve()))
     for verdict, count in verdicts.most_common():
         print(f"{count:5}  {verdict}")

@@ -4,9 +4,9 @@
 
 /// Each phrase of the library's, and what a client of the server is told instead. Those that `load`
 /// prints must not grow, since it has counted their tokens.
-const PHRASES: [(&str, &str); 11] = [
+const PHRASES: &[(&str, &str)] = &[
     ("in the archive (--archived)", "in the archive (set archived)"),
-    ("Nothing fits; raise --tokens", "Nothing fits; raise tokens"),
+    ("raise --tokens", "raise tokens"),
     ("\n  ctxdex get ", "\n  get_entity "),
     ("try `ctxdex search ", "try search_entities for `"),
     (" more (--rule ", " more (rule="),
@@ -14,6 +14,8 @@ const PHRASES: [(&str, &str); 11] = [
     ("(--format markdown says why)", "(full=true says why)"),
     ("(--agent NAME lists it)", "(agent=NAME lists it)"),
     ("`ctxdex budget --agent NAME` lists", "agent=NAME lists"),
+    ("With no --target ", "With no target "),
+    ("another --output", "another output"),
     // No tool does these.
     ("(--json lists them)", "(`ctxdex budget --json` lists them)"),
     ("your own files (--user)", "the user's own files"),

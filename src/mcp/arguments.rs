@@ -12,16 +12,17 @@ use super::tool::{Parameter, Shape, Tool};
 pub struct Arguments(BTreeMap<&'static str, Value>);
 
 impl Arguments {
-    pub fn read(tool: &Tool, given: &Map<String, Value>) -> Result<Self> {
+    /// With `is_strict`, a required argument may not be blank either.
+    pub fn read(tool: &Tool, given: &Map<String, Value>, is_strict: bool) -> Result<Self> {
         let mut values = BTreeMap::new();
         for parameter @ Parameter { name, is_required, .. } in tool.parameters {
-            match given.get(*name).unwrap_or(&Value::Null) {
-                Value::Null if *is_required => {
-                    return Err(Error::invalid(format!("`{name}` is missing; call {}", tool.signature())));
-                }
-                Value::Null => {}
-                Value::String(text) if text.trim().is_empty() => {}
-                value => drop(values.insert(*name, convert(parameter, value)?)),
+            let value = given.get(*name).unwrap_or(&Value::Null);
+            let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+            if *is_required && (value.is_null() || (is_blank && is_strict)) {
+                return Err(Error::invalid(format!("`{name}` is missing; call {}", tool.signature())));
+            }
+            if !value.is_null() && !is_blank {
+                values.insert(*name, convert(parameter, value)?);
             }
         }
         Ok(Self(values))
@@ -31,14 +32,14 @@ impl Arguments {
         self.0.get(name)?.as_str()
     }
 
-    /// A required argument, which may still be blank.
-    pub fn required(&self, name: &str) -> &str {
+    /// A text, which is empty if it was not given.
+    pub fn text_or_empty(&self, name: &str) -> &str {
         self.text(name).unwrap_or_default()
     }
 
-    /// The parts of a text between its commas.
+    /// The parts of a text between its commas and line ends.
     pub fn list(&self, name: &str) -> Vec<String> {
-        let parts = self.required(name).split(',').map(str::trim);
+        let parts = self.text_or_empty(name).split([',', '\n']).map(str::trim);
         parts.filter(|part| !part.is_empty()).map(String::from).collect()
     }
 
@@ -73,7 +74,7 @@ fn as_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        Value::Array(items) => Some(items.iter().map(as_text).collect::<Option<Vec<_>>>()?.join(", ")),
+        Value::Array(items) => Some(items.iter().map(as_text).collect::<Option<Vec<_>>>()?.join("\n")),
         Value::Null | Value::Object(_) => None,
     }
 }

@@ -44,13 +44,13 @@ pub static DROP_IN: Toolset = Toolset {
                 Parameter::text("id", "Whole ID, its start, or its word pair").required(),
                 BODY_OFFSET,
             ],
-            run: |call| entity(call, index(call).entity(call.arguments.required("id"))),
+            run: |call| entity(call, index(call).entity(call.arguments.text_or_empty("id"))),
         },
         Tool {
             name: "get_entity_by_path",
             about: "Fetch an entity by its file's path, even if the file has moved.",
             parameters: &[Parameter::text("path", "").required(), BODY_OFFSET],
-            run: |call| entity(call, index(call).entity_at(call.arguments.required("path"))),
+            run: |call| entity(call, index(call).entity_at(call.arguments.text_or_empty("path"))),
         },
         Tool {
             name: "list_entities",
@@ -65,7 +65,7 @@ pub static DROP_IN: Toolset = Toolset {
                 Parameter { about: "Words, \"phrase\", OR, NOT, prefix*, title:word, NEAR(a b, 5)", ..TEXT },
                 SEARCH_LIMIT,
             ],
-            run: |call| rows(index(call).search(call.arguments.required("text"), limit(call))?),
+            run: |call| rows(index(call).search(call.arguments.text_or_empty("text"), limit(call))?),
         },
         Tool {
             name: "semantic_status",
@@ -77,13 +77,13 @@ pub static DROP_IN: Toolset = Toolset {
             name: "semantic_search_entities",
             about: "Find the entities and skills closest to a question or a description.",
             parameters: &[TEXT, SEARCH_LIMIT],
-            run: |call| rows(index(call).similar(call.arguments.required("text"), limit(call))?),
+            run: |call| rows(index(call).similar(call.arguments.text_or_empty("text"), limit(call))?),
         },
         Tool {
             name: "hybrid_search_entities",
             about: "Ranked search in which not every word must match.",
             parameters: &[TEXT, SEARCH_LIMIT],
-            run: |call| rows(index(call).hybrid(call.arguments.required("text"), limit(call))?),
+            run: |call| rows(index(call).hybrid(call.arguments.text_or_empty("text"), limit(call))?),
         },
         Tool {
             name: "query_events",
@@ -136,7 +136,7 @@ fn entity(call: &Call, found: Result<Entity>) -> Result<Reply> {
         found => found?,
     };
     let (shown, cut) = Window { room: BODY_CHARS, ..Window::of(call)? }.part(&entity.body);
-    let remarks = Vec::from_iter(cut.map(|cut| format!("{cut} offset={} continues the body.", cut.next)));
+    let remarks = Vec::from_iter(cut.map(|cut| format!("{cut} the body.")));
     entity.body = shown.into();
     Ok(Reply { remarks, ..compact(&entity)? })
 }

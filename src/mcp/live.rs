@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ctxdex::{Flaw, Problem, Project, Result, Snapshot};
+use ctxdex::{Embed, Flaw, Problem, Project, Result, Snapshot};
 
 pub struct LiveProject {
     project: Project,
@@ -35,7 +35,9 @@ impl LiveProject {
     fn keep_current(&self) {
         while self.project.root().path().exists() {
             // The next call meets the same error, and has someone to tell.
-            let _ = self.project.snapshot();
+            let snapshot = self.project.snapshot();
+            // This embeds only where the config asks for it, and downloads nothing.
+            let _ = snapshot.and_then(|snapshot| self.project.embed(&snapshot, &Embed::default()));
             self.project.wait_for_change();
         }
     }

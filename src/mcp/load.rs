@@ -27,7 +27,7 @@ fn load_context(call: &Call) -> Result<Reply> {
         for_path: arguments.text("for_path").map(String::from),
         skip: arguments.list("skip"),
         filter: filter(call)?,
-        ..Load::new(arguments.required("task"))
+        ..Load::new(arguments.text_or_empty("task"))
     };
     if let Some(tokens) = arguments.count("tokens")? {
         return Ok(text_of(&call.snapshot.load(&Load { tokens, ..request })?).into());

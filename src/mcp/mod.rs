@@ -79,7 +79,7 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let describe = |tool: &Tool| {
             rmcp::model::Tool::new(tool.name, tool.about, tool.schema())
-                .with_annotations(ToolAnnotations::new().read_only(true))
+                .with_annotations(ToolAnnotations::new().read_only(tool.is_read_only()))
         };
         Ok(ListToolsResult::with_all_items(self.toolset.tools.iter().map(describe).collect()))
     }

@@ -2,12 +2,14 @@
 //!
 //! Every session pays for each word of these declarations. A test holds them to 900 tokens.
 
-use ctxdex::{BudgetRequest, Error, Filter, Get, GroomRequest, Result, Search, parse_date};
+use ctxdex::{
+    BudgetRequest, Error, Filter, Get, GroomRequest, PacketRequest, Result, RunFile, Search, parse_date,
+};
 
 use super::advice;
 use super::load::LOAD_CONTEXT;
 use super::reply::Window;
-use super::tool::{Call, Parameter, Reply, Tool, Toolset};
+use super::tool::{Call, OUTPUT, Parameter, Reply, Tool, Toolset};
 
 const LISTED_DOCUMENTS: usize = 20;
 
@@ -74,7 +76,7 @@ pub static NATIVE: Toolset = Toolset {
         Tool {
             name: "context_budget",
             about: "Tokens loaded at session start, against the budget.",
-            parameters: &[Parameter::text("agent", "e.g. claude, codex, all"), MAX_CHARS],
+            parameters: &[Parameter::text("agent", "e.g. claude, codex, all"), OFFSET, MAX_CHARS],
             run: context_budget,
         },
         Tool {
@@ -85,9 +87,26 @@ pub static NATIVE: Toolset = Toolset {
                 Parameter::number("limit", "Per rule, default 5"),
                 Parameter::text("now", ""),
                 Parameter::switch("full", ""),
+                OFFSET,
                 MAX_CHARS,
             ],
             run: groom_candidates,
+        },
+        Tool {
+            name: "build_packet",
+            about: "A sub-agent's assignment, with what it should read, within a token cap.",
+            parameters: &[
+                Parameter::text("role", "e.g. planner, implementer, reviewer").required(),
+                Parameter::text("objective", "").required(),
+                Parameter::number("tokens", ""),
+                Parameter::text("include", "IDs or paths"),
+                Parameter::text("target", "What to review"),
+                Parameter::text("allow", "Paths it may change"),
+                Parameter::text("criteria", "One a line"),
+                ARCHIVED,
+                Parameter::text(OUTPUT, "JSON file to write"),
+            ],
+            run: build_packet,
         },
     ],
 };
@@ -100,7 +119,7 @@ fn query_entities(call: &Call) -> Result<Reply> {
 }
 
 fn search_entities(call: &Call) -> Result<Reply> {
-    let (window, usual) = (Window::of(call)?, Search::new(call.arguments.required("text")));
+    let (window, usual) = (Window::of(call)?, Search::new(call.arguments.text_or_empty("text")));
     let limit = window.reach(call.arguments.count("limit")?.unwrap_or(usual.limit));
     let found = call.snapshot.search(&Search { filter: filter(call)?, limit, ..usual })?;
     Ok(window.rows(&found.hits, found.total, &found.notes).into())
@@ -109,7 +128,7 @@ fn search_entities(call: &Call) -> Result<Reply> {
 fn get_entity(call: &Call) -> Result<Reply> {
     let arguments = call.arguments;
     let request = Get {
-        references: vec![arguments.required("id").into()],
+        references: vec![arguments.text_or_empty("id").into()],
         level: arguments.number("level").map(|level| level.try_into().unwrap_or(u8::MAX)),
         section: arguments.text("section").map(String::from),
         lines: arguments.text("lines").map(Get::parse_lines).transpose()?,
@@ -122,8 +141,7 @@ fn get_entity(call: &Call) -> Result<Reply> {
     if let Some(failure) = got.failures.pop() {
         return Err(failure);
     }
-    let other_ways = |next| format!("offset={next} continues; level=2 lists the sections; ");
-    Ok(Window::of(call)?.text(&got.to_string(), other_ways).into())
+    Ok(Window::of(call)?.text(&got.to_string(), "level=2 lists the sections; ").into())
 }
 
 fn context_budget(call: &Call) -> Result<Reply> {
@@ -150,8 +168,27 @@ fn groom_candidates(call: &Call) -> Result<Reply> {
     report(call, &if arguments.is_on("full") { grooming.to_markdown() } else { grooming.to_string() })
 }
 
+fn build_packet(call: &Call) -> Result<Reply> {
+    let (snapshot, arguments) = (call.snapshot, call.arguments);
+    let mut built = snapshot.build_packet(&PacketRequest {
+        role: arguments.text_or_empty("role").into(),
+        objective: arguments.text_or_empty("objective").into(),
+        tokens: arguments.count("tokens")?,
+        output: arguments.text(OUTPUT).map(|path| RunFile::inside(snapshot.root(), path)).transpose()?,
+        include: arguments.list("include"),
+        targets: arguments.list("target"),
+        filter: Filter { archived: arguments.is_on("archived"), ..Filter::default() },
+        allowed_paths: arguments.list("allow"),
+        criteria: arguments.text_or_empty("criteria").lines().map(String::from).collect(),
+        ..PacketRequest::default()
+    })?;
+    built.notes = built.notes.iter().map(|note| advice::for_tools(note)).collect();
+    // Half an assignment is worse than none, and the token cap has bounded it already.
+    Ok(built.to_string().into())
+}
+
 fn report(call: &Call, text: &str) -> Result<Reply> {
-    Ok(Window::of(call)?.text(&advice::for_tools(text), |_| String::new()).into())
+    Ok(Window::of(call)?.text(&advice::for_tools(text), "").into())
 }
 
 /// The conditions among the arguments. A tool declares those that it takes.

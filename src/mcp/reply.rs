@@ -27,8 +27,7 @@ pub struct Window {
 
 /// Where a text was cut.
 pub struct Cut {
-    /// The offset of the rest.
-    pub next: usize,
+    next: usize,
     total: usize,
 }
 
@@ -52,6 +51,8 @@ impl Window {
     /// As many whole rows from the offset as fit, then how to get the rest of `total`, then `notes`.
     pub fn rows(&self, rows: &[impl Display], total: usize, notes: &[String]) -> String {
         let notes: String = notes.iter().map(|note| advice::for_tools(note) + "\n").collect();
+        // Notes repeat what the caller typed, which can be of any length.
+        let notes = shortened(&notes, DEFAULT_CHARS / 2);
         let (mut text, mut next) = (String::new(), self.offset);
         let mut used = notes.chars().count();
         for row in rows.iter().skip(self.offset) {
@@ -72,21 +73,17 @@ impl Window {
             }
             more => format!("{more} more; raise limit, or continue with offset={next}.\n"),
         };
-        let reply = text + &footer + &notes;
-        // Notes repeat what the caller typed, which can be of any length.
-        Self { offset: 0, room: self.room + FOOTER_CHARS / 2 }.text(&reply, |_| String::new())
+        text + &footer + &notes
     }
 
-    /// The part of `text` that fits, then how to get the rest. `other_ways` is given the next offset.
-    pub fn text(&self, text: &str, other_ways: impl Fn(usize) -> String) -> String {
+    /// The part of `text` that fits, then how to get the rest, with any `other_way` to do so.
+    pub fn text(&self, text: &str, other_way: &str) -> String {
         match self.part(text) {
             ("", None) if self.offset > 0 => {
                 format!("The text has only {} characters; lower the offset.\n", text.chars().count())
             }
             (shown, None) => shown.into(),
-            (shown, Some(cut)) => {
-                format!("{shown}\n[{cut} {}max_chars=0 gives all.]\n", other_ways(cut.next))
-            }
+            (shown, Some(cut)) => format!("{shown}\n[{cut}; {other_way}max_chars=0 gives all.]\n"),
         }
     }
 
@@ -105,14 +102,14 @@ impl Window {
 
 impl Display for Cut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Cut at {} of {} characters.", self.next, self.total)
+        write!(f, "Cut at {0} of {1} characters: offset={0} continues", self.next, self.total)
     }
 }
 
 /// The text of a tool error.
 pub fn of_error(error: &Error) -> String {
     let hint = error.hint().map(|hint| format!("\nhint: {}", advice::for_tools(hint))).unwrap_or_default();
-    format!("{}{}", start(&error.to_string(), DEFAULT_CHARS / 2), start(&hint, DEFAULT_CHARS / 3))
+    format!("{}{}", shortened(&error.to_string(), DEFAULT_CHARS / 2), shortened(&hint, DEFAULT_CHARS / 3))
 }
 
 /// `error`, with `remarks` after its hint.
@@ -124,13 +121,19 @@ pub fn with_remarks(error: Error, remarks: &[String]) -> Error {
 
 /// A line for each of the first few warnings, and a count of the others.
 pub fn of_warnings(warnings: &[Problem]) -> Vec<String> {
-    let line = |problem: &Problem| format!("warning: {}", start(&problem.to_string(), LINE_CHARS));
+    let line = |problem: &Problem| format!("warning: {}", shortened(&problem.to_string(), LINE_CHARS));
     let mut lines: Vec<String> = warnings.iter().take(LISTED_WARNINGS).map(line).collect();
     if warnings.len() > LISTED_WARNINGS {
         let more = warnings.len() - LISTED_WARNINGS;
         lines.push(format!("warning: and {more} more; run `ctxdex index --cache-only` to list them"));
     }
     lines
+}
+
+/// At most `chars` characters of `text`. A cut ends in `…`.
+fn shortened(text: &str, chars: usize) -> String {
+    let shown = start(text, chars);
+    [shown, if shown.len() < text.len() { "…" } else { "" }].concat()
 }
 
 /// The first `chars` characters of `text`.

@@ -7,16 +7,20 @@ use super::arguments::Arguments;
 use super::live::LiveProject;
 use super::reply;
 
+/// The parameter that names a file to write.
+pub const OUTPUT: &str = "output";
+
 /// The tools of one mode of the server.
 pub struct Toolset {
     pub name: &'static str,
     pub instructions: &'static str,
     pub tools: &'static [Tool],
-    /// Whether an unknown argument is an error, or only earns a remark.
+    /// Whether an unknown argument is an error, and so is a blank one that is required. processkit
+    /// accepts both.
     pub is_strict: bool,
 }
 
-/// A tool. None changes a file of the project.
+/// A tool. It writes no file of the project but the one that [`OUTPUT`] names.
 pub struct Tool {
     pub name: &'static str,
     pub about: &'static str,
@@ -80,7 +84,7 @@ impl Toolset {
             }
             remarks.push(format!("Ignored: {complaint}."));
         }
-        let arguments = Arguments::read(tool, &given)?;
+        let arguments = Arguments::read(tool, &given, self.is_strict)?;
         let (snapshot, warnings) = project.snapshot()?;
         remarks.extend(reply::of_warnings(&warnings));
         let reserved = remarks.iter().map(|remark| remark.len() + 1).sum();
@@ -108,6 +112,14 @@ impl Tool {
         schema
     }
 
+    pub fn is_read_only(&self) -> bool {
+        !self.takes(OUTPUT)
+    }
+
+    fn takes(&self, name: &str) -> bool {
+        self.parameters.iter().any(|it| it.name == name)
+    }
+
     /// How to call it: `get_entity(id, level?)`.
     pub fn signature(&self) -> String {
         let name = |it: &Parameter| format!("{}{}", it.name, if it.is_required { "" } else { "?" });
@@ -115,8 +127,7 @@ impl Tool {
     }
 
     fn unknown_argument(&self, given: &Map<String, Value>) -> Option<String> {
-        let is_known = |name: &str| self.parameters.iter().any(|it| it.name == name);
-        let (name, _) = given.iter().find(|(name, value)| !is_known(name) && !value.is_null())?;
+        let (name, _) = given.iter().find(|(name, value)| !self.takes(name) && !value.is_null())?;
         Some(format!("`{name:.40}` is no argument of {}", self.signature()))
     }
 }

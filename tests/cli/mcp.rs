@@ -64,7 +64,7 @@ fn tool_lists_are_flat_read_only_and_cheap() {
         let cost = Tokenizer::default().count(&json!({"tools": tools}).to_string());
         assert!(cost <= most, "the tool list of {flags:?} costs {cost} tokens");
         for tool in tools.as_array().unwrap() {
-            assert_eq!(tool["annotations"]["readOnlyHint"], true);
+            assert_eq!(tool["annotations"]["readOnlyHint"], tool["name"] != "build_packet");
             for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
                 assert!(["string", "integer", "boolean"].contains(&property["type"].as_str().unwrap()));
             }
@@ -129,6 +129,7 @@ fn a_bad_argument_is_told_how_to_be_right() {
     let (_sandbox, mut client) = tidewatch();
     for (tool, arguments, advice) in [
         ("search_entities", json!({"query": "x"}), "`query` is no argument of search_entities(text, kind?"),
+        ("search_entities", json!({"text": " "}), "`text` is missing"),
         ("get_entity", json!({}), "`id` is missing; call get_entity(id, level?"),
         ("get_entity", json!({"id": "WarmOak", "level": 300}), "0, 1, 2 or 3"),
         ("get_entity", json!({"id": "WarmOak", "lines": "top"}), "such as 40-80"),
@@ -328,4 +329,31 @@ fn reports_name_no_flag_outside_a_command() {
         assert!(!prose.any(|text| text.contains(" --") || text.contains("(--")), "{reply}");
     }
     assert_has(&client.error("context_budget", json!({"agent": "eliza"})), "use one of");
+}
+
+#[test]
+fn builds_a_packet_and_writes_it_only_where_asked() {
+    let (sandbox, mut client) = tidewatch();
+    let files = sandbox.files();
+    let mut arguments = json!({
+        "role": "implementer",
+        "objective": "Add jitter to the retries",
+        "include": ["AGENTS.md", "WarmOak"],
+        "criteria": ["Tests pass, all of them", "No new crate"],
+    });
+    let prompt = client.text("build_packet", arguments.clone());
+    for part in ["- Tests pass, all of them\n- No new crate\n", "AGENTS.md", "WarmOak", "BoldHeron"] {
+        assert_has(&prompt, part);
+    }
+    for refused in ["../packet.json", sandbox.home().join("packet.json").to_str().unwrap(), "AGENTS.md"] {
+        arguments["output"] = refused.into();
+        assert!(!client.error("build_packet", arguments.clone()).contains("--"));
+    }
+    assert_eq!(sandbox.files(), files);
+
+    arguments["output"] = "run/code.packet.json".into();
+    assert_has(&client.text("build_packet", arguments.clone()), "Wrote run/code.packet.json");
+    assert_eq!(sandbox.run(&["packet", "verify", "run/code.packet.json"]).code, 0);
+    arguments["tokens"] = 50.into();
+    assert_has(&client.error("build_packet", arguments), "raise tokens");
 }
