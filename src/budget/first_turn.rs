@@ -1,11 +1,10 @@
 //! Joins what a host loads by itself with the configured always-load set, and counts both.
 
 use super::{BudgetRequest, LoadedFile};
-use crate::hosts::survey::{ALWAYS_LOAD, Loaded, Survey};
+use crate::hosts::survey::{ALWAYS_LOAD, Loaded};
 use crate::{Concern, Cut, Document, Notice, Problem, Result, Role, Snapshot, Tokenizer, paths};
 
 /// Everything that stands before the first prompt.
-#[derive(Default)]
 pub(super) struct FirstTurn {
     /// The host's files, then the rest of the always-load set.
     pub files: Vec<LoadedFile>,
@@ -19,49 +18,38 @@ pub(super) struct FirstTurn {
 
 impl Snapshot {
     pub(super) fn first_turn(&self, request: &BudgetRequest, tokenizer: Tokenizer) -> Result<FirstTurn> {
-        let configured = self.always_loaded(tokenizer)?;
-        let hosts = request.agent.map(|host| self.survey(host, &request.folder, request.user));
-        let hosts = hosts.transpose()?.unwrap_or_default();
-        let mut turn =
-            FirstTurn { missing: configured.missing, problems: configured.problems, ..Default::default() };
-
-        let reals: Vec<_> =
-            configured.documents.iter().filter_map(|it| self.root.resolve(&it.path).ok()).collect();
-        for file in hosts.files.iter().filter(|file| !file.is_listed() || !reals.contains(&file.real)) {
-            let (path, via) = (file.path.clone(), file.via.clone());
-            turn.files.push(LoadedFile {
-                path,
-                tokens: tokenizer.count(&file.sent()),
-                via,
-                listed: file.is_listed(),
-            });
-            turn.documents.extend((!file.is_listed()).then(|| self.parse_loaded(file, tokenizer)));
-        }
-        for document in configured.documents {
-            if hosts.file(&self.root.resolve(&document.path)?).is_none() {
-                let (path, tokens) = (document.path.clone(), document.tokens);
-                turn.files.push(LoadedFile { path, tokens, via: ALWAYS_LOAD.into(), listed: false });
-                turn.documents.push(document);
-            }
-        }
-
-        // With no host named, any host may be the one that expands the set's imports.
+        let host = request.agent.map(|host| self.survey(host, &request.folder, request.user));
+        let mut survey = host.transpose()?.unwrap_or_default();
         let mut always = self.survey_always_loaded()?;
-        match request.agent {
-            None => turn.notices.append(&mut always.notices),
-            Some(_) => {
-                always.files.retain(|file| file.importer.is_none() && hosts.file(&file.real).is_none())
-            }
+        survey
+            .files
+            .retain(|it| !it.is_listed() || always.file(&it.real).is_none_or(|it| it.importer.is_some()));
+        always.files.retain(|file| survey.file(&file.real).is_none());
+        // The set's imports cost nothing until a host expands them, but any host may be the one.
+        let imported: Vec<Loaded> = always.files.extract_if(.., |file| file.importer.is_some()).collect();
+        if request.agent.is_none() {
+            survey.notices = [always.notices, self.loaded_too_soon(&imported)?].concat();
         }
-        turn.notices.extend(self.loaded_too_soon(&always)?);
-        turn.notices.extend(self.loaded_too_soon(&hosts)?);
-        turn.notices.extend(hosts.notices);
-        turn.notices.sort();
-        turn.problems.extend(hosts.problems);
-        turn.problems.sort();
-        turn.problems.dedup_by(|a, b| (&a.path, a.line) == (&b.path, b.line));
-        turn.cuts = hosts.cuts;
-        Ok(turn)
+        survey.files.extend(always.files);
+        survey.problems.extend(always.problems);
+        survey.notices.extend(self.loaded_too_soon(&survey.files)?);
+        survey.tidy();
+
+        let count = |file: &Loaded| LoadedFile {
+            path: file.path.clone(),
+            tokens: tokenizer.count(&file.sent()),
+            via: file.via.clone(),
+            listed: file.is_listed(),
+        };
+        let whole = survey.files.iter().filter(|file| !file.is_listed());
+        Ok(FirstTurn {
+            files: survey.files.iter().map(count).collect(),
+            documents: whole.map(|file| self.parse_loaded(file, tokenizer)).collect(),
+            missing: always.missing,
+            problems: survey.problems,
+            cuts: survey.cuts,
+            notices: survey.notices,
+        })
     }
 
     fn parse_loaded(&self, file: &Loaded, tokenizer: Tokenizer) -> Document {
@@ -71,8 +59,8 @@ impl Snapshot {
         document
     }
 
-    /// The files in `survey` whose text is loaded, although they are meant for later.
-    fn loaded_too_soon(&self, survey: &Survey) -> Result<Vec<Notice>> {
+    /// Those of `files` whose text is loaded, although they are meant for later.
+    fn loaded_too_soon(&self, files: &[Loaded]) -> Result<Vec<Notice>> {
         let patterns = paths::globs(&self.config.budget.on_demand)?;
         let is_on_demand = |file: &&Loaded| {
             let real = self.root.strip(&file.real);
@@ -89,6 +77,6 @@ impl Snapshot {
                 format!("{} is meant to be loaded on demand, but every session loads it", file.path);
             Notice::new(path, line, Concern::OnDemandLoaded, message)
         };
-        Ok(survey.files.iter().filter(is_on_demand).map(notice).collect())
+        Ok(files.iter().filter(is_on_demand).map(notice).collect())
     }
 }

@@ -17,3 +17,8 @@ pub fn one_or_all() -> impl TypedValueParser<Value = Agents> {
     let names = PossibleValuesParser::new(Host::all().map(Host::name).chain([ALL]));
     names.map(|name| name.parse().map_or(Agents::All, Agents::One))
 }
+
+/// Takes a host's name.
+pub fn one() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(Host::all().map(Host::name)).try_map(|name| name.parse::<Host>())
+}

@@ -7,6 +7,7 @@ mod filter;
 mod get;
 mod groom;
 mod index;
+mod init;
 mod list;
 mod load;
 mod mcp;
@@ -14,6 +15,7 @@ mod packet;
 mod search;
 mod semantic;
 mod session;
+mod start;
 mod watch;
 
 use std::path::PathBuf;
@@ -57,6 +59,8 @@ enum Command {
     Load(load::Args),
     Packet(packet::Args),
     Budget(budget::Args),
+    Start(start::Args),
+    Init(init::Args),
     Mcp(mcp::Args),
     Watch(watch::Args),
     Groom(groom::Args),
@@ -77,6 +81,8 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Load(args) => args.run(session),
         Command::Packet(args) => args.run(session),
         Command::Budget(args) => args.run(session),
+        Command::Start(args) => args.run(session),
+        Command::Init(args) => args.run(session),
         Command::Mcp(args) => args.run(session),
         Command::Watch(args) => args.run(session),
         Command::Groom(args) => args.run(session),

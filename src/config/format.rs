@@ -14,6 +14,7 @@ pub struct Format {
     pub fields: FieldNames,
     pub private: BTreeMap<String, Vec<String>>,
     pub states: States,
+    pub handover: Handover,
     pub kinds: BTreeMap<String, Kind>,
 }
 
@@ -54,6 +55,13 @@ pub struct States {
     pub open: Vec<String>,
     pub finished: Vec<String>,
     pub retired: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Handover {
+    pub files: Vec<String>,
+    pub field: String,
+    pub value: String,
 }
 
 #[derive(Default, Deserialize)]

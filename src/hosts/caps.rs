@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Host;
 use super::loaded::Loaded;
+use super::survey::PrivacyTest;
 use crate::text::{self, counted, thousands};
-use crate::{Document, Role, Snapshot, Tokenizer};
+use crate::{Document, Role, Tokenizer};
 
 const NAMED_LOSSES: usize = 8;
 
@@ -66,6 +67,8 @@ pub struct Cut {
     pub lost: Vec<String>,
     /// All of this in a sentence.
     pub message: String,
+    /// Whether the loss is from a list of skills or the like, and not from a file's text.
+    pub is_of_list: bool,
 }
 
 impl Unit {
@@ -107,7 +110,7 @@ impl Unit {
 
 /// A cap at the size that the host's settings give it.
 pub(super) struct Cutter<'a> {
-    pub snapshot: &'a Snapshot,
+    pub is_private: PrivacyTest<'a>,
     pub host: Host,
     pub cap: &'a Cap,
     pub size: usize,
@@ -142,8 +145,7 @@ impl Cutter<'_> {
                 room = room.saturating_sub(size);
             }
         }
-        let are_listed = files.iter().any(Loaded::is_listed);
-        cuts.into_iter().map(|cut| Cut { message: self.explain(&cut, are_listed), ..cut }).collect()
+        cuts.into_iter().map(|cut| Cut { message: self.explain(&cut), ..cut }).collect()
     }
 
     fn cut(&self, file: &Loaded, excess: usize) -> Cut {
@@ -152,11 +154,20 @@ impl Cutter<'_> {
             false => (text::line_at(&file.text, file.end), self.lost_sections(file)),
         };
         let path = file.path.clone();
-        Cut { path, line, cap: self.size, unit: self.cap.unit, excess, lost, message: String::new() }
+        Cut {
+            path,
+            line,
+            cap: self.size,
+            unit: self.cap.unit,
+            excess,
+            lost,
+            message: String::new(),
+            is_of_list: file.is_listed(),
+        }
     }
 
     fn lost_sections(&self, file: &Loaded) -> Vec<String> {
-        if self.snapshot.is_private_file(&file.path, &file.text) {
+        if (self.is_private)(&file.path, &file.text) {
             return Vec::new();
         }
         let document = Document::parse(&file.path, file.text.clone(), Role::Document, Tokenizer::default());
@@ -164,10 +175,10 @@ impl Cutter<'_> {
         sections.filter(|it| it.own.end > file.end).map(|it| it.heading).collect()
     }
 
-    fn explain(&self, cut: &Cut, are_listed: bool) -> String {
+    fn explain(&self, cut: &Cut) -> String {
         let (host, noun) = (self.host.title(), self.noun);
         let (cap, excess) = (cut.unit.amount(cut.cap), cut.unit.amount(cut.excess));
-        let mut message = match (self.cap.on, are_listed) {
+        let mut message = match (self.cap.on, cut.is_of_list) {
             (Reach::Whole, _) => format!("{host} skips a file over {cap}, and this one has {excess}"),
             (Reach::Each, false) => format!("{host} reads {cap} of this file, and drops {excess} from here"),
             (Reach::All, false) => {
@@ -181,7 +192,7 @@ impl Cutter<'_> {
                 format!("{host} caps its {noun} list at {cap}, and drops {excess} of {descriptions}")
             }
         };
-        if !are_listed && !cut.lost.is_empty() {
+        if !cut.is_of_list && !cut.lost.is_empty() {
             message += &format!("; lost: {}", cut.lost[..cut.lost.len().min(NAMED_LOSSES)].join(", "));
             if cut.lost.len() > NAMED_LOSSES {
                 message += &format!(" and {} more", thousands(cut.lost.len() - NAMED_LOSSES));

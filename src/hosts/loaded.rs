@@ -33,10 +33,6 @@ impl Loaded {
         self.label.is_some()
     }
 
-    pub fn is_cut(&self) -> bool {
-        self.end < self.text.len()
-    }
-
     /// The runs of `text` that reach the model, each after its offset.
     pub fn pieces(&self) -> impl Iterator<Item = (usize, &str)> {
         let starts = [0].into_iter().chain(self.stripped.iter().map(|it| it.end));

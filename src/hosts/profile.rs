@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::caps::Cap;
+use super::caps::{Cap, Unit};
 use super::imports::ImportSyntax;
 use crate::document::metadata::comma_list;
 use crate::{Node, Tokenizer};
@@ -28,6 +28,9 @@ pub struct Profile {
     pub imports: Option<Imports>,
     /// What it loads, in order.
     pub sources: Vec<Source>,
+    pub hook: Option<Hook>,
+    #[serde(default)]
+    pub setup: Setup,
 }
 
 /// The host's folder in the user's home, and the environment variable that moves it.
@@ -109,6 +112,58 @@ pub struct Listing {
 /// Frontmatter fields, each with the values that pass. With none listed, any value does.
 #[derive(Default, Deserialize)]
 pub struct FieldTest(BTreeMap<String, Vec<String>>);
+
+/// How the host talks to a session-start hook.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hook {
+    pub reply: serde_json::Value,
+    /// The JSON pointer to the place in `reply` that takes the context.
+    pub context_at: String,
+    /// The reply's key for a message to the user.
+    pub warning_key: Option<String>,
+    pub cap: Option<OutputCap>,
+    /// The environment variable that holds the folder in which the session began.
+    pub project_variable: Option<String>,
+    /// Input keys that only this host sends. They give it away when it runs another host's hooks.
+    #[serde(default)]
+    pub input_marks: Vec<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OutputCap {
+    pub size: usize,
+    pub unit: Unit,
+}
+
+/// What `init` writes for the host.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setup {
+    /// The files that can import AGENTS.md. The first that exists is used, or else the first.
+    pub import_into: Vec<String>,
+    pub entries: Vec<SetupEntry>,
+}
+
+/// A hook or a server in one of the host's settings files.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SetupEntry {
+    pub what: String,
+    /// The first that exists is used, or else the first.
+    pub files: Vec<String>,
+    /// The keys that lead to the entry, or to its list.
+    pub at: Vec<String>,
+    /// Whether it is an item in a list, as hooks are.
+    pub is_item: bool,
+    /// Its value in JSON, or its whole table in TOML.
+    pub text: String,
+    /// What a new file must hold besides.
+    pub new_file: Option<String>,
+    /// What the user still has to do.
+    pub note: Option<String>,
+}
 
 impl Source {
     pub fn admits(&self, fields: &Node) -> bool {

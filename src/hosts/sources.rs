@@ -1,5 +1,8 @@
 //! Works through the sources in a host's profile.
 
+use std::path::Path;
+
+use foldhash::HashSet;
 use globset::{GlobBuilder, GlobSetBuilder};
 
 use super::caps::Cutter;
@@ -8,30 +11,28 @@ use super::imports::block_comments;
 use super::loaded::Loaded;
 use super::profile::{Folders, Listing, Source, Stripped};
 use super::settings::{self, Settings};
-use super::survey::{Survey, Surveyor};
+use super::survey::{PrivacyTest, Survey, Surveyor};
 use super::{AGENTS_FILE, Concern, Host, Notice};
 use crate::store::keys::file_name;
-use crate::{Document, Flaw, Frontmatter, Node, Problem, Result, Role, Snapshot, Tokenizer, limits};
+use crate::{Document, Error, Frontmatter, Node, Result, Role, Root, Tokenizer, limits, paths};
 
-impl Snapshot {
-    /// What `host` loads by itself when started in the project's `folder`.
-    pub(crate) fn survey(&self, host: Host, folder: &str, user: bool) -> Result<Survey> {
-        let profile = host.profile();
-        let mut surveyor = Surveyor::new(self, folder, user)?;
-        surveyor.disk.host_home = profile.home.as_ref();
-        surveyor.imports = profile.imports;
-        let settings = surveyor.settings(&profile.settings);
-        surveyor.exclude(&settings.strings(profile.exclude_setting.as_deref()));
-        for source in &profile.sources {
-            surveyor.load(host, source, &settings);
-        }
-        // A file that is imported whole is counted once, like any other.
-        let files = &surveyor.survey.files;
-        let whole: Vec<_> = files.iter().filter(|it| !it.is_listed()).map(|it| it.real.clone()).collect();
-        surveyor.survey.files.retain(|file| !file.is_listed() || !whole.contains(&file.real));
-        surveyor.mind_agents_file(host);
-        Ok(surveyor.finish())
+/// What `host` loads by itself when started in `folder`. This needs no index.
+pub fn of_host(root: &Root, host: Host, folder: &str, user: bool, is_private: PrivacyTest) -> Result<Survey> {
+    let profile = host.profile();
+    let mut surveyor = Surveyor::new(root, folder, user, is_private)?;
+    surveyor.disk.host_home = profile.home.as_ref();
+    surveyor.imports = profile.imports;
+    let settings = surveyor.settings(&profile.settings);
+    surveyor.exclude(&settings.strings(profile.exclude_setting.as_deref()));
+    for source in &profile.sources {
+        surveyor.load(host, source, &settings);
     }
+    // A file that is imported whole is counted once, like any other.
+    let files = &surveyor.survey.files;
+    let whole: HashSet<_> = files.iter().filter(|it| !it.is_listed()).map(|it| it.real.clone()).collect();
+    surveyor.survey.files.retain(|file| !file.is_listed() || !whole.contains(&file.real));
+    surveyor.mind_agents_file(host);
+    Ok(surveyor.finish())
 }
 
 impl Surveyor<'_> {
@@ -65,10 +66,7 @@ impl Surveyor<'_> {
             for pattern in patterns {
                 match self.disk.find(folder, pattern) {
                     Ok(found) => places.extend(found),
-                    Err(error) => {
-                        let message = format!("not counted: {error}");
-                        self.survey.problems.push(Problem::new(pattern, 1, Flaw::Unreadable, message));
-                    }
+                    Err(error) => self.survey.not_counted(pattern, error),
                 }
             }
             if first_only {
@@ -81,16 +79,20 @@ impl Surveyor<'_> {
     /// The files that a source names, but for those that an earlier one has loaded.
     fn places(&mut self, source: &Source, settings: &Settings) -> Vec<Place> {
         let mut named = settings.strings(source.setting.as_deref());
+        named.retain(|pattern| !pattern.contains("://"));
         // The checkout may have written these, so they must not pass for the user's own.
-        for pattern in named.extract_if(.., |it| it.starts_with("~/") || it.contains("://")) {
-            let message = "not counted: it lies outside the project";
+        let leads_out = |pattern: &mut String| {
+            pattern.starts_with("~/") || Path::new(pattern).has_root() || paths::follow("", pattern).is_none()
+        };
+        for pattern in named.extract_if(.., leads_out) {
+            let message = "not counted: the host's settings name it, but it lies outside the project";
             self.survey.notices.push(Notice::new(&pattern, 1, Concern::Outside, message));
         }
-        named.truncate(limits::IMPORTS);
-        let mut places = self.find(&source.files, source.folders, source.first_only);
-        if !named.is_empty() {
-            places = self.find(&[&source.files[..], &named].concat(), source.folders, source.first_only);
+        if named.drain(named.len().min(limits::IMPORTS)..).len() > 0 {
+            let cause = Error::invalid(format!("what it names past the limit of {}", limits::IMPORTS));
+            self.survey.not_counted(source.setting.as_deref().unwrap_or_default(), cause);
         }
+        let mut places = self.find(&[&source.files[..], &named].concat(), source.folders, source.first_only);
         let is_users_loaded = |place: &Place| {
             place.is_users && self.disk.real(place).is_some_and(|it| self.survey.file(&it).is_some())
         };
@@ -102,22 +104,21 @@ impl Surveyor<'_> {
     }
 
     fn load(&mut self, host: Host, source: &Source, settings: &Settings) {
-        let (mut files, mut places) = (Vec::<Loaded>::new(), Vec::new());
-        let mut names = Vec::new();
+        let (mut files, mut places) = (Vec::new(), Vec::new());
+        let (mut names, mut seen) = (HashSet::default(), HashSet::default());
         for place in self.places(source, settings) {
             let Some(mut file) = self.open(&place, &source.via) else { continue };
             let Frontmatter { fields, .. } = Frontmatter::of_markdown(&file.text);
-            if !source.admits(&fields) || files.iter().any(|it| it.real == file.real) {
+            if !source.admits(&fields) || !seen.insert(file.real.clone()) {
                 continue;
             }
             if let Some(listing) = &source.lists {
                 let name = fields.get("name").and_then(Node::text);
                 let name = name.unwrap_or(file_name(&file.path, Role::of(&file.path))).to_owned();
-                if !listing.namesakes && names.contains(&name) {
+                if !names.insert(name.clone()) && !listing.namesakes {
                     continue;
                 }
                 describe(&mut file, &name, &fields, listing);
-                names.push(name);
             }
             strip(&mut file, &source.strips);
             files.push(file);
@@ -125,7 +126,7 @@ impl Surveyor<'_> {
         }
         for cap in &source.caps {
             let size = settings.number(cap.setting.as_deref()).unwrap_or(cap.size);
-            let cutter = Cutter { snapshot: self.snapshot, host, cap, size, noun: &source.via };
+            let cutter = Cutter { is_private: self.is_private, host, cap, size, noun: &source.via };
             self.survey.cuts.extend(cutter.apply(&mut files));
         }
         for (file, place) in files.into_iter().zip(places) {
@@ -139,7 +140,7 @@ impl Surveyor<'_> {
     }
 
     fn mind_agents_file(&mut self, host: Host) {
-        let root = &self.snapshot.root;
+        let root = self.disk.root;
         let (Ok(real), Ok(Some(text))) = (root.resolve(AGENTS_FILE), root.read_optional(AGENTS_FILE)) else {
             return;
         };

@@ -6,18 +6,24 @@ use super::disk::{Disk, Place};
 use super::imports::{Import, find_imports};
 pub use super::loaded::Loaded;
 use super::profile::Imports;
+pub use super::sources::of_host;
 use super::{Concern, Cut, Host, Notice};
-use crate::{Flaw, Problem, Result, Snapshot, limits, text};
+use crate::{Error, Flaw, Problem, Result, Root, Snapshot, limits, text};
 
 /// The `via` of a file that the config lists.
 pub const ALWAYS_LOAD: &str = "always_load";
 const TARGET_CHARS: usize = 200;
+
+/// Whether nothing may be quoted from the file with this path and text.
+pub type PrivacyTest<'a> = &'a dyn Fn(&str, &str) -> bool;
 
 /// What is loaded at session start.
 #[derive(Default)]
 pub struct Survey {
     /// In order, each real file once.
     pub files: Vec<Loaded>,
+    /// Always-load paths and globs that name no file.
+    pub missing: Vec<String>,
     pub cuts: Vec<Cut>,
     pub notices: Vec<Notice>,
     /// Files that would be loaded, but cannot be read.
@@ -25,9 +31,21 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Puts the notices and problems in order, each once.
+    pub fn tidy(&mut self) {
+        self.notices.sort();
+        self.notices.dedup();
+        self.problems.sort();
+        self.problems.dedup();
+    }
+
+    pub(super) fn not_counted(&mut self, path: &str, cause: Error) {
+        self.problems.push(Problem::new(path, 1, Flaw::Unreadable, format!("not counted: {cause}")));
+    }
+
     /// The file at a real path, if its text is loaded.
     pub fn file(&self, real: &Path) -> Option<&Loaded> {
-        self.files.iter().find(|file| file.real == real && !file.is_listed())
+        self.files.iter().find(|file| file.real.as_os_str() == real && !file.is_listed())
     }
 
     /// The loaded file that is the one at `real`, or a copy of it.
@@ -38,7 +56,7 @@ impl Survey {
 }
 
 pub(super) struct Surveyor<'a> {
-    pub snapshot: &'a Snapshot,
+    pub is_private: PrivacyTest<'a>,
     pub disk: Disk<'a>,
     pub imports: Option<Imports>,
     pub excluded: globset::GlobSet,
@@ -48,14 +66,24 @@ pub(super) struct Surveyor<'a> {
 }
 
 impl Snapshot {
+    /// What `host` loads by itself when started in the project's `folder`.
+    pub(crate) fn survey(&self, host: Host, folder: &str, user: bool) -> Result<Survey> {
+        of_host(&self.root, host, folder, user, &|path, text| self.is_private_file(path, text))
+    }
+
     /// The configured always-load files, then what they import for a host that expands imports.
     pub(crate) fn survey_always_loaded(&self) -> Result<Survey> {
-        let mut surveyor = Surveyor::new(self, "", false)?;
+        let is_private = |path: &str, text: &str| self.is_private_file(path, text);
+        let mut surveyor = Surveyor::new(&self.root, "", false, &is_private)?;
         let mut places = Vec::new();
         for pattern in &self.config.budget.always_load {
-            for path in self.root.glob(pattern)? {
-                let place = Place { path: self.root.path().join(path), is_users: false };
-                if let Some(file) = surveyor.open(&place, ALWAYS_LOAD) {
+            let files = self.root.glob(pattern)?;
+            surveyor.survey.missing.extend(files.is_empty().then(|| pattern.clone()));
+            for path in files {
+                let place = Place { path: self.root.path().join(&path), is_users: false };
+                if let Err(error) = self.root.resolve(&path) {
+                    surveyor.survey.not_counted(&path, error);
+                } else if let Some(file) = surveyor.open(&place, ALWAYS_LOAD) {
                     places.push(place);
                     surveyor.survey.files.push(file);
                 }
@@ -70,20 +98,15 @@ impl Snapshot {
         }
         Ok(surveyor.finish())
     }
-
-    /// The real paths of the always-load files and their imports: what an agent already has.
-    pub fn always_loaded_paths(&self) -> Result<Vec<String>> {
-        Ok(self.survey_always_loaded()?.files.iter().filter_map(|file| self.root.strip(&file.real)).collect())
-    }
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(snapshot: &'a Snapshot, folder: &str, user: bool) -> Result<Self> {
+    pub fn new(root: &'a Root, folder: &str, user: bool, is_private: PrivacyTest<'a>) -> Result<Self> {
         let home = user.then(std::env::home_dir).flatten().map(|home| home.canonicalize().unwrap_or(home));
-        let current = snapshot.root.resolve(folder)?;
+        let current = root.resolve(folder)?;
         Ok(Self {
-            snapshot,
-            disk: Disk { root: &snapshot.root, current, home, host_home: None },
+            is_private,
+            disk: Disk { root, current, home, host_home: None },
             imports: None,
             excluded: globset::GlobSet::empty(),
             survey: Survey::default(),
@@ -94,10 +117,7 @@ impl<'a> Surveyor<'a> {
     pub fn finish(mut self) -> Survey {
         self.too_deep.retain(|(real, _)| self.survey.file(real).is_none());
         self.survey.notices.extend(self.too_deep.into_iter().map(|(_, notice)| notice));
-        self.survey.notices.sort();
-        self.survey.notices.dedup();
-        self.survey.problems.sort();
-        self.survey.problems.dedup();
+        self.survey.tidy();
         self.survey
     }
 
@@ -112,15 +132,8 @@ impl<'a> Surveyor<'a> {
         if self.survey.file(&real).is_some() {
             return None;
         }
-        let report = |error| {
-            self.survey.problems.push(Problem::new(
-                &path,
-                1,
-                Flaw::Unreadable,
-                format!("not counted: {error}"),
-            ))
-        };
-        let (text, is_crlf) = self.disk.read(&path, &real).map_err(report).ok()?;
+        let read = self.disk.read(&path, &real);
+        let (text, is_crlf) = read.map_err(|error| self.survey.not_counted(&path, error)).ok()?;
         let (via, end) = (via.into(), text.len());
         Some(Loaded {
             path,
@@ -151,11 +164,10 @@ impl<'a> Surveyor<'a> {
         for import in imports {
             let mut notice = |rule, cause: &str| {
                 let text = &self.survey.files[index].text;
-                let name =
-                    match *is_private.get_or_insert_with(|| self.snapshot.is_private_file(&importer, text)) {
-                        true => "an import".into(),
-                        false => format!("@{}", text::one_line(&import.target, TARGET_CHARS)),
-                    };
+                let name = match *is_private.get_or_insert_with(|| (self.is_private)(&importer, text)) {
+                    true => "an import".into(),
+                    false => format!("@{}", text::one_line(&import.target, TARGET_CHARS)),
+                };
                 Notice::new(&importer, import.line, rule, format!("{name} {cause}"))
             };
             let place = self.disk.imported(from, &import.target);

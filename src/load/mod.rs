@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use self::choose::{Chooser, Opened};
 use self::render::Renderer;
-use crate::{Entry, Filter, Result, Snapshot};
+use crate::{Document, Entry, Filter, Result, Role, Snapshot};
 
 /// The most documents that are read. Any others are named as omitted.
 const OPENED: usize = 40;
@@ -135,7 +135,8 @@ impl Snapshot {
     /// The paths of what every session starts with, and the fingerprints of its blocks.
     fn already_loaded(&self) -> Result<(Vec<String>, HashSet<u64>)> {
         let (mut paths, mut seen) = (Vec::new(), HashSet::default());
-        for document in self.always_loaded(self.tokenizer())?.documents {
+        for file in self.survey_always_loaded()?.files {
+            let document = Document::parse(&file.path, file.text, Role::of(&file.path), self.tokenizer());
             let outline = &document.outline;
             let blocks = (0..outline.passages.len()).flat_map(|index| blocks::blocks(outline, index, true));
             seen.extend(blocks.filter_map(|block| blocks::fingerprint(&outline.text[block])));

@@ -11,6 +11,7 @@ mod documents;
 mod freshness;
 mod get;
 mod hosts;
+mod init;
 mod links;
 mod load;
 mod mcp;
@@ -23,5 +24,6 @@ mod search;
 mod semantic;
 #[cfg(not(feature = "semantic"))]
 mod semantic_absent;
+mod start;
 mod tokens;
 mod watch;

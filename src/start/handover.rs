@@ -1,0 +1,53 @@
+//! Finds what the last session left for the next.
+
+use jiff::Timestamp;
+
+use crate::config::FORMAT;
+use crate::date::day_of;
+use crate::text::counted;
+use crate::{Document, Filter, Result, Role, Snapshot};
+
+const SECONDS_A_DAY: i64 = 24 * 60 * 60;
+
+pub struct Handover {
+    pub path: String,
+    /// What it is, and how old.
+    pub remark: String,
+}
+
+impl Snapshot {
+    /// The newer of the handover file and the last handover in the log. No log entry is read.
+    pub(super) fn newest_handover(&self, now: Timestamp) -> Result<Option<Handover>> {
+        let rules = &FORMAT.handover;
+        let filter = Filter { fields: vec![(rules.field.clone(), rules.value.clone())], ..Filter::default() };
+        let logged = self.select(&filter)?.0.into_iter();
+        let logged = logged.max_by(|a, b| a.dated().cmp(&b.dated()).then_with(|| a.file_order(*b)));
+        let logged = logged.map(|entry| (entry.dated(), entry.path()));
+        let written = rules.files.iter().filter_map(|path| Some((self.handover_date(path)?, path.as_str())));
+
+        let newest = logged.into_iter().chain(written).max_by_key(|(date, _)| *date);
+        Ok(newest.map(|(date, path)| Handover { path: path.into(), remark: remark(date, now) }))
+    }
+
+    /// When the handover at `path` was written, if there is one that may be shown.
+    fn handover_date(&self, path: &str) -> Option<Option<Timestamp>> {
+        let modified = self.root.resolve(path).ok()?.metadata().ok()?.modified().ok();
+        let (is_private, dated) = match self.entry(&self.root.real(path).ok()?) {
+            Some(entry) => (entry.is_private(), entry.dated()),
+            None => {
+                let text = self.root.read(path).unwrap_or_default();
+                let document = Document::parse(path, text, Role::Document, self.tokenizer());
+                (document.private, document.metadata.created.max(document.metadata.updated))
+            }
+        };
+        (!is_private).then(|| dated.or_else(|| modified?.try_into().ok()))
+    }
+}
+
+fn remark(date: Option<Timestamp>, now: Timestamp) -> String {
+    let Some(date) = date else { return "the newest handover".into() };
+    match usize::try_from((now.as_second() - date.as_second()) / SECONDS_A_DAY) {
+        Ok(days @ 1..) => format!("the newest handover, of {}, {} old", day_of(date), counted(days, "day")),
+        _ => format!("the newest handover, of {}", day_of(date)),
+    }
+}

@@ -1,0 +1,194 @@
+//! The opening context of a session.
+
+mod handover;
+mod hook;
+mod page;
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use self::handover::Handover;
+pub use self::hook::HookCall;
+use self::page::{Page, Room};
+use crate::hosts::survey::Survey;
+use crate::query::list::keep_first;
+use crate::text::{shell_word, thousands};
+use crate::{BudgetStatus, Entry, Host, Item, Result, Role, Snapshot, Status, Tokenizer};
+
+const LISTED_WORK: usize = 10;
+
+/// Whose session starts.
+#[derive(Clone, Debug, Default)]
+pub struct StartRequest {
+    /// Leave out what this host loads by itself, and keep under the cap on its hooks' output.
+    pub host: Option<Host>,
+    /// The project's folder in which the host was started. Empty for the root.
+    pub folder: String,
+    /// The time from which ages are told, if not the present.
+    pub now: Option<Timestamp>,
+}
+
+/// The answer to [`Snapshot::start`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Opening {
+    /// The cost of `text`.
+    pub tokens: usize,
+    /// Whether the costs are estimates.
+    pub estimated: bool,
+    /// What the session would start with if nothing were held back, the host's own files included.
+    pub total: usize,
+    /// Where `total` lies against the budget.
+    pub status: BudgetStatus,
+    /// The files in `text`, each whole.
+    pub files: Vec<OpeningFile>,
+    /// The files that do not fit. `text` names them.
+    pub held_back: Vec<OpeningFile>,
+    /// The work in progress that was touched last.
+    pub active: Vec<Item>,
+    /// What the user should be told.
+    pub warnings: Vec<String>,
+    /// What the agent is to read.
+    pub text: String,
+}
+
+/// A file that a session should start with.
+#[derive(Clone, Debug, Serialize)]
+pub struct OpeningFile {
+    /// Its path.
+    pub path: String,
+    /// Its cost.
+    pub tokens: usize,
+    /// Why it belongs here.
+    pub via: String,
+    #[serde(skip)]
+    text: String,
+    /// What its header says of it, besides its cost.
+    #[serde(skip)]
+    remark: Option<String>,
+}
+
+impl Snapshot {
+    /// The always-load files, the newest handover and the work in progress, within `max_tokens`.
+    pub fn start(&self, request: &StartRequest) -> Result<Opening> {
+        let limits = &self.config.budget;
+        let host = request.host;
+        let tokenizer = host.map_or(limits.tokenizer, |host| host.tokenizer().unwrap_or_default());
+        let hosts =
+            host.map(|host| self.survey(host, &request.folder, false)).transpose()?.unwrap_or_default();
+        let spent: usize = hosts.files.iter().map(|file| tokenizer.count(&file.sent())).sum();
+
+        let always = self.survey_always_loaded()?;
+        let mut notes: Vec<String> =
+            hosts.cuts.iter().filter(|it| !it.is_of_list).map(ToString::to_string).collect();
+        notes.extend(always.problems.iter().map(ToString::to_string));
+        if self.config.origin("context.budget.always_load.files").is_some() {
+            notes.extend(
+                always.missing.iter().map(|path| format!("{path} is to be always loaded, but is missing")),
+            );
+        }
+        let files = self.opening_files(always, &hosts, request, tokenizer, &mut notes)?;
+        let (active, more_work) = self.work_in_progress();
+        let page = Page { files: &files, active: &active, more_work, notes: &notes, tokenizer };
+
+        let cap = host.and_then(|host| host.profile().hook.as_ref()?.cap);
+        let fitted = page.fit(Room { tokens: limits.max_tokens.saturating_sub(spent), cap });
+        let (tokens, total) = (tokenizer.count(&fitted.text), spent + fitted.wanted_tokens);
+        let (shown, held_back) =
+            files.iter().zip(fitted.is_shown).partition::<Vec<_>, _>(|(_, is_shown)| *is_shown);
+        let owned = |files: Vec<(&OpeningFile, bool)>| files.into_iter().map(|(it, _)| it.clone()).collect();
+        let mut opening = Opening {
+            tokens,
+            estimated: tokenizer.is_estimate() || host.is_some_and(|it| it.tokenizer().is_none()),
+            total,
+            status: BudgetStatus::of(total, limits),
+            files: owned(shown),
+            held_back: owned(held_back),
+            active,
+            warnings: notes,
+            text: fitted.text,
+        };
+        opening.warnings.extend(self.overrun(&opening, host));
+        Ok(opening)
+    }
+
+    /// The always-load set and the handover, less what the host has sent by itself.
+    fn opening_files(
+        &self,
+        always: Survey,
+        hosts: &Survey,
+        request: &StartRequest,
+        tokenizer: Tokenizer,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<OpeningFile>> {
+        let mut files = Vec::new();
+        let handover = self.newest_handover(request.now.unwrap_or_else(Timestamp::now))?;
+        let handover = handover.and_then(|it| Some((self.root.resolve(&it.path).ok()?, it)));
+        let unloaded = handover.filter(|(real, _)| always.file(real).or(hosts.file(real)).is_none());
+        for file in always.files {
+            if hosts.holder_of(&file.real, &file.text).is_none() {
+                let (path, via, text) = (file.path, file.via, file.text);
+                files.push(OpeningFile { path, tokens: tokenizer.count(&text), via, text, remark: None });
+            }
+        }
+        if let Some((_, Handover { path, remark })) = unloaded {
+            match self.root.read(&path) {
+                Ok(text) => {
+                    let tokens = tokenizer.count(&text);
+                    files.push(OpeningFile {
+                        path,
+                        tokens,
+                        via: "handover".into(),
+                        text,
+                        remark: Some(remark),
+                    });
+                }
+                Err(error) => notes.push(format!("The newest handover cannot be read: {error}")),
+            }
+        }
+        Ok(files)
+    }
+
+    /// The newest of the active documents, and a line that leads to the rest.
+    fn work_in_progress(&self) -> (Vec<Item>, Option<String>) {
+        let is_work = |entry: &Entry| {
+            entry.status() == Status::Active
+                && entry.role() == Role::Document
+                && !(entry.is_private() || entry.is_put_away() || entry.is_event())
+        };
+        let mut entries: Vec<Entry> = self.entries().filter(is_work).collect();
+        let more = entries.len().saturating_sub(LISTED_WORK);
+        let states: BTreeSet<&str> = entries.iter().filter_map(|it| it.state()).collect();
+        let states = Vec::from_iter(states).join(",");
+        let rest = format!("{} more: `ctxdex list --state {}`", thousands(more), shell_word(&states));
+        keep_first(&mut entries, LISTED_WORK, |a, b| {
+            b.dated().cmp(&a.dated()).then_with(|| a.file_order(*b))
+        });
+        (entries.into_iter().map(|entry| self.item(entry)).collect(), (more > 0).then_some(rest))
+    }
+
+    fn overrun(&self, opening: &Opening, host: Option<Host>) -> Option<String> {
+        let limits = &self.config.budget;
+        let (name, limit) = match opening.status {
+            BudgetStatus::Ok => return None,
+            BudgetStatus::OverTarget => ("target", limits.target_tokens),
+            BudgetStatus::OverMax => ("max", limits.max_tokens),
+        };
+        let mark = if opening.estimated { "~" } else { "" };
+        let agent = host.map(|host| format!(" --agent {}", host.name())).unwrap_or_default();
+        Some(format!(
+            "With handover and work in progress, a session starts with {mark}{} tokens, \
+             over the {name} of {}; see `ctxdex budget{agent}`.",
+            thousands(opening.total),
+            thousands(limit)
+        ))
+    }
+}
+
+impl fmt::Display for Opening {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

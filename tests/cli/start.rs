@@ -1,0 +1,189 @@
+//! `start`, and each host's session-start hook.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has, column};
+
+const NESTED: &str = "/hookSpecificOutput/additionalContext";
+
+/// Calls the hook from outside the project, as some hosts do. It must always succeed.
+fn hook(project: &Sandbox, host: &str, input: &str, variables: &[&str]) -> Value {
+    let mut command = project.command(&["start", "--hook", host]);
+    command.current_dir(project.home()).envs(variables.iter().map(|name| (name, project.root())));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The pipe stays open, so a hook that waited for its end would hang.
+    let mut pipe = child.stdin.take().unwrap();
+    pipe.write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn context(project: &Sandbox, host: &str) -> String {
+    let reply = hook(project, host, &json!({ "cwd": project.root() }).to_string(), &[]);
+    reply.pointer(NESTED).unwrap().as_str().unwrap().into()
+}
+
+fn logged_handover(date: &str, more: &str) -> String {
+    format!(
+        "---\nkind: LogEntry\nmetadata:\n  created: {date}\nspec:\n  event_type: session.handover\n{more}---\n"
+    )
+}
+
+fn always_loading(limits: &str, files: &[(&str, &str)]) -> Sandbox {
+    let project = Sandbox::with(files);
+    let names: Vec<&str> = files.iter().map(|(path, _)| *path).collect();
+    project.write("ctxdex.toml", format!("[context.budget]\n{limits}\nalways_load.files = {names:?}\n"));
+    project
+}
+
+#[test]
+fn the_opening_has_the_files_in_order_then_the_work_then_a_way_on() {
+    let project = Sandbox::fixture("tidewatch");
+    let text = project.text(&["start"]);
+    let files = ["AGENTS.md", "context/HANDOVER.md", "context/INDEX.md"].map(|path| project.read(path));
+    let parts =
+        files.iter().map(|it| it.trim()).chain(["Work in progress:\ncontext/workitems/", "ctxdex load"]);
+    let end = parts.fold(0, |from, part| {
+        from + text[from..].find(part).unwrap_or_else(|| panic!("{part}")) + part.len()
+    });
+    assert!(!text[end..].trim_end().contains('\n'));
+    assert_eq!(text.matches("It still lacks jitter").count(), 1);
+    let active = column(&project.json(&["start"])["active"], "state");
+    assert!(active.contains(&"in-progress".into()) && !active.contains(&"done".into()), "{active:?}");
+}
+
+#[test]
+fn the_newest_handover_that_is_not_private_is_given_with_its_age() {
+    let project = Sandbox::with(&[
+        ("context/logs/b.md", &logged_handover("2026-03-01", "")),
+        ("context/logs/a.md", &logged_handover("2026-03-05", "")),
+        ("context/logs/c.md", &logged_handover("2026-03-09", "  privacy: private\n")),
+        ("HANDOVER.md", "---\ndate: 2026-03-02\n---\nGlaze next.\n"),
+    ]);
+    let text = project.text(&["start", "--now", "2026-03-15"]);
+    assert_has(&text, "==> context/logs/a.md  (the newest handover, of 2026-03-05, 10 days old");
+    assert_eq!(text.matches("==> ").count(), 1);
+    project.write("HANDOVER.md", "Glaze next.\n");
+    assert_eq!(column(&project.json(&["start"])["files"], "path"), ["HANDOVER.md"]);
+}
+
+#[test]
+fn a_long_list_of_work_ends_in_the_command_for_the_rest() {
+    let project = Sandbox::with(&[("context/private/mine.md", "---\nstatus: doing\n---\n")]);
+    for day in 10..23 {
+        project.write(
+            &format!("context/{day}.md"),
+            format!("---\nstatus: In Progress\nupdated: 2026-03-{day}\n---\n"),
+        );
+    }
+    let text = project.text(&["start"]);
+    assert_has(&text, "Work in progress:\ncontext/22.md");
+    assert_has(&text, "\n3 more: `ctxdex list --state 'In Progress'`");
+}
+
+#[test]
+fn over_the_target_it_warns_and_over_the_max_it_holds_whole_files_back() {
+    let (small, large) = ("kiln ".repeat(100), "glaze ".repeat(900));
+    let files = [("a.md", &*small), ("b.md", &large), ("c.md", "The last file.")];
+    let warned = always_loading("target_tokens = 500", &files).run(&["start"]);
+    assert_eq!(warned.code, 0);
+    assert_has(&warned.stdout, large.trim());
+    assert_has(&warned.stderr, "over the target of 500");
+
+    let held = always_loading("max_tokens = 500", &files).run(&["start"]);
+    assert_eq!(held.code, 1);
+    assert_has(&held.stdout, "each can be read whole:\nb.md  (");
+    assert!(held.stdout.contains("The last file.") && !held.stdout.contains("glaze"));
+    assert!(tiktoken_rs::o200k_base_singleton().encode_ordinary(&held.stdout).len() <= 500);
+}
+
+#[test]
+fn what_the_set_imports_comes_with_start_and_never_again_with_load() {
+    let project = Sandbox::with(&[
+        ("AGENTS.md", "Follow @docs/glaze.md\n"),
+        ("docs/glaze.md", "# Glaze\n\nSieve every glaze twice.\n"),
+        ("docs/dip.md", "# Dipping\n\nDip in the glaze for three seconds.\n"),
+    ]);
+    assert_has(&project.text(&["start"]), "Sieve every glaze twice.");
+    assert_has(&context(&project, "codex"), "Sieve every glaze twice.");
+    assert!(!context(&project, "claude").contains("Sieve"));
+    assert_eq!(column(&project.json(&["load", "glaze"])["parts"], "path"), ["docs/dip.md"]);
+}
+
+#[test]
+fn each_host_gets_its_own_reply_without_what_it_has_loaded() {
+    let project = Sandbox::fixture("tidewatch");
+    let (cwd, event) = (project.path("context"), "SessionStart");
+    let calls = [
+        ("claude", json!({"session_id": "1", "cwd": cwd, "hook_event_name": event, "source": "compact"})),
+        ("codex", json!({"session_id": "1", "transcript_path": null, "cwd": cwd, "source": "startup"})),
+        (
+            "gemini",
+            json!({"session_id": "1", "cwd": cwd, "timestamp": "2026-03-01T09:00:00Z", "source": "resume"}),
+        ),
+        ("copilot", json!({"sessionId": "1", "cwd": cwd, "hookEventName": event, "source": "new"})),
+    ];
+    for (host, input) in calls {
+        let reply = hook(&project, host, &input.to_string(), &[]);
+        let text = reply.pointer(NESTED).unwrap().as_str().unwrap();
+        assert_eq!(reply, json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}));
+        assert_has(text, "It still lacks jitter");
+        assert_eq!(text.contains("chart datum"), host == "gemini", "only Gemini CLI lacks AGENTS.md here");
+    }
+    let reply = hook(
+        &project,
+        "cursor",
+        r#"{"session_id": "1", "is_background_agent": false}"#,
+        &["CURSOR_PROJECT_DIR"],
+    );
+    assert_eq!(reply, json!({"additional_context": context(&project, "codex")}));
+    assert_has(&project.run(&["start", "--hook", "opencode"]).stderr, "OpenCode has no session-start hook");
+}
+
+#[test]
+fn cursor_running_claudes_hook_as_well_as_its_own_is_served_once() {
+    let project = Sandbox::fixture("tidewatch");
+    let call = || hook(&project, "claude", r#"{"is_background_agent": false}"#, &["CLAUDE_PROJECT_DIR"]);
+    assert_has(&call().to_string(), "It still lacks jitter");
+    project.text(&["init", "--agent", "claude,cursor"]);
+    assert_eq!(call(), json!({}));
+}
+
+#[test]
+fn a_hook_keeps_under_the_cap_in_the_hosts_own_unit() {
+    let project =
+        always_loading("max_tokens = 90000", &[("a.md", &"请先运行测试。".repeat(600)), ("b.md", "Small.")]);
+    assert_has(&context(&project, "claude"), "请先");
+    let text = context(&project, "codex");
+    assert_has(&text, "the hook's 10,000 bytes; each can be read whole:\na.md  (");
+    assert!(text.contains("Small.") && !text.contains("请先"));
+
+    project.write("ctxdex.toml", "[context.budget.always_load]\nfiles = ['*.md']\n");
+    (0..300).for_each(|number| project.write(&format!("{number:0>120}.md"), "kiln ".repeat(50)));
+    let text = context(&project, "claude");
+    assert!(text.chars().count() <= 10_000);
+    assert_has(&text, "more, which `ctxdex start` gives");
+}
+
+#[test]
+fn a_hook_tells_the_agent_what_its_host_has_cut_and_the_user_of_the_budget() {
+    let project = Sandbox::with(&[("AGENTS.md", &("kiln\n".repeat(7000) + "# Safety\n"))]);
+    let reply = hook(&project, "codex", &json!({ "cwd": project.root() }).to_string(), &[]);
+    assert_has(reply.pointer(NESTED).unwrap().as_str().unwrap(), "AGENTS.md:6554: Codex reads 32,768 bytes");
+    assert_has(reply["systemMessage"].as_str().unwrap(), "see `ctxdex budget --agent codex`");
+}
+
+#[test]
+fn a_hook_never_blocks_a_session() {
+    let project = Sandbox::fixture("tidewatch");
+    for input in ["", "not JSON", "[1]", r#"{"cwd": 7}"#] {
+        assert_has(&hook(&project, "claude", input, &["CLAUDE_PROJECT_DIR"]).to_string(), "lacks jitter");
+    }
+    assert_has(&hook(&project, "gemini", "{}", &[]).to_string(), "holds far more than a project");
+    project.write("ctxdex.toml", "[context.budget]\ntarget_token = 5\n");
+    assert_has(&context(&project, "claude"), "ctxdex.toml:2: unknown key");
+}
