@@ -20,6 +20,7 @@
 
 mod budget;
 mod catalog;
+mod check;
 mod config;
 mod date;
 mod document;
@@ -27,7 +28,6 @@ mod error;
 mod git;
 mod graph;
 mod groom;
-#[allow(dead_code, reason = "check and start read these forms")]
 mod handoff;
 mod hosts;
 mod init;
@@ -52,6 +52,7 @@ mod words;
 
 pub use budget::*;
 pub use catalog::*;
+pub use check::*;
 pub use config::{BudgetConfig, Config, IndexConfig};
 pub use date::parse_date;
 pub use document::{

@@ -86,3 +86,23 @@ pub fn globs<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Glo
 pub fn fixed_part(pattern: &str) -> &str {
     pattern.find(['*', '?', '[', '{']).map_or(pattern, |at| parent(&pattern[..=at]))
 }
+
+/// Paths, folders and globs, as users list them.
+pub struct PathSet {
+    patterns: Vec<String>,
+    globs: GlobSet,
+}
+
+impl PathSet {
+    pub fn new(patterns: &[String]) -> Result<Self> {
+        let patterns: Vec<String> = patterns.iter().filter_map(|it| follow("", it.trim())).collect();
+        Ok(Self { globs: globs(&patterns)?, patterns })
+    }
+
+    /// Whether a pattern names `path` or a folder above it.
+    pub fn contains(&self, path: &str) -> bool {
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
+        self.patterns.iter().any(|literal| is_within(path, literal))
+            || folders.any(|folder| self.globs.is_match(folder))
+    }
+}

@@ -2,6 +2,7 @@
 
 mod agent;
 mod budget;
+mod check;
 mod completions;
 mod filter;
 mod get;
@@ -64,6 +65,7 @@ enum Command {
     Mcp(mcp::Args),
     Watch(watch::Args),
     Groom(groom::Args),
+    Check(check::Args),
     Completions(completions::Args),
 }
 
@@ -86,6 +88,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Mcp(args) => args.run(session),
         Command::Watch(args) => args.run(session),
         Command::Groom(args) => args.run(session),
+        Command::Check(args) => args.run(session),
         Command::Completions(args) => args.run(session),
     }
 }

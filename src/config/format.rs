@@ -47,6 +47,7 @@ pub struct FieldNames {
     pub supersedes: Vec<String>,
     pub superseded_by: Vec<String>,
     pub depends_on: Vec<String>,
+    pub references: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -31,9 +31,9 @@ pub enum Relation {
     File,
     /// A `[[wiki link]]`.
     Wiki,
-    /// Something shaped like an ID, in prose.
+    /// Something shaped like an ID, in prose or in any other field.
     Mention,
-    /// A field whose whole value is shaped like an ID.
+    /// A field such as `related`, whose whole value is shaped like an ID.
     Reference,
     /// A field such as `parent` or `blocked_by`.
     DependsOn,
@@ -72,8 +72,10 @@ impl<'a> Collector<'a> {
                     self.add(value, line, *relation);
                 }
                 _ => {
+                    let field = unscoped(keys).first().unwrap_or(&"");
                     for id in ids(value) {
-                        let whole = if id.len() == value.len() { Relation::Reference } else { Relation::Mention };
+                        let refers = id.len() == value.len() && names.references.iter().any(|it| same_key(it, field));
+                        let whole = if refers { Relation::Reference } else { Relation::Mention };
                         self.add(&value[id], line, declared.map_or(whole, |(_, relation)| *relation));
                     }
                 }

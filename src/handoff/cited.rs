@@ -69,13 +69,18 @@ fn has_extension(word: &str) -> bool {
 pub struct Source<'a> {
     pub root: &'a Root,
     pub path: &'a str,
-    /// If the file is committed as it is, what differs from that commit.
-    since_commit: OnceCell<Option<Vec<String>>>,
+    commit: OnceCell<Option<Commit>>,
+}
+
+/// The commit that gave a handoff its present text. In a fresh clone, file times say nothing.
+struct Commit {
+    time: Timestamp,
+    changed_since: Vec<String>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(root: &'a Root, path: &'a str) -> Self {
-        Self { root, path, since_commit: OnceCell::new() }
+        Self { root, path, commit: OnceCell::new() }
     }
 
     /// The project path of a file that is cited from the root, or from the handoff's own folder.
@@ -118,24 +123,34 @@ impl<'a> Source<'a> {
         let mut edited: Vec<String> = files.iter().filter_map(|it| self.locate(&it.path)).collect();
         edited.sort();
         edited.dedup();
-        // In a fresh clone, modification times say nothing.
-        edited.retain(|path| match self.since_commit.get_or_init(|| self.differences_from_commit()) {
-            Some(changed) => changed.contains(path),
+        edited.retain(|path| match self.commit() {
+            Some(commit) => commit.changed_since.contains(path),
             None => path != self.path && modified(self.root, path) > time.or(self.written()),
         });
         edited
     }
 
-    /// When the handoff was last saved.
+    /// When the handoff was written.
     pub fn written(&self) -> Option<Timestamp> {
-        modified(self.root, self.path)
+        self.commit().map(|commit| commit.time).or_else(|| modified(self.root, self.path))
     }
 
-    fn differences_from_commit(&self) -> Option<Vec<String>> {
-        let arguments = ["--literal-pathspecs", "log", "-1", "--format=%H", "--", self.path];
-        let commit = String::from_utf8(git::run(self.root, &arguments).ok()?).ok()?;
-        let commit = Some(commit.trim()).filter(|commit| !commit.is_empty())?;
-        git::changed_since(self.root, commit).ok().filter(|changed| changed.iter().all(|it| it != self.path))
+    fn commit(&self) -> Option<&Commit> {
+        let ask = |command: &[&str]| {
+            git::listed(self.root, &[&["--literal-pathspecs"], command, &["--", self.path]].concat())
+                .ok()?
+                .pop()
+        };
+        let find = || {
+            // For a file that it does not track, git would search all of history.
+            ask(&["ls-files", "-z"])?;
+            let logged = ask(&["log", "-1", "-z", "--format=%H %ct"])?;
+            let (hash, seconds) = logged.split_once(' ')?;
+            let changed_since = git::changed_since(self.root, hash).ok()?;
+            let time = Timestamp::from_second(seconds.parse().ok()?).ok()?;
+            changed_since.iter().all(|path| path != self.path).then_some(Commit { time, changed_since })
+        };
+        self.commit.get_or_init(find).as_ref()
     }
 }
 

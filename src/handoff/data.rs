@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::cited::{self, Cited, Source};
 use super::labels::{self, Line, Part};
 use super::record::{Record, member};
-use super::{Breach, shape};
+use super::{Breach, Form, shape};
 use crate::document::value::same_key;
 use crate::{Node, Value, parse_date, paths};
 
@@ -67,6 +67,16 @@ pub fn check_drop(record: &Record) -> Vec<Breach> {
         }
     }
     breaches
+}
+
+/// The form that a file's keys show it is meant to have.
+pub fn form_of(record: &Record) -> Option<Form> {
+    let has = |key| record.value.get(key).is_some();
+    match () {
+        _ if has("resume_hint") || has("todo_snapshot") => Some(Form::Resume),
+        _ if has("goal") && has("verified") => Some(Form::State),
+        _ => is_slice(record).then_some(Form::Slice),
+    }
 }
 
 /// Whether data has enough of a slice's fields to be meant as one.

@@ -79,12 +79,15 @@ impl Form {
         ("drop", Self::Drop),
     ];
 
-    /// The form that a file's name promises.
+    /// The form that a file's name promises. In lower case, `handoff.md` may be any page, and
+    /// `resume.json` a person's.
     pub(crate) fn of_name(path: &str) -> Option<Self> {
+        let is_upper_case = !paths::stem(path).contains(char::is_lowercase);
         let path = path.to_lowercase();
         match paths::name(&path) {
-            "_handoff.md" | "handoff.md" => Some(Self::Handoff),
-            "resume.json" => Some(Self::Resume),
+            "_handoff.md" => Some(Self::Handoff),
+            "handoff.md" if is_upper_case => Some(Self::Handoff),
+            "resume.json" if is_upper_case => Some(Self::Resume),
             "state.json" if paths::name(paths::parent(&path)) == ".ai-session" => Some(Self::State),
             "pulse.log" => Some(Self::Pulse),
             name if name.ends_with(".drop.yaml") || name.ends_with(".drop.yml") => Some(Self::Drop),
@@ -113,17 +116,24 @@ pub(crate) fn inspect(root: &Root, path: &str, text: String, form: Option<Form>)
     if expected == Some(Form::Pulse) {
         return notes::check_pulse(&source, &labels::prose_lines(&text));
     }
-    let is_data = matches!(expected, Some(Form::Resume | Form::State | Form::Drop));
-    if !is_data && !is_json && !paths::has_extension(path, &["yaml", "yml"]) {
+    let is_data = match expected {
+        Some(Form::Resume | Form::State | Form::Drop) => true,
+        Some(Form::Slice) | None => paths::has_extension(path, &["json", "yaml", "yml"]),
+        Some(_) => false,
+    };
+    if !is_data {
         return inspect_text(&source, &text, form);
     }
-    match (if is_json { Record::of_json(path, text) } else { Record::of_yaml(path, &text) }, expected) {
-        (Err(breach), _) => Vec::from_iter(expected.and(Some(breach))),
-        (Ok(record), Some(Form::Resume)) => data::check_resume(&source, &record),
-        (Ok(record), Some(Form::State)) => data::check_state(&source, &record),
-        (Ok(record), Some(Form::Drop)) => data::check_drop(&record),
-        (Ok(record), _) if form.is_some() || data::is_slice(&record) => data::check_slice(&source, &record),
-        (Ok(_), _) => Vec::new(),
+    let record = match if is_json { Record::of_json(path, text) } else { Record::of_yaml(path, &text) } {
+        Ok(record) => record,
+        Err(breach) => return Vec::from_iter(expected.and(Some(breach))),
+    };
+    match expected.or(data::form_of(&record)) {
+        Some(Form::Resume) => data::check_resume(&source, &record),
+        Some(Form::State) => data::check_state(&source, &record),
+        Some(Form::Drop) => data::check_drop(&record),
+        Some(Form::Slice) => data::check_slice(&source, &record),
+        _ => Vec::new(),
     }
 }
 

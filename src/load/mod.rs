@@ -87,6 +87,9 @@ pub struct Part {
     pub tokens: usize,
     /// The lines.
     pub text: String,
+    /// Its document's score against the best one's, from 0 to 1.
+    #[serde(skip)]
+    pub(crate) relevance: f32,
 }
 
 /// A document that did not fit.

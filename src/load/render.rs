@@ -127,6 +127,7 @@ impl Renderer<'_> {
                 cut,
                 tokens: self.snapshot.tokenizer().count(&text),
                 text,
+                relevance: source.relevance,
             });
         }
     }

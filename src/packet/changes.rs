@@ -2,9 +2,9 @@
 
 use super::file::Parsed;
 use super::formats::{Order, Packet, WorkResult, Workspace};
-use super::roles::PathSet;
 use super::rules;
 use super::run::Run;
+use crate::paths::PathSet;
 use crate::{Breach, Result, Root, git, paths};
 
 const REMOVED: [&str; 2] = ["deleted", "removed"];

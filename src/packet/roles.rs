@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use globset::GlobSet;
 use serde::Deserialize;
 use toml::Table;
 
 use super::formats::PacketKind;
-use crate::{Config, Result, paths, text};
+use crate::{Config, Result, text};
 
 const SECTION: &str = "context.packet.roles";
 const ANY_ROLE: &str = "*";
@@ -60,24 +59,4 @@ impl RoleDefaults {
 /// Whether the format lets `role` work in a read-only workspace alone.
 pub fn is_read_only(role: &str) -> bool {
     BUILT_IN.read_only.iter().any(|name| text::key(name) == text::key(role))
-}
-
-/// Paths, folders and globs, as a packet lists them.
-pub struct PathSet {
-    patterns: Vec<String>,
-    globs: GlobSet,
-}
-
-impl PathSet {
-    pub fn new(patterns: &[String]) -> Result<Self> {
-        let patterns: Vec<String> = patterns.iter().filter_map(|it| paths::follow("", it.trim())).collect();
-        Ok(Self { globs: paths::globs(&patterns)?, patterns })
-    }
-
-    /// Whether a pattern names `path` or a folder above it.
-    pub fn contains(&self, path: &str) -> bool {
-        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
-        self.patterns.iter().any(|literal| paths::is_within(path, literal))
-            || folders.any(|folder| self.globs.is_match(folder))
-    }
 }

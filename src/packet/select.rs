@@ -4,13 +4,18 @@ use super::build::PacketRequest;
 use super::file::RunFile;
 use super::formats::{Packet, id_from};
 use super::reference::{LineSpan, Opened, Reference};
-use super::roles::{PathSet, RoleDefaults};
+use super::roles::RoleDefaults;
 use super::{rules, show};
+use crate::paths::PathSet;
 use crate::text::{key, thousands};
-use crate::{Entry, Error, Filter, Load, Result, Snapshot};
+use crate::{Entry, Error, Filter, Load, Part, Result, Snapshot};
 
 /// How many of the next best documents are named as left out.
 const NEXT_BEST: usize = 5;
+/// Against the best match, what a document must score to be chosen, and to be given more room.
+const MIN_RELEVANCE: f32 = 0.6;
+const STRONG_RELEVANCE: f32 = 0.8;
+const MIN_EXCERPT_TOKENS: usize = 50;
 
 pub struct Selection<'a> {
     snapshot: &'a Snapshot,
@@ -67,19 +72,8 @@ impl<'a> Selection<'a> {
                 && self.opened.iter().all(|it| it.reference.path != entry.path())
         };
         let loaded = self.snapshot.load_among(&load, &admits)?;
-        for parts in loaded.parts.chunk_by(|a, b| a.path == b.path) {
-            let spans = parts.iter().map(|it| LineSpan { start_line: it.start_line, end_line: it.end_line });
-            self.add(self.snapshot.open_reference(&parts[0].path, &self.run)?, spans.collect());
-        }
-
-        // `load` has counted its own layout, and only a count of this one is a guarantee.
-        let mut next_best: Vec<(String, usize)> =
-            loaded.omitted.into_iter().map(|it| (it.path, it.tokens)).collect();
-        while self.opened.len() > named && self.cost() > self.limit {
-            let dropped =
-                self.opened.pop().map(|it| (it.reference.path, self.snapshot.tokenizer().count(&it.text)));
-            next_best.splice(0..0, dropped);
-        }
+        let mut next_best = self.add_parts(&loaded.parts)?;
+        next_best.extend(loaded.omitted.into_iter().map(|it| (it.path, it.tokens)));
         let tokenizer = self.snapshot.tokenizer();
         let left_out = next_best
             .iter()
@@ -101,6 +95,44 @@ impl<'a> Selection<'a> {
             notes.push("No other document matches the objective.".into());
         }
         Ok(notes)
+    }
+
+    /// Refers to what `load` chose, and returns the rest with its costs. Each reference costs the
+    /// agent a read, so weak matches and crumbs give their room to more of the strong ones.
+    fn add_parts(&mut self, parts: &[Part]) -> Result<Vec<(String, usize)>> {
+        let (mut strong, mut left_out) = (Vec::new(), Vec::new());
+        for (rank, parts) in parts.chunk_by(|a, b| a.path == b.path).enumerate() {
+            let (Part { path, relevance, .. }, index) = (&parts[0], self.opened.len());
+            let spans = parts.iter().map(|it| LineSpan { start_line: it.start_line, end_line: it.end_line });
+            self.add(self.snapshot.open_reference(path, &self.run)?, spans.collect());
+            let Reference { lines, tokens, .. } = &self.opened[index].reference;
+            let is_crumb = !lines.is_empty() && *tokens < MIN_EXCERPT_TOKENS;
+            // `load` has counted its own layout, and only a count of this one is a guarantee.
+            if (rank > 0 && (is_crumb || *relevance < MIN_RELEVANCE)) || self.cost() > self.limit {
+                self.opened.truncate(index);
+                left_out.push((path.clone(), self.snapshot.entry(path).map_or(0, Entry::tokens)));
+            } else if *relevance >= STRONG_RELEVANCE {
+                strong.push(index);
+            }
+        }
+        strong.into_iter().for_each(|index| self.widen(index));
+        Ok(left_out)
+    }
+
+    /// Makes a reference whole if there is room, or else one unbroken run of lines.
+    fn widen(&mut self, index: usize) {
+        let (narrow, tokenizer) = (self.opened[index].reference.clone(), self.snapshot.tokenizer());
+        let (Some(first), Some(last)) = (narrow.lines.first(), narrow.lines.last()) else { return };
+        let unbroken = vec![LineSpan { start_line: first.start_line, end_line: last.end_line }];
+        let whole = self.snapshot.entry(&narrow.path).map_or(usize::MAX, Entry::tokens);
+        let choices = (whole <= self.limit / 2).then(Vec::new).into_iter().chain([unbroken]);
+        for spans in choices {
+            self.opened[index].keep_lines(spans, tokenizer);
+            if self.opened[index].reference.tokens <= self.limit / 2 && self.cost() <= self.limit {
+                return;
+            }
+        }
+        self.opened[index].reference = narrow;
     }
 
     /// What an agent spends on the assignment and all of its references.

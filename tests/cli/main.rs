@@ -5,11 +5,13 @@ mod support;
 
 mod budget_diff;
 mod budget_page;
+mod check;
 mod claude_estimate;
 mod config;
 mod documents;
 mod freshness;
 mod get;
+mod handoff;
 mod hosts;
 mod init;
 mod links;

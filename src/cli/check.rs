@@ -1,0 +1,55 @@
+//! `ctxdex check`
+
+use ctxdex::{CheckRequest, Form, Result, parse_date};
+
+use super::session::{Outcome, Session};
+
+/// Check the budget, pages, links, skills and handoff files: one gate for CI
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxdex check
+  ctxdex check --format github
+  ctxdex check context/HANDOVER.md --form handoff
+
+Exits 1 if any finding is an error.")]
+pub struct Args {
+    /// Only these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Hold the files to this form: handoff, report, verdict, slice, resume, state, pulse or drop
+    #[arg(long, requires = "paths")]
+    form: Option<Form>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The most findings to show for each rule; 0 for all
+    #[arg(long, short = 'n', default_value_t = 5, value_name = "N")]
+    limit: usize,
+    /// Accepted for symmetry with `groom`: no rule depends on today's date
+    #[arg(long = "now", hide = true, value_parser = parse_date)]
+    _now: Option<jiff::Timestamp>,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Short, grouped by rule
+    #[default]
+    Text,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Outcome> {
+        // The snapshot's warnings are among the findings.
+        let snapshot = session.project()?.snapshot()?;
+        let checked =
+            snapshot.check(&CheckRequest { paths: self.paths, form: self.form, limit: self.limit })?;
+        match self.format {
+            Format::Github if !session.json => session.print_text(&checked.to_github(snapshot.root()))?,
+            _ => session.print(&checked)?,
+        };
+        Ok(Outcome::finding_if(checked.errors > 0))
+    }
+}
