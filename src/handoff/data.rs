@@ -10,7 +10,9 @@ use super::{Breach, Form, shape};
 use crate::document::value::same_key;
 use crate::{Node, Value, parse_date, paths};
 
-pub const TODO_STATES: [&str; 3] = ["in-progress:", "pending:", "done:"];
+pub const IN_PROGRESS: &str = "in-progress:";
+pub const PENDING: &str = "pending:";
+const TODO_STATES: [&str; 3] = ["done:", IN_PROGRESS, PENDING];
 /// A drop's text ends up in shell commands.
 const SHELL_SYNTAX: [&str; 3] = ["$(", "`", "&&"];
 const TRANSCRIPT_KEYS: [&str; 5] = ["transcript", "chat", "chat_history", "conversation", "messages"];

@@ -7,6 +7,7 @@ mod labels;
 mod notes;
 pub(crate) mod record;
 pub(crate) mod shape;
+pub(crate) mod task;
 
 use std::fmt;
 use std::str::FromStr;

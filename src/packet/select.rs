@@ -101,17 +101,19 @@ impl<'a> Selection<'a> {
     /// agent a read, so weak matches and crumbs give their room to more of the strong ones.
     fn add_parts(&mut self, parts: &[Part]) -> Result<Vec<(String, usize)>> {
         let (mut strong, mut left_out) = (Vec::new(), Vec::new());
+        // The very best match may be one that is always loaded, and so no part.
+        let best = parts.iter().map(|part| part.relevance).fold(f32::MIN_POSITIVE, f32::max);
         for (rank, parts) in parts.chunk_by(|a, b| a.path == b.path).enumerate() {
-            let (Part { path, relevance, .. }, index) = (&parts[0], self.opened.len());
+            let (path, relevance, index) = (&parts[0].path, parts[0].relevance / best, self.opened.len());
             let spans = parts.iter().map(|it| LineSpan { start_line: it.start_line, end_line: it.end_line });
             self.add(self.snapshot.open_reference(path, &self.run)?, spans.collect());
             let Reference { lines, tokens, .. } = &self.opened[index].reference;
             let is_crumb = !lines.is_empty() && *tokens < MIN_EXCERPT_TOKENS;
             // `load` has counted its own layout, and only a count of this one is a guarantee.
-            if (rank > 0 && (is_crumb || *relevance < MIN_RELEVANCE)) || self.cost() > self.limit {
+            if (rank > 0 && (is_crumb || relevance < MIN_RELEVANCE)) || self.cost() > self.limit {
                 self.opened.truncate(index);
                 left_out.push((path.clone(), self.snapshot.entry(path).map_or(0, Entry::tokens)));
-            } else if *relevance >= STRONG_RELEVANCE {
+            } else if relevance >= STRONG_RELEVANCE {
                 strong.push(index);
             }
         }

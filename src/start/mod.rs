@@ -3,6 +3,7 @@
 mod handover;
 mod hook;
 mod page;
+mod task_state;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -13,6 +14,7 @@ use serde::Serialize;
 use self::handover::Handover;
 pub use self::hook::HookCall;
 use self::page::{Page, Room};
+pub use self::task_state::TaskState;
 use crate::hosts::survey::Survey;
 use crate::query::list::keep_first;
 use crate::text::{shell_word, thousands};
@@ -48,6 +50,8 @@ pub struct Opening {
     pub held_back: Vec<OpeningFile>,
     /// The work in progress that was touched last.
     pub active: Vec<Item>,
+    /// Where earlier sessions say that their tasks stood, newest first.
+    pub task_state: Vec<TaskState>,
     /// What the user should be told.
     pub warnings: Vec<String>,
     /// What the agent is to read.
@@ -91,7 +95,9 @@ impl Snapshot {
         }
         let files = self.opening_files(always, &hosts, request, tokenizer, &mut notes)?;
         let (active, more_work) = self.work_in_progress();
-        let page = Page { files: &files, active: &active, more_work, notes: &notes, tokenizer };
+        let task_state = self.task_states(&request.folder, request.now.unwrap_or_else(Timestamp::now))?;
+        let page =
+            Page { files: &files, tasks: &task_state, active: &active, more_work, notes: &notes, tokenizer };
 
         let cap = host.and_then(|host| host.profile().hook.as_ref()?.cap);
         let fitted = page.fit(Room { tokens: limits.max_tokens.saturating_sub(spent), cap });
@@ -107,6 +113,7 @@ impl Snapshot {
             files: owned(shown),
             held_back: owned(held_back),
             active,
+            task_state,
             warnings: notes,
             text: fitted.text,
         };

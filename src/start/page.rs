@@ -1,6 +1,6 @@
 //! Lays out the opening context, and chooses which files fit. No file is ever cut.
 
-use super::OpeningFile;
+use super::{OpeningFile, TaskState, task_state};
 use crate::hosts::profile::OutputCap;
 use crate::text::thousands;
 use crate::{Item, Role, Tokenizer};
@@ -18,6 +18,7 @@ pub struct Room {
 
 pub struct Page<'a> {
     pub files: &'a [OpeningFile],
+    pub tasks: &'a [TaskState],
     pub active: &'a [Item],
     pub more_work: Option<String>,
     pub notes: &'a [String],
@@ -84,6 +85,7 @@ impl Page<'_> {
                 false => held_back.push(name),
             }
         }
+        text += &list(task_state::HEADING, self.tasks.iter().map(ToString::to_string).collect(), listed);
         let work = self.active.iter().map(ToString::to_string).chain(self.more_work.clone());
         text += &list("Work in progress", work.collect(), listed);
         let limit = match room.cap {

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
+use serde_json::json;
+
 use crate::check::findings;
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Run, Sandbox, assert_has};
 
 const BLOCK: &str = "## Handoff: Coder -> Reviewer\n\n**Status:** complete\n**Changes:** `src/a.rs`, src/old.rs (deleted)\n\
                      **Verified:** `cargo test` passes, e.g. on Node.js\n**Blockers:** none\n**Next:** Review the retry\n";
@@ -238,4 +240,46 @@ fn git_dates_a_committed_handoff_and_excuses_a_pending_deletion() {
 
     project.git(&["rm", "-q", "src/a.rs"]);
     assert!(findings(&project, &[]).is_empty());
+}
+
+#[test]
+fn start_points_to_task_state_without_vouching_for_it_or_writing_it() {
+    let list = "## Agent Workflow: Retries\n- [x] Queue in src/b.rs, src/lost.rs\n- [ ] Create src/new.rs\n- [ ] Review\n";
+    let project = project_with("RESUME.json", RESUME);
+    project.write(STATE_FILE, STATE);
+    project.write("plans/retries.md", list);
+    project.write("plans/finished.md", list.replace("[ ]", "[x]"));
+    project.write("plans/private/own.md", list);
+    project.write("_hidden_notes.md", format!("---\nprivate: true\n---\n{list}"));
+    for (path, hours) in [
+        ("RESUME.json", -1),
+        (STATE_FILE, -5),
+        ("plans/retries.md", -72),
+        ("src/a.rs", -3),
+        ("src/b.rs", -80),
+    ] {
+        saved_in(&project, path, hours);
+    }
+    let before = project.files();
+    let expected = "Task state, as an agent last wrote it; nothing in it has been verified:\n\
+                    RESUME.json  (60 minutes old)\n  goal: Add jitter\n  next: Open the retry module\n\
+                    .ai-session/state.json  (5 hours old)\n  goal: Add jitter\n  next: Pick the ceiling\n  changed since: src/a.rs\n\
+                    plans/retries.md  (3 days old)\n  goal: Retries\n  next: Create src/new.rs\n  gone: src/lost.rs\n\n";
+    assert_has(&project.text(&["start"]), expected);
+    for source in ["compact", "resume"] {
+        let input = project.home().join("input");
+        std::fs::write(&input, json!({ "cwd": project.root(), "source": source }).to_string()).unwrap();
+        let reply =
+            Run::of(project.command(&["start", "--hook", "claude"]).stdin(File::open(input).unwrap()));
+        assert_has(&reply.stdout, json!(expected).to_string().trim_matches('"'));
+    }
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn start_names_a_state_file_that_it_cannot_read() {
+    let project = project_with("RESUME.json", "{ oops");
+    assert_has(&project.text(&["start"]), "no goal can be read; `ctxdex check RESUME.json` says why");
+    project.write("RESUME.json", RESUME.replace("Open the retry module", ""));
+    assert_eq!(project.json(&["start"])["task_state"][0]["next"], "randomise the wait");
 }
