@@ -6,7 +6,9 @@ use crate::words::{self, Cut, english};
 use crate::{Error, Result, limits};
 
 /// `net::Pool` and `3.12.4` also count as a whole, beside their words.
-const COMPOUND_WEIGHT: f32 = 0.5;
+const COMPOUND_WEIGHT: f32 = 0.25;
+/// Someone who writes `PowerPoint` means neither power nor points.
+const PART_WEIGHT: f32 = 0.5;
 
 /// Words that stand in a row: each one's offset from the first, and what it matches.
 pub type Sequence = Vec<(u32, Pattern)>;
@@ -78,6 +80,22 @@ impl Query {
         Ok(query)
     }
 
+    /// Each two neighbouring words as one, since one person's `set up` or `UTF-8` is another's
+    /// `setup` or `utf8`. Numbers stay apart: `3.1` is not `31`.
+    pub fn joined_words(&self) -> Vec<String> {
+        let mut words = cut(&self.text);
+        words.retain(|(_, cut)| *cut == Cut::Whole);
+        let is_clause =
+            |word: &str| self.clauses.iter().any(|it| it.matcher == Matcher::Word(vec![any_form(word)]));
+        let pairs = words.windows(2).map(|pair| (&pair[0].0, &pair[1].0));
+        let pairs = pairs.filter(|(first, _)| first.chars().all(char::is_alphabetic) && is_clause(first));
+        let mut joined: Vec<String> = pairs.map(|(first, second)| format!("{first}{second}")).collect();
+        joined.retain(|word| self.excluded.is_empty() && !is_clause(word) && !english::is_stop_word(word));
+        joined.sort();
+        joined.dedup();
+        joined
+    }
+
     fn empty(text: &str) -> Result<Self> {
         if text.len() > limits::QUERY_BYTES {
             let limit = limits::QUERY_BYTES >> 10;
@@ -120,7 +138,7 @@ impl Query {
                 _ if is_prefix && is_last => Pattern::Prefix(word.clone()),
                 _ => any_form(word),
             };
-            self.add(word, Matcher::Word(vec![pattern]), 1.0);
+            self.add(word, Matcher::Word(vec![pattern]), if *cut == Cut::Part { PART_WEIGHT } else { 1.0 });
         }
     }
 

@@ -28,9 +28,9 @@ impl Bits {
 
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         let words = (0u32..).zip(&self.0).filter(|(_, word)| **word != 0);
-        words.flat_map(|(at, word)| {
-            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| at * 64 + bit)
-        })
+        let without_lowest = |word: &u64| Some(word & (word - 1)).filter(|rest| *rest != 0);
+        let remainders = move |word: u64| std::iter::successors(Some(word), without_lowest);
+        words.flat_map(move |(at, word)| remainders(*word).map(move |rest| at * 64 + rest.trailing_zeros()))
     }
 }
 

@@ -135,6 +135,7 @@ impl<'a> LayerWriter<'a> {
         if *role != Role::Page {
             title.add_words(&document.title);
             let file_name = keys::file_name(path, *role);
+            let file_name = if document.title == paths::name(path) { &document.title } else { file_name };
             if document.metadata.id.as_deref() != Some(file_name) {
                 body.add_words(file_name);
             }

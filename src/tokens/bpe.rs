@@ -140,7 +140,7 @@ impl Encoding {
         count
     }
 
-    fn rank(&self, token: &[u8]) -> Option<u32> {
+    pub fn rank(&self, token: &[u8]) -> Option<u32> {
         let offset = |rank: u32| u32::from_le_bytes(self.offsets[rank as usize]) as usize;
         let (mut index, tag) = slot::locate(token, self.slots.len());
         loop {

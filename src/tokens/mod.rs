@@ -57,6 +57,12 @@ impl Tokenizer {
     }
 }
 
+/// How common a word is in text at large, from 1 down. A byte-pair vocabulary lists its tokens
+/// by frequency, so the tokenizer knows. `None` for a word too rare to be one token.
+pub(crate) fn word_rank(word: &str) -> Option<u32> {
+    bpe::O200K.rank(format!(" {word}").as_bytes())
+}
+
 impl FromStr for Tokenizer {
     type Err = Error;
 

@@ -132,7 +132,7 @@ fn beyond_ascii(text: &str, folded: &mut String, emit: &mut impl FnMut(&str, Cut
 }
 
 /// Thai, Lao, Khmer, kana, Han and Hangul, where spaces do not mark the words people search for.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(u32::from(c),
         0x0e00..=0x0eff | 0x1100..=0x11ff | 0x1780..=0x17ff | 0x3005..=0x9fff | 0xac00..=0xd7ff
         | 0xf900..=0xfaff | 0xff66..=0xffdc | 0x20000..=0x3ffff)

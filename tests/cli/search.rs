@@ -91,6 +91,25 @@ fn typos_fall_back_but_codes_and_nonsense_do_not() {
 }
 
 #[test]
+fn words_are_found_joined_split_and_in_related_forms() {
+    let project = notes(&["the setup of utf8", "a run book", "financial planning", "a yearly report"]);
+    for (query, hits) in [("set up", "a"), ("UTF-8", "a"), ("planningreport", "cd"), ("finance", "")] {
+        assert_eq!(found(&project, query), hits, "{query}");
+    }
+    assert_eq!(found(&project, "yearly finance report"), "dc");
+}
+
+#[test]
+fn words_in_one_section_beat_the_same_words_scattered() {
+    let page = |texts: [&str; 3]| texts.map(|text| format!("## Part\n\n{text}\n\n")).concat();
+    let project = notes(&[
+        &page(["otter one two three", "four five six walrus", "seven eight"]),
+        &page(["walrus one two three four otter", "five six", "seven eight"]),
+    ]);
+    assert_eq!(found(&project, "otter walrus"), "ba");
+}
+
+#[test]
 fn a_hit_shows_where_and_what_it_costs() {
     let project = Sandbox::fixture("tidewatch");
     assert_eq!(

@@ -1,21 +1,34 @@
 //! BM25F over title, summary and body, from exact statistics of the live documents, so that an
 //! edited index ranks like a fresh one.
 
+use rayon::prelude::*;
+
 use super::{MatchedWords, Reason};
 use crate::query::filter::Selection;
 use crate::query::syntax::{Clause, Matcher};
 use crate::store::LiveLayer;
-use crate::store::postings::Spelling;
+use crate::store::bits::Bits;
+use crate::store::postings::{Pattern, Spelling};
 use crate::store::schema::Field;
-use crate::{Result, Snapshot};
+use crate::{Entry, Result, Snapshot};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
 /// For title, summary and body. The body holds the other two as well, so they count 2 and 4.
 const FIELD_WEIGHTS: [f32; 3] = [1.0, 3.0, 1.0];
+/// What a word gains by standing in the title or summary. Without it, a long body that repeats the
+/// word would count as much.
+const FEATURED: f32 = 0.3;
+/// A small tree says little about how rare a word is, so it is judged as if the tree also held
+/// this many documents of ordinary text.
+const ORDINARY_DOCUMENTS: f32 = 1000.0;
+/// A word among this many commonest is in every ordinary document; Zipf's law gives the rest.
+const EVERYDAY_WORDS: f32 = 50.0;
 
-/// The size of the live collection.
-pub struct Collection {
+/// The live documents that a caller may see, and their sizes.
+pub struct Collection<'a> {
+    pub snapshot: &'a Snapshot,
+    pub selection: &'a Selection<'a>,
     documents: f32,
     mean_lengths: [f32; 3],
 }
@@ -30,7 +43,7 @@ pub struct Evidence {
 
 #[derive(Default)]
 pub struct LayerEvidence {
-    /// Each visible document that matches, in order, and how strongly, from 0 to `K1 + 1`.
+    /// Each visible document that matches, in order, and how strongly.
     docs: Vec<(u32, f32)>,
     /// For a word, its spellings in the body.
     pub spellings: Vec<Spelling>,
@@ -38,86 +51,126 @@ pub struct LayerEvidence {
     pub starts: Vec<(u32, Vec<u32>)>,
 }
 
-impl Collection {
-    pub fn of(snapshot: &Snapshot) -> Self {
+impl<'a> Collection<'a> {
+    pub fn new(snapshot: &'a Snapshot, selection: &'a Selection) -> Self {
         let totals = snapshot.store.totals();
         let mean_length =
             |field: usize| totals.words[field].max(1) as f32 / totals.filled[field].max(1) as f32;
-        Self {
-            documents: totals.filled[Field::Body as usize] as f32,
-            mean_lengths: std::array::from_fn(mean_length),
+        let documents = totals.filled[Field::Body as usize] as f32;
+        Self { snapshot, selection, documents, mean_lengths: std::array::from_fn(mean_length) }
+    }
+
+    pub fn evidence(&self, clause: Clause) -> Result<Evidence> {
+        let gather = |layer| match &clause.matcher {
+            Matcher::Word(patterns) => self.word(layer, patterns),
+            Matcher::Sequence(sequence) => Ok(self.sequence(layer, layer.sequence(sequence)?)),
+        };
+        let layers: Vec<_> =
+            self.snapshot.layers().par_iter().with_min_len(3).map(gather).collect::<Result<_>>()?;
+        let matches = layers.iter().map(|layer| layer.docs.len()).sum();
+        let weight = clause.weight * self.rarity(matches) * self.specificity(&clause.typed, matches as f32);
+        Ok(Evidence { clause, weight, layers })
+    }
+
+    /// The inverse document frequency of something that `matches` documents have.
+    fn rarity(&self, matches: usize) -> f32 {
+        let matches = matches as f32;
+        (1.0 + ((self.documents - matches).max(0.0) + 0.5) / (matches + 0.5)).ln()
+    }
+
+    fn strength_in_body(&self, entry: Entry, count: usize) -> f32 {
+        let body = Field::Body as usize;
+        saturated(normalised(
+            count as f32,
+            entry.row().lengths[body].to_native() as f32,
+            self.mean_lengths[body],
+        ))
+    }
+
+    /// Less than 1 for a word that is common in the language, though rare in this tree.
+    fn specificity(&self, word: &str, matches: f32) -> f32 {
+        let share =
+            crate::tokens::word_rank(word).map_or(0.0, |rank| (EVERYDAY_WORDS / rank as f32).min(1.0));
+        let rarity = |matches: f32| (1.0 + (self.documents + ORDINARY_DOCUMENTS) / (matches + 0.5)).ln();
+        rarity(matches + ORDINARY_DOCUMENTS * share) / rarity(matches)
+    }
+
+    fn word(&self, layer: &LiveLayer, patterns: &[Pattern]) -> Result<LayerEvidence> {
+        let mut spellings = Vec::new();
+        for pattern in patterns {
+            spellings.extend(layer.spellings(Field::Body, pattern)?);
         }
+        spellings.sort_by(|a, b| a.word.cmp(&b.word));
+        spellings.dedup_by(|a, b| a.word == b.word);
+        if spellings.is_empty() {
+            return Ok(LayerEvidence::default());
+        }
+        let (mut counts, mut matched, mut featured) =
+            (vec![0.0; layer.len() as usize], Bits::default(), Bits::default());
+        let rows = &layer.layer.table().rows;
+        for field in Field::TEXT {
+            let at = field as usize;
+            let mut add = |doc: u32, count: u32| {
+                let length = rows[doc as usize].lengths[at].to_native() as f32;
+                counts[doc as usize] +=
+                    FIELD_WEIGHTS[at] * normalised(count as f32, length, self.mean_lengths[at]);
+                if field == Field::Body { matched.insert(doc) } else { featured.insert(doc) }
+            };
+            for spelling in &spellings {
+                match field {
+                    Field::Body => layer.each_posting(field, spelling, &mut add)?,
+                    _ => layer
+                        .spellings(field, &Pattern::Exact(spelling.word.clone()))?
+                        .iter()
+                        .try_for_each(|it| layer.each_posting(field, it, &mut add))?,
+                }
+            }
+        }
+        let strength =
+            |doc: u32| saturated(counts[doc as usize]) + if featured.contains(doc) { FEATURED } else { 0.0 };
+        let docs = matched
+            .iter()
+            .filter(|doc| self.visible(layer, *doc).is_some())
+            .map(|doc| (doc, strength(doc)))
+            .collect();
+        Ok(LayerEvidence { docs, spellings, starts: Vec::new() })
+    }
+
+    fn sequence(&self, layer: &LiveLayer, starts: Vec<(u32, Vec<u32>)>) -> LayerEvidence {
+        let strength = |(doc, starts): &(u32, Vec<u32>)| {
+            Some((*doc, self.strength_in_body(self.visible(layer, *doc)?, starts.len())))
+        };
+        LayerEvidence { docs: starts.iter().filter_map(strength).collect(), spellings: Vec::new(), starts }
+    }
+
+    fn visible<'l>(&self, layer: &'l LiveLayer, doc: u32) -> Option<Entry<'l>> {
+        layer.entry(doc).filter(|entry| self.selection.may_see(*entry))
     }
 }
 
 impl Evidence {
-    pub fn gather(
-        snapshot: &Snapshot,
-        clause: &Clause,
-        selection: &Selection,
-        collection: &Collection,
-    ) -> Result<Self> {
-        let gather = |layer| LayerEvidence::gather(layer, &clause.matcher, selection, collection);
-        let layers: Vec<_> = snapshot.layers().iter().map(gather).collect::<Result<_>>()?;
-        let matches = layers.iter().map(|layer| layer.docs.len()).sum::<usize>() as f32;
-        let rarity = (1.0 + ((collection.documents - matches).max(0.0) + 0.5) / (matches + 0.5)).ln();
-        Ok(Self { clause: clause.clone(), weight: clause.weight * rarity, layers })
-    }
-
     pub fn is_empty(&self) -> bool {
         self.layers.iter().all(|layer| layer.docs.is_empty())
     }
-}
 
-impl LayerEvidence {
-    fn gather(
-        layer: &LiveLayer,
-        matcher: &Matcher,
-        selection: &Selection,
-        collection: &Collection,
-    ) -> Result<Self> {
-        let mut found = Self::default();
-        let mut counts: Vec<(u32, Field, u32)> = Vec::new();
-        match matcher {
-            Matcher::Sequence(sequence) => {
-                found.starts = layer.sequence(sequence)?;
-                counts.extend(
-                    found.starts.iter().map(|(doc, starts)| (*doc, Field::Body, starts.len() as u32)),
-                );
-            }
-            Matcher::Word(patterns) => {
-                for field in Field::TEXT {
-                    let mut spellings = Vec::new();
-                    for pattern in patterns {
-                        spellings.extend(layer.spellings(field, pattern)?);
-                    }
-                    spellings.sort_by(|a, b| a.word.cmp(&b.word));
-                    spellings.dedup_by(|a, b| a.word == b.word);
-                    for spelling in &spellings {
-                        layer.each_posting(field, spelling, |doc, count| counts.push((doc, field, count)))?;
-                    }
-                    found.spellings = spellings;
-                }
+    /// Gives each document the better of what it has here and in `wider`, which includes these.
+    pub fn widen(self, mut wider: Self) -> Self {
+        if self.is_empty() {
+            return wider;
+        }
+        for (own, all) in self.layers.iter().zip(&mut wider.layers) {
+            let mut own = own.docs.iter().peekable();
+            for (doc, strength) in &mut all.docs {
+                let exact = own.next_if(|(other, _)| other == doc).map_or(0.0, |(_, strength)| *strength);
+                *strength = exact.max(*strength * wider.weight / self.weight);
             }
         }
-        // A stable sort merges the runs that are already in order.
-        counts.sort_by_key(|(doc, ..)| *doc);
-        for run in counts.chunk_by(|a, b| a.0 == b.0) {
-            let Some(entry) = layer.entry(run[0].0).filter(|entry| selection.may_see(*entry)) else {
-                continue;
-            };
-            let weighted = run.iter().map(|&(_, field, count)| {
-                let (field, row) = (field as usize, entry.row());
-                FIELD_WEIGHTS[field]
-                    * normalised(
-                        count as f32,
-                        row.lengths[field].to_native() as f32,
-                        collection.mean_lengths[field],
-                    )
-            });
-            found.docs.push((entry.doc, saturated(weighted.sum())));
-        }
-        Ok(found)
+        let layers = self
+            .layers
+            .into_iter()
+            .zip(wider.layers)
+            .map(|(own, all)| LayerEvidence { docs: all.docs, ..own });
+        Self { layers: layers.collect(), ..self }
     }
 }
 
