@@ -54,8 +54,7 @@ impl Plan<'_> {
 
     pub(super) fn subtract(&mut self, entry: &SetupEntry) -> Result<()> {
         for path in &entry.files {
-            // A file that ctxdex has no part in need not be valid.
-            if !self.root.read(path).is_ok_and(|text| text.contains("ctxdex")) {
+            if !self.may_hold_ours(path) {
                 continue;
             }
             let (Some(old), values) = self.settings(path)? else { continue };

@@ -134,7 +134,7 @@ impl<'a> Plan<'a> {
             setup.entries.iter().try_for_each(|entry| self.subtract(entry))?;
             let agents_file = self.root.real(AGENTS_FILE)?;
             for path in &setup.import_into {
-                if self.root.real(path).is_ok_and(|real| real != agents_file) {
+                if self.may_hold_ours(path) && self.root.real(path)? != agents_file {
                     self.take_block(path, "ctxdex's lines")?;
                 }
             }
@@ -152,6 +152,11 @@ impl<'a> Plan<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A removal passes over any other file, which then need not be valid.
+    fn may_hold_ours(&self, path: &str) -> bool {
+        self.root.read(path).is_ok_and(|text| text.contains("ctxdex"))
     }
 
     /// The first of `files` that exists, or else the first.

@@ -7,6 +7,7 @@ use crate::{Item, Role, Tokenizer};
 
 /// The longest that a list may be under a hook's cap, so that it leaves room for files.
 const LISTED_UNDER_CAP: usize = 20;
+const HEADER_MARK: &str = "==>";
 const HOW_TO_LOAD: &str = "For a task, `ctxdex load \"TASK\"` gives the sections that serve it best; \
                            `ctxdex search WORDS` finds documents, and `ctxdex get PATH` prints one.\n";
 
@@ -55,19 +56,23 @@ impl Page<'_> {
             None => usize::MAX,
         };
         let mut text = self.render(&is_shown, room, listed);
-        let mut shown_tokens = 0;
+        let mut tokens = self.tokenizer.count(&text);
         // An index page only says where things are, so it is the first to give way.
         let mut order: Vec<usize> = (0..self.files.len()).collect();
         order.sort_by_key(|&index| Role::of(&self.files[index].path) == Role::Page);
         for index in order {
-            if shown_tokens + self.files[index].tokens > room.tokens {
+            // With thousands of files, laying the page out for each would take minutes.
+            let block = self.block(&self.files[index]);
+            let added = self.files[index].tokens + self.tokenizer.count(HEADER_MARK);
+            if tokens + added > room.tokens || !room.is_under_cap(&[&*text, &block].concat()) {
                 continue;
             }
             is_shown[index] = true;
             let longer = self.render(&is_shown, room, listed);
-            is_shown[index] = room.is_under_cap(&longer) && self.tokenizer.count(&longer) <= room.tokens;
+            let longer_tokens = self.tokenizer.count(&longer);
+            is_shown[index] = longer_tokens <= room.tokens && room.is_under_cap(&longer);
             if is_shown[index] {
-                (text, shown_tokens) = (longer, shown_tokens + self.files[index].tokens);
+                (text, tokens) = (longer, longer_tokens);
             }
         }
         Fitted { text, is_shown, wanted_tokens }
@@ -78,11 +83,9 @@ impl Page<'_> {
         let mut text = String::new();
         let mut held_back = Vec::new();
         for (file, is_shown) in self.files.iter().zip(is_shown) {
-            let remark = file.remark.as_ref().map(|it| format!("{it}, ")).unwrap_or_default();
-            let name = format!("{}  ({remark}{})", file.path, self.tokenizer.label(file.tokens));
             match is_shown {
-                true => text += &format!("==> {name}\n{}\n\n", file.text.trim_end()),
-                false => held_back.push(name),
+                true => text += &self.block(file),
+                false => held_back.push(self.name(file)),
             }
         }
         text += &list(task_state::HEADING, self.tasks.iter().map(ToString::to_string).collect(), listed);
@@ -96,6 +99,15 @@ impl Page<'_> {
             &list(&format!("Held back to stay within {limit}; each can be read whole"), held_back, listed);
         text += &list("Not loaded in full", self.notes.to_vec(), listed);
         text + HOW_TO_LOAD
+    }
+
+    fn block(&self, file: &OpeningFile) -> String {
+        format!("{HEADER_MARK} {}\n{}\n\n", self.name(file), file.text.trim_end())
+    }
+
+    fn name(&self, file: &OpeningFile) -> String {
+        let remark = file.remark.as_ref().map(|it| format!("{it}, ")).unwrap_or_default();
+        format!("{}  ({remark}{})", file.path, self.tokenizer.label(file.tokens))
     }
 }
 
