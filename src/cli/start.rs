@@ -1,6 +1,6 @@
 //! `ctxdex start`
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -18,9 +18,13 @@ const INPUT_WAIT: Duration = Duration::from_secs(1);
 #[command(after_help = "\
 Examples:
   ctxdex start
-  ctxdex start --hook claude   As a session-start hook, which `ctxdex init` sets up")]
+  ctxdex start --agent opencode
+  ctxdex start --hook claude      As a session-start hook, which `ctxdex init` sets up")]
 pub struct Args {
-    /// Answer this agent's session-start hook, without what its host loads by itself
+    /// Leave out what this agent's host loads by itself
+    #[arg(long, value_name = "NAME", value_parser = agent::one(), ignore_case = true, conflicts_with = "hook")]
+    agent: Option<Host>,
+    /// Like --agent, but answer the host's session-start hook
     #[arg(long, value_name = "AGENT", value_parser = agent::one(), ignore_case = true)]
     hook: Option<Host>,
     /// Tell ages from this date [default: today]
@@ -34,7 +38,9 @@ impl Args {
         if let Some(host) = self.hook {
             return answer_hook(&HookCall::new(host, hook_input())?, request, session);
         }
-        let opening = session.snapshot()?.start(&request)?;
+        let snapshot = session.snapshot()?;
+        let folder = session.folder(snapshot.root());
+        let opening = snapshot.start(&StartRequest { host: self.agent, folder, ..request })?;
         opening.warnings.iter().for_each(warn);
         session.print(&opening)?;
         Ok(Outcome::finding_if(opening.status == BudgetStatus::OverMax))
@@ -50,14 +56,17 @@ fn answer_hook(call: &HookCall, mut request: StartRequest, session: &Session) ->
     session.print_text(&format!("{}\n", call.reply(project, request)))
 }
 
-/// The first JSON value on standard input, or `null`.
+/// The first JSON object on standard input, or `null`.
 fn hook_input() -> Value {
     if io::stdin().is_terminal() {
         return Value::Null;
     }
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        let first = serde_json::Deserializer::from_reader(io::stdin().lock()).into_iter().next();
+        // A Windows shell may put a byte-order mark before the object.
+        let mut input = io::stdin().lock();
+        let _ = input.skip_until(b'{');
+        let first = serde_json::Deserializer::from_reader(b"{".chain(input)).into_iter().next();
         sender.send(first.and_then(Result::ok))
     });
     receiver.recv_timeout(INPUT_WAIT).ok().flatten().unwrap_or_default()

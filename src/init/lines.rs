@@ -24,7 +24,7 @@ pub fn append(text: &str, lines: &str) -> String {
 /// Undoes [`append`], given where its lines now are.
 pub fn without(text: &str, lines: Range<usize>) -> String {
     let (before, after) = (&text[..lines.start], &text[lines.end..]);
-    let end = line_end(text);
+    let end = line_end(&text[lines.clone()]);
     let before = match before.strip_suffix(end).filter(|rest| rest.ends_with('\n')) {
         Some(rest) if !text[lines].ends_with('\n') => rest.strip_suffix(end).unwrap_or(rest),
         Some(rest) => rest,
@@ -50,6 +50,6 @@ pub fn block(path: &str, text: &str) -> Result<Option<Range<usize>>> {
 pub fn with_block(path: &str, text: &str, body: &str) -> Result<String> {
     let lines = format!("{BEGIN}\n{body}{END}\n");
     let Some(old) = block(path, text)? else { return Ok(append(text, &lines)) };
-    let rest = old.start + text[old.clone()].trim_end().len();
-    Ok([&text[..old.start], &lines.trim_end().replace('\n', line_end(text)), &text[rest..]].concat())
+    let (rest, end) = (old.start + text[old.clone()].trim_end().len(), line_end(&text[old.clone()]));
+    Ok([&text[..old.start], &lines.trim_end().replace('\n', end), &text[rest..]].concat())
 }

@@ -56,8 +56,12 @@ impl HookCall {
             return Ok(json!({}));
         }
         let folder = self.folder().and_then(|it| project.root().strip(&it.canonicalize().ok()?));
-        let request =
-            StartRequest { host: Some(self.caller), folder: folder.unwrap_or(request.folder), ..request };
+        let request = StartRequest {
+            host: Some(self.caller),
+            is_for_hook: true,
+            folder: folder.unwrap_or(request.folder),
+            ..request
+        };
         let opening = project.snapshot()?.start(&request)?;
         Ok(self.wrap(&opening.text, &opening.warnings))
     }

@@ -25,8 +25,10 @@ const LISTED_WORK: usize = 10;
 /// Whose session starts.
 #[derive(Clone, Debug, Default)]
 pub struct StartRequest {
-    /// Leave out what this host loads by itself, and keep under the cap on its hooks' output.
+    /// Leave out what this host loads by itself.
     pub host: Option<Host>,
+    /// Keep under the host's cap on what a hook prints.
+    pub is_for_hook: bool,
     /// The project's folder in which the host was started. Empty for the root.
     pub folder: String,
     /// The time from which ages are told, if not the present.
@@ -99,7 +101,7 @@ impl Snapshot {
         let page =
             Page { files: &files, tasks: &task_state, active: &active, more_work, notes: &notes, tokenizer };
 
-        let cap = host.and_then(|host| host.profile().hook.as_ref()?.cap);
+        let cap = host.filter(|_| request.is_for_hook).and_then(|host| host.profile().hook.as_ref()?.cap);
         let fitted = page.fit(Room { tokens: limits.max_tokens.saturating_sub(spent), cap });
         let (tokens, total) = (tokenizer.count(&fitted.text), spent + fitted.wanted_tokens);
         let (shown, held_back) =

@@ -213,7 +213,7 @@ proptest! {
     #![proptest_config(seeded(32))]
 
     #[test]
-    fn removal_restores_any_layout(settings in settings(), prose in "(a| |\n|\r\n){0,6}") {
+    fn removal_restores_any_layout(settings in settings(), prose in "(a| |\n|\r|\r\n){0,6}") {
         assert_round_trip(&Sandbox::with(&[(".gemini/settings.json", &settings), ("AGENTS.md", &prose)]));
     }
 }

@@ -141,6 +141,7 @@ fn each_host_gets_its_own_reply_without_what_it_has_loaded() {
         &["CURSOR_PROJECT_DIR"],
     );
     assert_eq!(reply, json!({"additional_context": context(&project, "codex")}));
+    assert_eq!(project.text(&["start", "--agent", "opencode"]), context(&project, "codex"));
     assert_has(&project.run(&["start", "--hook", "opencode"]).stderr, "OpenCode has no session-start hook");
 }
 
@@ -180,9 +181,11 @@ fn a_hook_tells_the_agent_what_its_host_has_cut_and_the_user_of_the_budget() {
 #[test]
 fn a_hook_never_blocks_a_session() {
     let project = Sandbox::fixture("tidewatch");
-    for input in ["", "not JSON", "[1]", r#"{"cwd": 7}"#] {
+    for input in ["", "{not JSON", r#"{"cwd": 7}"#] {
         assert_has(&hook(&project, "claude", input, &["CLAUDE_PROJECT_DIR"]).to_string(), "lacks jitter");
     }
+    let marked = format!("\u{feff}{}", json!({ "cwd": project.root() }));
+    assert_has(&hook(&project, "gemini", &marked, &[]).to_string(), "lacks jitter");
     assert_has(&hook(&project, "gemini", "{}", &[]).to_string(), "holds far more than a project");
     project.write("ctxdex.toml", "[context.budget]\ntarget_token = 5\n");
     assert_has(&context(&project, "claude"), "ctxdex.toml:2: unknown key");
