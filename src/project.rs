@@ -25,7 +25,7 @@ pub struct Progress {
 /// A project. It can be shared between threads, and kept for as long as needed.
 pub struct Project {
     root: Root,
-    cache: Cache,
+    pub(crate) cache: Cache,
     pub(crate) on_progress: Box<dyn Fn(Progress) + Send + Sync>,
     watcher: Option<Watcher>,
     held: Mutex<Option<Arc<Store>>>,

@@ -6,6 +6,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::{Error, ErrorKind, Result, limits, paths, text};
 
+/// Starts the name of a file that is being written.
+pub(crate) const DRAFT_PREFIX: &str = ".ctxdex-";
 const MARKERS: [&str; 4] = ["ctxdex.toml", "processkit.toml", "aibox.toml", ".git"];
 
 /// A project's top folder. Its methods take paths relative to it, and refuse any that lead
@@ -181,9 +183,7 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Writes beside `path` and renames, so that a crash leaves the old file or the new one.
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().prefix(".ctxdex-").make_in(folder, |it| File::create_new(it))?;
+    let mut draft = draft_beside(path)?;
     if let Ok(old) = fs::metadata(path) {
         draft.as_file().set_permissions(old.permissions())?;
     }
@@ -191,4 +191,11 @@ pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_data()?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// A new file in the folder of `path`, which is created if need be.
+pub(crate) fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |it| File::create_new(it))
 }

@@ -123,3 +123,16 @@ pub fn markdown_text(text: &str) -> String {
     }
     escaped
 }
+
+/// `path` as the destination of a Markdown link. Letters of any script stay readable.
+pub fn link_destination(path: &str) -> String {
+    let mut encoded = String::with_capacity(path.len());
+    for c in path.chars() {
+        if c.is_ascii_control() || " \"#%&'():<>?[]`|".contains(c) {
+            encoded.push_str(percent_encoding::percent_encode_byte(c as u8));
+        } else {
+            encoded.push(c);
+        }
+    }
+    encoded
+}

@@ -3,12 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-
 use super::folders::{Folder, is_active};
 use crate::document::generated::{BEGIN, END};
 use crate::query::list::{keep_first, newest_first};
-use crate::text::{markdown_text, one_line, shell_word, thousands};
+use crate::text::{link_destination, markdown_text, one_line, shell_word, thousands};
 use crate::{Entry, Role, Snapshot, Status, paths};
 
 /// No line costs less, so a cap bounds how many documents are worth sorting.
@@ -17,22 +15,6 @@ const MIN_LINE_TOKENS: usize = 6;
 const RESERVED_ACTIVE: usize = 3;
 const LISTED_STATES: usize = 5;
 const TITLE_CHARS: usize = 80;
-const IN_LINKS: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b'#')
-    .add(b'%')
-    .add(b'&')
-    .add(b'(')
-    .add(b')')
-    .add(b':')
-    .add(b'<')
-    .add(b'>')
-    .add(b'?')
-    .add(b'[')
-    .add(b']')
-    .add(b'`')
-    .add(b'|');
 
 pub struct Page<'a> {
     pub snapshot: &'a Snapshot,
@@ -194,18 +176,7 @@ impl Page<'_> {
     }
 
     fn link(&self, label: &str, target: &str) -> String {
-        let encode = |c: char| {
-            if c.is_ascii() {
-                utf8_percent_encode(c.encode_utf8(&mut [0; 4]), IN_LINKS).to_string()
-            } else {
-                c.into()
-            }
-        };
-        format!(
-            "[{}]({})",
-            markdown_text(label),
-            self.relative(target).chars().map(encode).collect::<String>()
-        )
+        format!("[{}]({})", markdown_text(label), link_destination(self.relative(target)))
     }
 
     fn relative<'p>(&self, path: &'p str) -> &'p str {

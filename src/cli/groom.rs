@@ -1,17 +1,20 @@
-//! `ctxdex groom`
+//! `ctxdex groom`, `groom apply` and `groom restore`
 
-use ctxdex::{GroomRequest, GroomRule, Result, parse_date};
+use ctxdex::{ArchiveRequest, Chosen, GroomRequest, GroomRule, Moves, RestoreRequest, Result, parse_date};
 
 use super::session::{Outcome, Session};
 
-/// Find what to archive, shorten or remove; changes nothing
+/// Find what to archive, shorten or remove; archive it; bring it back
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  ctxdex groom
+  ctxdex groom                              The report, which changes nothing
   ctxdex groom --rule finished --limit 0
-  ctxdex groom --format markdown > report.md")]
+  ctxdex groom --format markdown
+  ctxdex groom apply --all --dry-run")]
 pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// Only these rules, such as finished or old-log
     #[arg(long, value_delimiter = ',')]
     rule: Vec<GroomRule>,
@@ -26,7 +29,56 @@ pub struct Args {
     now: Option<jiff::Timestamp>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+#[derive(clap::Subcommand)]
+enum Command {
+    Apply(Apply),
+    Restore(Restore),
+}
+
+/// Move archive candidates to the archive folder, keeping links whole
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("choice").args(["references", "rule", "all"]).required(true).multiple(true),
+    after_help = "\
+Examples:
+  ctxdex groom apply --all --dry-run
+  ctxdex groom apply --rule finished
+  ctxdex groom apply context/logs/2026/09"
+)]
+struct Apply {
+    /// The candidates with these paths or IDs, or in these folders
+    #[arg(value_name = "REF")]
+    references: Vec<String>,
+    /// The candidates of these rules
+    #[arg(long, value_delimiter = ',')]
+    rule: Vec<GroomRule>,
+    /// Every archive candidate
+    #[arg(long, conflicts_with = "references")]
+    all: bool,
+    /// Show the moves, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// Bring archived documents back, byte for byte
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxdex groom restore WarmOak
+  ctxdex groom restore --all")]
+struct Restore {
+    /// IDs, or paths or folders, in the archive or as they were before
+    #[arg(value_name = "REF", required_unless_present = "all")]
+    references: Vec<String>,
+    /// Everything that `groom apply` has archived
+    #[arg(long, conflicts_with = "references")]
+    all: bool,
+    /// Show the moves, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
     /// Short, grouped by rule
     #[default]
@@ -37,11 +89,34 @@ enum Format {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let request = GroomRequest { now: self.now, rules: self.rule, limit: self.limit };
-        let grooming = session.snapshot()?.groom(&request)?;
-        match self.format {
-            Format::Markdown if !session.json => session.print_text(&grooming.to_markdown()),
-            _ => session.print(&grooming),
+        let Self { command, rule: rules, limit, format, now } = self;
+        let snapshot = session.snapshot()?;
+        match command {
+            None => {
+                let grooming = snapshot.groom(&GroomRequest { now, rules, limit })?;
+                match format {
+                    Format::Markdown if !session.json => session.print_text(&grooming.to_markdown()),
+                    _ => session.print(&grooming),
+                }
+            }
+            Some(Command::Apply(Apply { references, rule, dry_run, .. })) => {
+                let rules = [rules, rule].concat();
+                let request = ArchiveRequest { chosen: chosen(references), rules, now, dry_run };
+                conclude(session, &session.project()?.archive(&request)?)
+            }
+            Some(Command::Restore(Restore { references, dry_run, .. })) => {
+                let request = RestoreRequest { chosen: chosen(references), dry_run };
+                conclude(session, &session.project()?.restore(&request)?)
+            }
         }
     }
+}
+
+fn chosen(references: Vec<String>) -> Chosen {
+    if references.is_empty() { Chosen::All } else { Chosen::Named(references) }
+}
+
+fn conclude(session: &Session, moves: &Moves) -> Result<Outcome> {
+    session.print(moves)?;
+    Ok(Outcome::finding_if(!moves.skipped.is_empty() || !moves.problems.is_empty()))
 }

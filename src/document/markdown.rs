@@ -31,7 +31,7 @@ pub struct RawLink {
     pub is_wiki: bool,
 }
 
-fn parser(text: &str) -> Parser<'_> {
+pub fn parser(text: &str) -> Parser<'_> {
     Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_WIKILINKS)
 }
 

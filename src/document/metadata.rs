@@ -95,6 +95,8 @@ impl Metadata {
         // Fields such as `completed` and `expires` may as well hold `true` or `never`.
         let date_if_any = |names: &[String]| parse_date(fields.first_field(names)?.text()?).ok();
         let is_set = |mark: String| !matches!(text::key(&mark).as_str(), "false" | "no" | "off" | "0");
+        let tags: Vec<String> =
+            names.tags.iter().filter_map(|name| fields.field(name)).flat_map(tags).collect();
         // In an envelope, `spec` may have an `id` of its own that means something else.
         let id_field = fields.get("metadata").and_then(|it| it.get("id")).or(fields.field("id"));
         let id = label(id_field);
@@ -109,12 +111,14 @@ impl Metadata {
             id_line: id_field.map_or(1, |node| node.line),
             kind,
             state: label(fields.first_field(&names.state)),
-            tags: names.tags.iter().filter_map(|name| fields.field(name)).flat_map(tags).collect(),
+
             created: date(&names.created),
             updated: date(&names.updated),
             finished: date_if_any(&names.finished),
             expires: date_if_any(&names.expires),
-            pinned: label(fields.first_field(&names.pinned)).is_some_and(is_set),
+            pinned: label(fields.first_field(&names.pinned)).is_some_and(is_set)
+                || tags.iter().any(|tag| tag.eq_ignore_ascii_case("pinned")),
+            tags,
             applies_to: fields.first_field(&names.applies_to).map(comma_list).unwrap_or_default(),
         }
     }

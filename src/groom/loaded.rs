@@ -1,30 +1,66 @@
 //! The rules about what every session loads.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::survey::Survey;
 use super::{Candidate, GroomRule};
 use crate::config::FORMAT;
 use crate::document::markdown::{self, Shape};
 use crate::text::thousands;
-use crate::{Document, text, words};
+use crate::{Document, Host, Result, Snapshot, text, words};
 
 /// Shorter text, such as "See below", recurs by chance.
 const MIN_PARAGRAPH_WORDS: usize = 8;
 const QUOTED_CHARS: usize = 50;
 
-pub(super) fn candidates(survey: &Survey) -> Vec<Candidate> {
-    let is_subject = |it: &&Document| {
-        let is_foreign = FORMAT.layout.foreign_pages.contains(&it.path);
-        !(is_foreign || it.private || it.metadata.pinned || survey.rules.untouched.is_match(&it.path))
-    };
-    let documents: Vec<&Document> = survey.loaded.iter().filter(is_subject).collect();
-    let mut found = repeated_paragraphs(survey, &documents);
-    for document in documents {
-        found.extend(oversized_file(survey, document));
-        found.extend(oversized_sections(survey, document));
+/// The files that sessions start with.
+#[derive(Default)]
+pub(super) struct Sessions {
+    /// Each real file once.
+    pub documents: Vec<Document>,
+    /// Which of them are loaded together: by the config, then by each host that is in use.
+    together: Vec<Vec<usize>>,
+}
+
+impl Sessions {
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        let by_hosts = Host::in_use(&snapshot.root).into_iter().map(|host| snapshot.survey(host, "", false));
+        let (mut sessions, mut numbers) = (Self::default(), HashMap::default());
+        for survey in [snapshot.survey_always_loaded()].into_iter().chain(by_hosts) {
+            let mut together = Vec::new();
+            for file in survey?.files.into_iter().filter(|file| !file.is_listed()) {
+                let number = *numbers.entry(file.real).or_insert(sessions.documents.len());
+                if number == sessions.documents.len() {
+                    sessions.documents.push(snapshot.loaded_document(&file.path, snapshot.tokenizer())?);
+                }
+                together.push(number);
+            }
+            sessions.together.push(together);
+        }
+        Ok(sessions)
     }
-    found
+
+    pub fn candidates(&self, survey: &Survey) -> Vec<Candidate> {
+        let is_subject = |it: &&Document| {
+            let is_foreign = FORMAT.layout.foreign_pages.contains(&it.path);
+            !(is_foreign || it.private || it.metadata.pinned || survey.rules.untouched.is_match(&it.path))
+        };
+        let mut found = Vec::new();
+        // Two hosts' own files may say the same: no session loads both.
+        for together in &self.together {
+            let mut together = together.clone();
+            together.sort_unstable();
+            let documents = together.iter().map(|&number| &self.documents[number]).filter(is_subject);
+            found.extend(repeated_paragraphs(survey, documents));
+        }
+        let mut places = HashSet::default();
+        found.retain(|it| places.insert((it.path.clone(), it.line)));
+        for document in self.documents.iter().filter(is_subject) {
+            found.extend(oversized_file(survey, document));
+            found.extend(oversized_sections(survey, document));
+        }
+        found
+    }
 }
 
 fn oversized_file(survey: &Survey, document: &Document) -> Option<Candidate> {
@@ -49,7 +85,7 @@ fn oversized_sections(survey: &Survey, document: &Document) -> Vec<Candidate> {
 }
 
 /// Paragraphs, list items, tables and code blocks that differ in no word from an earlier one.
-fn repeated_paragraphs(survey: &Survey, documents: &[&Document]) -> Vec<Candidate> {
+fn repeated_paragraphs<'d>(survey: &Survey, documents: impl Iterator<Item = &'d Document>) -> Vec<Candidate> {
     let mut found = Vec::new();
     let mut first_at: HashMap<String, (&str, usize)> = HashMap::default();
     for document in documents {

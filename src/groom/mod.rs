@@ -1,6 +1,7 @@
 //! Finds what could be archived, shortened or removed. The report changes nothing.
 
 mod aging;
+mod archive;
 mod duplicates;
 mod history;
 mod loaded;
@@ -15,6 +16,8 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
+pub use self::archive::{ArchiveRequest, Chosen, Move, Moves, RestoreRequest, Skipped};
+use self::loaded::Sessions;
 use self::rules::RULESET;
 pub use self::rules::{GroomAction, GroomRule, Undecided};
 use self::survey::{Match, Survey, name_of};
@@ -93,8 +96,8 @@ pub struct Held {
 impl Snapshot {
     /// Applies the grooming rules. A document is proposed by one rule at most.
     pub fn groom(&self, request: &GroomRequest) -> Result<Grooming> {
-        let loaded = self.always_loaded(self.tokenizer())?.documents;
-        let survey = Survey::new(self, &loaded, request.now.unwrap_or_else(Timestamp::now))?;
+        let loaded = Sessions::of(self)?;
+        let survey = Survey::new(self, &loaded.documents, request.now.unwrap_or_else(Timestamp::now))?;
         let mut verdicts = Verdicts::default();
         let (logs, outlived): (Vec<_>, Vec<_>) =
             aging::outlived(&survey)?.into_iter().partition(|it| it.rule == GroomRule::OldLog);
@@ -108,7 +111,7 @@ impl Snapshot {
 
         let Verdicts { mut candidates, mut held, .. } = verdicts;
         candidates.extend(scratch_outside(&survey));
-        candidates.extend(loaded::candidates(&survey));
+        candidates.extend(loaded.candidates(&survey));
         let is_wanted = |rule: GroomRule| request.rules.is_empty() || request.rules.contains(&rule);
         candidates.retain(|it| is_wanted(it.rule));
         held.retain(|it| is_wanted(it.rule));
@@ -119,7 +122,7 @@ impl Snapshot {
             candidates: largest_gain_first(candidates),
             held,
             undecided: RULESET.undecided.iter().filter(has_kind).cloned().collect(),
-            notes: Vec::from_iter(undated_note(&survey)),
+            notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(self)).collect(),
             request: request.clone(),
             tokenizer: self.tokenizer(),
         })

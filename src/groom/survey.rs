@@ -22,7 +22,7 @@ pub(super) struct Survey<'a> {
     pub rules: Rules,
     pub graph: Graph<'a>,
     pub now: Timestamp,
-    /// The always-load set, with what it imports.
+    /// What is loaded at session start, by the config or by any host.
     pub loaded: &'a [Document],
     /// The Markdown files that lie outside the indexed folders.
     pub outside: Vec<String>,

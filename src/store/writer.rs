@@ -197,7 +197,7 @@ impl<'a> LayerWriter<'a> {
                 .filter(|it| Some(*it) > metadata.updated)
                 .map(|it| it.as_microsecond()),
             expires: metadata.expires.map(|it| it.as_microsecond()),
-            pinned: metadata.pinned || metadata.tags.iter().any(|tag| tag.eq_ignore_ascii_case("pinned")),
+            pinned: metadata.pinned,
             problems: problems.into_iter().map(|it| (it.line as u32, it.rule, it.message)).collect(),
             packed: location.map(|location| (path, location)),
             happened: happened

@@ -11,6 +11,8 @@ mod config;
 mod documents;
 mod freshness;
 mod get;
+mod groom;
+mod groom_archive;
 mod handoff;
 mod hosts;
 mod init;
