@@ -1,6 +1,6 @@
 //! Puts a generated block into a page, or takes it out, keeping every other byte.
 
-use crate::document::generated::find_block;
+use crate::document::generated::{BEGIN, END, find_block};
 use crate::{Flaw, Problem};
 
 /// The page's text with `block` in place. `None` if no page is left.
@@ -20,7 +20,11 @@ pub fn splice(path: &str, page: &[u8], block: Option<&str>) -> Result<Option<Str
         found.clone().map_or((text, ""), |range| (&text[..range.start], &text[range.end..]));
     let Some(block) = block else {
         let is_empty = found.is_some() && before.trim().is_empty() && after.trim().is_empty();
-        return Ok((!is_empty).then(|| [mark, before, after].concat()));
+        // A block is added at the end, after a blank line. Markers that a person put anywhere else
+        // stay, so that it comes back to the same place.
+        let is_placed = found.is_some() && !(after.is_empty() && before.ends_with(&line_end.repeat(2)));
+        let markers = if is_placed { [BEGIN, line_end, END, line_end].concat() } else { String::new() };
+        return Ok((!is_empty).then(|| [mark, before, &markers, after].concat()));
     };
     let blank_lines = match found {
         None if !text.is_empty() => {
