@@ -141,7 +141,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
-fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
+pub fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
     let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
     walk.filter_entry(|entry| entry.file_name() != ".ctxdex" && entry.file_name() != ".git")
         .map(Result::unwrap)

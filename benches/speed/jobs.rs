@@ -1,0 +1,201 @@
+//! The jobs, and how each is asked for through each interface.
+
+use std::hint::black_box;
+use std::process::Stdio;
+use std::time::Duration;
+
+use ctxdex::{Filter, Get, Load, PacketRequest, Pages, Project, Search, Snapshot};
+use serde_json::{Value, json};
+
+use crate::mcp_client::Client;
+use crate::timing::{Row, figure, measure, once, repeat};
+use crate::tree::Tree;
+
+const TASK: &str = "plan the migration of the release process and update the docs";
+
+/// A document's name, and words to search for.
+type Sample = (String, String);
+
+struct Job<'a> {
+    name: &'static str,
+    /// What happens to the tree before each run.
+    before: fn(&Tree),
+    cli: Vec<&'a str>,
+    mcp: Option<(&'static str, fn(&Sample) -> Value)>,
+    library: fn(&Snapshot, &Sample) -> ctxdex::Result<String>,
+}
+
+fn jobs(tree: &Tree) -> Vec<Job<'_>> {
+    let search = |name, before| Job {
+        name,
+        before,
+        cli: vec!["search", &tree.word],
+        mcp: Some(("search_entities", |(_, words)| json!({"text": words}))),
+        library: |it, (_, words)| Ok(it.search(&Search::new(words))?.to_string()),
+    };
+    let job = |name, cli, mcp, library| Job { name, before: |_| {}, cli, mcp, library };
+    vec![
+        search("search", |_| {}),
+        job(
+            "search, a sentence",
+            vec!["search", TASK],
+            Some(("search_entities", |_| json!({"text": TASK}))),
+            |it, _| Ok(it.search(&Search::new(TASK))?.to_string()),
+        ),
+        job(
+            "list",
+            vec!["list", "--kind", "WorkItem"],
+            Some(("query_entities", |_| json!({"kind": "WorkItem"}))),
+            |it, _| {
+                Ok(it.list(&Filter { kinds: vec!["WorkItem".into()], ..Filter::default() }, 20)?.to_string())
+            },
+        ),
+        job(
+            "get",
+            vec!["get", &tree.sample(1).0],
+            Some(("get_entity", |(id, _)| json!({"id": id}))),
+            |it, (id, _)| Ok(it.get(&Get { references: vec![id.clone()], ..Get::default() })?.to_string()),
+        ),
+        job("load", vec!["load", TASK], Some(("load_context", |_| json!({"task": TASK}))), |it, _| {
+            Ok(it.load(&Load::new(TASK))?.to_string())
+        }),
+        job("start", vec!["start"], None, |it, _| Ok(it.start(&Default::default())?.to_string())),
+        job("budget", vec!["budget"], Some(("context_budget", |_| json!({}))), |it, _| {
+            Ok(it.budget(&Default::default())?.to_string())
+        }),
+        job(
+            "packet build",
+            vec!["packet", "build", "--role", "planner", "--objective", TASK],
+            None,
+            |it, _| {
+                let request =
+                    PacketRequest { role: "planner".into(), objective: TASK.into(), ..Default::default() };
+                Ok(it.build_packet(&request)?.to_string())
+            },
+        ),
+        job("index, nothing to do", vec!["index"], None, |it, _| Ok(it.index(Pages::Write)?.to_string())),
+        job("groom", vec!["groom"], Some(("groom_candidates", |_| json!({}))), |it, _| {
+            Ok(it.groom(&Default::default())?.to_string())
+        }),
+        job("check", vec!["check"], None, |it, _| {
+            Ok(it.check(&ctxdex::CheckRequest { limit: 5, ..Default::default() })?.to_string())
+        }),
+        search("search after one edit", Tree::edit),
+        search("search after a branch switch", Tree::switch_branch),
+    ]
+}
+
+pub fn time_builds(tree: &Tree) -> Vec<Row> {
+    let cold = |job: &dyn Fn()| Some(measure(|_| tree.delete_cache(), |_| job()));
+    let in_library = || {
+        drop(
+            Project::open(tree.sandbox.root())
+                .and_then(|it| it.snapshot()?.index(Pages::Write))
+                .expect("it builds"),
+        )
+    };
+    let build = Row {
+        job: "index, cold".into(),
+        r: tree.r(),
+        cli: cold(&|| tree.ctxdex(&["index"])),
+        library: cold(&in_library),
+        ..Row::default()
+    };
+    let mut servers = Vec::new();
+    let spawns = measure(
+        |_| {},
+        |_| {
+            let mut client = Client::start(&tree.sandbox, &[]);
+            black_box(client.tools());
+            servers.pop();
+            servers.push(client);
+        },
+    );
+    vec![build, Row { job: "spawn to tool list".into(), r: tree.r(), mcp: Some(spawns), ..Row::default() }]
+}
+
+pub fn time_queries(tree: &Tree) -> Vec<Row> {
+    let time_cli = |job: &Job| {
+        settle(tree);
+        Some(measure(|_| (job.before)(tree), |_| tree.ctxdex(&job.cli)))
+    };
+    let mut rows = Vec::new();
+    for job in jobs(tree) {
+        let mut row = Row { job: job.name.into(), r: tree.r(), cli: time_cli(&job), ..Row::default() };
+
+        let mut server = Client::start(&tree.sandbox, &[]);
+        server.text("query_entities", json!({}));
+        row.watched = time_cli(&job);
+        row.mcp = job.mcp.map(|(tool, arguments)| {
+            measure(|_| (job.before)(tree), |run| drop(server.text(tool, arguments(tree.sample(run)))))
+        });
+        drop(server);
+
+        let project = Project::open(tree.sandbox.root()).expect("the project opens").watch();
+        let call = |run| {
+            drop(black_box(
+                project.snapshot().and_then(|it| (job.library)(&it, tree.sample(run))).expect(job.name),
+            ))
+        };
+        call(0);
+        row.library = Some(measure(|_| (job.before)(tree), call));
+        rows.push(row);
+    }
+    rows
+}
+
+/// Peak memory and cache size, and how both search and cache stand up to many edits.
+pub fn print_footprint(tree: &Tree, edits: usize) {
+    let search = || {
+        settle(tree);
+        repeat(|_| tree.ctxdex(&["search", &tree.word])).median / tree.r()
+    };
+    tree.delete_cache();
+    let (peak, cache, fresh) = (peak_megabytes(tree), tree.cache_bytes() as f64, search());
+    println!(
+        "\nCold index: {} MB at its peak. Cache: {} MB, {} of the text.",
+        figure(peak),
+        figure(cache / 1e6),
+        figure(cache / tree.bytes as f64)
+    );
+    if edits > 0 {
+        let all = once(|| {
+            for _ in 0..edits {
+                tree.edit();
+                tree.ctxdex(&["search", &tree.word]);
+            }
+        });
+        let (slower, larger) = (search() / fresh, tree.cache_bytes() as f64 / cache);
+        let mean = figure(all.median / edits as f64);
+        println!(
+            "After {edits} edits, each with a search ({mean} ms on average): search takes {slower:.2} times as long, and the cache is {larger:.2} times as large."
+        );
+    }
+}
+
+/// Lets recent writes age past the clock's tick, after which no call reads them again.
+fn settle(tree: &Tree) {
+    std::thread::sleep(Duration::from_millis(60));
+    tree.ctxdex(&["list"]);
+}
+
+/// As Linux reports it; elsewhere, not a number.
+fn peak_megabytes(tree: &Tree) -> f64 {
+    let mut build = tree
+        .sandbox
+        .command(&["index"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("it starts");
+    let mut peak = f64::NAN;
+    while build.try_wait().expect("it runs").is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", build.id())).unwrap_or_default();
+        let kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+        peak = kilobytes.map_or(peak, |it| it * 1024.0 / 1e6);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    peak
+}
