@@ -10,6 +10,8 @@ pub const YAML_DEPTH: usize = 64;
 pub const YAML_ALIAS_SIZE: usize = 1 << 20;
 /// The longest query or task.
 pub const QUERY_BYTES: usize = 16 << 10;
+/// The most prefixes in a query in processkit's syntax.
+pub const QUERY_PREFIXES: usize = 32;
 /// How deep folders may nest.
 pub const FOLDER_DEPTH: usize = 200;
 /// The most `@imports` in one file, and paths in one setting of a host, that are followed.

@@ -8,7 +8,7 @@ use crate::query::list::{keep_first, newest_first};
 use crate::query::syntax::Query;
 use crate::store::LiveLayer;
 use crate::store::bits::Bits;
-use crate::{Entry, Result};
+use crate::{Entry, Error, Result, limits};
 
 const LIMIT: Limit = Limit { usual: 50, most: 100 };
 /// processkit's factor for a v1 entity whose kind has a successor.
@@ -43,6 +43,10 @@ impl Index<'_> {
             return self.ranked(prose, |layer| Ok((0..layer.len()).collect()), limit);
         }
         let (expression, is_literal) = match Expression::parse(text) {
+            Some(_) if text.matches('*').count() > limits::QUERY_PREFIXES => {
+                let limit = limits::QUERY_PREFIXES;
+                return Err(Error::invalid(format!("the query has more than the limit of {limit} prefixes")));
+            }
             Some(expression) => (expression, false),
             None => (Expression::literal(text), true),
         };

@@ -357,3 +357,30 @@ fn builds_a_packet_and_writes_it_only_where_asked() {
     arguments["tokens"] = 50.into();
     assert_has(&client.error("build_packet", arguments), "raise tokens");
 }
+
+#[test]
+fn lists_its_tools_and_ends_while_the_index_is_not_built() {
+    let sandbox = Sandbox::fixture("tidewatch");
+    sandbox.text(&["list"]);
+    sandbox.write("context/new.md", "kiln");
+    let writers = std::fs::File::open(sandbox.path(".ctxdex/lock")).unwrap();
+    writers.lock().unwrap();
+    let (mut leaving, mut staying) = (Client::start(&sandbox, &[]), Client::start(&sandbox, &[]));
+    assert_eq!(leaving.tools(), staying.tools());
+    assert!(leaving.close().success());
+    drop(writers);
+    assert_has(&staying.text("search_entities", json!({"text": "kiln"})), "new.md");
+}
+
+#[test]
+fn servers_and_commands_that_start_at_once_agree() {
+    let sandbox = Sandbox::fixture("tidewatch");
+    let over_mcp = || Client::start(&sandbox, &[]).text("search_entities", json!({"text": "jitter"}));
+    let by_command = || sandbox.text(&["search", "jitter"]);
+    let answers = std::thread::scope(|scope| {
+        let pairs = [(); 4].map(|()| [scope.spawn(over_mcp), scope.spawn(by_command)]);
+        Vec::from_iter(pairs.into_iter().flatten().map(|thread| thread.join().unwrap()))
+    });
+    assert_has(&answers[0], "BoldHeron");
+    assert_eq!(answers, vec![answers[0].clone(); 8]);
+}

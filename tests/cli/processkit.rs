@@ -226,6 +226,7 @@ fn search_reads_fts5_syntax() {
         found.sort();
         assert_eq!(found.concat(), expected, "{text:.40}");
     }
+    assert_has(&client.error("search_entities", json!({"text": "k* ".repeat(33)})), "limit of 32 prefixes");
 }
 
 #[test]
