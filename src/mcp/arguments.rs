@@ -6,20 +6,20 @@ use std::collections::BTreeMap;
 use ctxdex::{Error, Result};
 use serde_json::{Map, Value};
 
-use super::tool::{Parameter, Shape, Tool};
+use super::parameter::{Parameter, Shape};
 
 /// The arguments that were given, each of its parameter's shape.
 pub struct Arguments(BTreeMap<&'static str, Value>);
 
 impl Arguments {
     /// With `is_strict`, a required argument may not be blank either.
-    pub fn read(tool: &Tool, given: &Map<String, Value>, is_strict: bool) -> Result<Self> {
+    pub fn read(parameters: &[Parameter], given: &Map<String, Value>, is_strict: bool) -> Result<Self> {
         let mut values = BTreeMap::new();
-        for parameter @ Parameter { name, is_required, .. } in tool.parameters {
+        for parameter @ Parameter { name, is_required, .. } in parameters {
             let value = given.get(*name).unwrap_or(&Value::Null);
             let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
             if *is_required && (value.is_null() || (is_blank && is_strict)) {
-                return Err(Error::invalid(format!("`{name}` is missing; call {}", tool.signature())));
+                return Err(Error::invalid(format!("`{name}` is missing")));
             }
             if !value.is_null() && !is_blank {
                 values.insert(*name, convert(parameter, value)?);

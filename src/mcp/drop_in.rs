@@ -6,8 +6,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::load::LOAD_CONTEXT;
+use super::parameter::Parameter;
 use super::reply::Window;
-use super::tool::{Call, Parameter, Reply, Tool, Toolset};
+use super::tool::{Call, Reply, Tool};
+use super::toolset::Toolset;
 
 /// Claude Code warns of a reply above 10,000 tokens.
 const BODY_CHARS: usize = 30_000;

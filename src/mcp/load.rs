@@ -3,9 +3,10 @@
 use ctxdex::{Load, Loaded, Result};
 
 use super::advice;
-use super::native::{ARCHIVED, filter};
+use super::filter::{ARCHIVED, filter};
+use super::parameter::Parameter;
 use super::reply::Window;
-use super::tool::{Call, Parameter, Reply, Tool};
+use super::tool::{Call, Reply, Tool};
 
 pub const LOAD_CONTEXT: Tool = Tool {
     name: "load_context",

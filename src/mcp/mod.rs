@@ -4,14 +4,16 @@
 mod advice;
 mod arguments;
 mod drop_in;
+mod filter;
 mod live;
 mod load;
 mod native;
+mod parameter;
 mod reply;
 mod tool;
+mod toolset;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use ctxdex::{Error, ErrorKind, Project, Result};
 use rmcp::model::{
@@ -24,7 +26,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 pub use self::drop_in::DROP_IN;
 use self::live::LiveProject;
 pub use self::native::NATIVE;
-use self::tool::{Tool, Toolset};
+use self::tool::Tool;
+use self::toolset::Toolset;
 
 /// Serves `toolset` on standard input and output, until the client goes.
 pub fn serve(project: Project, toolset: &'static Toolset, private: bool) -> Result<()> {
@@ -60,7 +63,7 @@ impl Server {
 #[cfg(unix)]
 async fn exit_with(parent: u32) {
     while std::os::unix::process::parent_id() == parent {
-        tokio::time::sleep(Duration::from_millis(1500)).await;
+        tokio::time::sleep(std::time::Duration::from_millis(1500)).await;
     }
     std::process::exit(0);
 }

@@ -7,13 +7,15 @@ use ctxdex::{
 };
 
 use super::advice;
+use super::filter::{ARCHIVED, filter};
 use super::load::LOAD_CONTEXT;
+use super::parameter::Parameter;
 use super::reply::Window;
-use super::tool::{Call, OUTPUT, Parameter, Reply, Tool, Toolset};
+use super::tool::{Call, OUTPUT, Reply, Tool};
+use super::toolset::Toolset;
 
 const LISTED_DOCUMENTS: usize = 20;
 
-pub const ARCHIVED: Parameter = Parameter::switch("archived", "");
 const OFFSET: Parameter = Parameter::number("offset", "");
 const MAX_CHARS: Parameter = Parameter::number("max_chars", "");
 
@@ -189,26 +191,4 @@ fn build_packet(call: &Call) -> Result<Reply> {
 
 fn report(call: &Call, text: &str) -> Result<Reply> {
     Ok(Window::of(call)?.text(&advice::for_tools(text), "").into())
-}
-
-/// The conditions among the arguments. A tool declares those that it takes.
-pub fn filter(call: &Call) -> Result<Filter> {
-    let arguments = call.arguments;
-    let condition = |text: &String| match text.split_once('=') {
-        Some((field, value)) => Ok((field.trim().into(), value.into())),
-        None => Err(Error::invalid("`where` takes field=value, such as priority=high")),
-    };
-    let mut fields = arguments.list("where").iter().map(condition).collect::<Result<Vec<_>>>()?;
-    fields.extend(arguments.text("category").map(|category| ("category".into(), category.into())));
-    Ok(Filter {
-        kinds: arguments.list("kind"),
-        states: arguments.list("state"),
-        tags: arguments.list("tag"),
-        under: Vec::from_iter(arguments.text("under").map(String::from)),
-        since: arguments.text("since").map(parse_date).transpose()?,
-        fields,
-        links_to: arguments.text("links_to").map(String::from),
-        archived: arguments.is_on("archived"),
-        private: call.private,
-    })
 }
