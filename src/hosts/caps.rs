@@ -31,6 +31,9 @@ pub struct Cap {
     pub unit: Unit,
     #[serde(default)]
     pub on: Reach,
+    /// Whether a list keeps every name, so that the descriptions share what the names leave.
+    #[serde(default)]
+    pub keeps_names: bool,
     /// The setting that changes `size`.
     pub setting: Option<String>,
     /// Why the real cap may differ.
@@ -121,14 +124,18 @@ pub(super) struct Cutter<'a> {
 impl Cutter<'_> {
     /// Shortens `files` as the host would.
     pub fn apply(&self, files: &mut [Loaded]) -> Vec<Cut> {
-        let Cap { unit, on, .. } = *self.cap;
+        let Cap { unit, on, keeps_names, .. } = *self.cap;
         let (mut cuts, mut room) = (Vec::<Cut>::new(), self.size);
-        if on == Reach::All {
-            // A list keeps every name, so the descriptions share what the names leave.
-            room =
-                room.saturating_sub(files.iter().flat_map(|it| &it.label).map(|it| unit.measure(it)).sum());
+        let label_size = |file: &Loaded| file.label.as_ref().map_or(0, |label| unit.measure(label));
+        if keeps_names {
+            room = room.saturating_sub(files.iter().map(label_size).sum());
         }
         for file in files.iter_mut() {
+            if on == Reach::All && !keeps_names {
+                let size = label_size(file);
+                file.label.iter_mut().filter(|_| size > room).for_each(String::clear);
+                room = room.saturating_sub(size);
+            }
             let (size, end) = unit.overflow(file, room);
             if let Some(end) = end {
                 let (end, excess) = if on == Reach::Whole { (0, size) } else { (end, size - room) };

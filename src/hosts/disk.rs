@@ -104,11 +104,11 @@ impl Disk<'_> {
 
     /// The place that an import in the file `from` names.
     pub fn imported(&self, from: &Place, target: &str) -> Place {
-        if target.starts_with("~/") {
+        if let Some(in_home) = target.strip_prefix("~/") {
             // A checkout may ask for the user's own notes, but not for any file that they can read.
             let is_users = self.home.is_some() && (from.is_users || paths::is_markdown(target));
             let home = self.home.clone().unwrap_or_else(|| "~".into());
-            let path = normalised(&home.join(&target[2..]));
+            let path = normalised(&home.join(in_home));
             let is_users = is_users && (from.is_users || path.starts_with(home));
             return Place { path, is_users };
         }

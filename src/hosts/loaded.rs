@@ -18,7 +18,7 @@ pub struct Loaded {
     pub importer: Option<(String, usize)>,
     /// All of the file, or for a listed one, its description.
     pub text: String,
-    /// For a listed file, what stands before its description.
+    /// For a listed file, what stands before its description. Empty if the list has no room for it.
     pub label: Option<String>,
     /// The parts of `text` that the host strips, in order.
     pub stripped: Vec<Range<usize>>,
@@ -44,6 +44,7 @@ impl Loaded {
     pub fn sent(&self) -> String {
         let text = self.pieces().map(|(_, piece)| piece);
         match &self.label {
+            Some(label) if label.is_empty() => String::new(),
             Some(label) => [label.as_str()].into_iter().chain(text).chain(["\n"]).collect(),
             None => text.collect(),
         }

@@ -198,6 +198,17 @@ fn long_descriptions_and_long_lists_are_cut() {
 }
 
 #[test]
+fn a_full_list_drops_whole_skills_where_the_host_does_not_keep_names() {
+    let project = Sandbox::with(&[]);
+    let skill = format!("---\ndescription: {}\n---\n", "kiln ".repeat(200));
+    (0..10).for_each(|number| project.write(&format!(".agents/skills/s{number}/SKILL.md"), &skill));
+    let budget = project.json(&["budget", "--agent", "codex"]);
+    let is_listed = |file: &&Value| file["tokens"] != 0;
+    assert_eq!(budget["files"].as_array().unwrap().iter().filter(is_listed).count(), 8);
+    assert_eq!(budget["cuts"][0]["path"], ".agents/skills/s7/SKILL.md");
+}
+
+#[test]
 fn imports_stop_at_the_hosts_depth() {
     let project = Sandbox::with(&[("CLAUDE.md", "@1.md\n"), ("GEMINI.md", "@./1.md\n")]);
     (1..8).for_each(|number| project.write(&format!("{number}.md"), format!("@./{}.md\n", number + 1)));
