@@ -1,7 +1,6 @@
 //! What is loaded before the first prompt, against the budget.
 
 mod agents;
-pub(crate) mod always;
 mod diff;
 mod first_turn;
 mod html;

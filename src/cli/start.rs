@@ -27,6 +27,9 @@ pub struct Args {
     /// Like --agent, but answer the host's session-start hook
     #[arg(long, value_name = "AGENT", value_parser = agent::one(), ignore_case = true)]
     hook: Option<Host>,
+    /// Include private documents
+    #[arg(long)]
+    private: bool,
     /// Tell ages from this date [default: today]
     #[arg(long, value_name = "DATE", value_parser = parse_date)]
     now: Option<jiff::Timestamp>,
@@ -34,7 +37,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let request = StartRequest { now: self.now, ..StartRequest::default() };
+        let request = StartRequest { private: self.private, now: self.now, ..StartRequest::default() };
         if let Some(host) = self.hook {
             return answer_hook(&HookCall::new(host, hook_input())?, request, session);
         }

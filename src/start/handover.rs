@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::StartRequest;
 use crate::config::FORMAT;
 use crate::date::day_of;
 use crate::text::counted;
@@ -17,20 +18,23 @@ pub struct Handover {
 
 impl Snapshot {
     /// The newer of the handover file and the last handover in the log. No log entry is read.
-    pub(super) fn newest_handover(&self, now: Timestamp) -> Result<Option<Handover>> {
-        let rules = &FORMAT.handover;
-        let filter = Filter { fields: vec![(rules.field.clone(), rules.value.clone())], ..Filter::default() };
+    pub(super) fn newest_handover(&self, request: &StartRequest) -> Result<Option<Handover>> {
+        let (rules, private) = (&FORMAT.handover, request.private);
+        let now = request.now.unwrap_or_else(Timestamp::now);
+        let filter =
+            Filter { fields: vec![(rules.field.clone(), rules.value.clone())], private, ..Filter::default() };
         let logged = self.select(&filter)?.0.into_iter();
         let logged = logged.max_by(|a, b| a.dated().cmp(&b.dated()).then_with(|| a.file_order(*b)));
         let logged = logged.map(|entry| (entry.dated(), entry.path()));
-        let written = rules.files.iter().filter_map(|path| Some((self.handover_date(path)?, path.as_str())));
+        let written =
+            rules.files.iter().filter_map(|path| Some((self.handover_date(path, private)?, path.as_str())));
 
         let newest = logged.into_iter().chain(written).max_by_key(|(date, _)| *date);
         Ok(newest.map(|(date, path)| Handover { path: path.into(), remark: remark(date, now) }))
     }
 
     /// When the handover at `path` was written, if there is one that may be shown.
-    fn handover_date(&self, path: &str) -> Option<Option<Timestamp>> {
+    fn handover_date(&self, path: &str, private: bool) -> Option<Option<Timestamp>> {
         let modified = self.root.resolve(path).ok()?.metadata().ok()?.modified().ok();
         let (is_private, dated) = match self.entry(&self.root.real(path).ok()?) {
             Some(entry) => (entry.is_private(), entry.dated()),
@@ -40,7 +44,7 @@ impl Snapshot {
                 (document.private, document.metadata.created.max(document.metadata.updated))
             }
         };
-        (!is_private).then(|| dated.or_else(|| modified?.try_into().ok()))
+        (private || !is_private).then(|| dated.or_else(|| modified?.try_into().ok()))
     }
 }
 

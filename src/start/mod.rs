@@ -15,7 +15,7 @@ use self::handover::Handover;
 pub use self::hook::HookCall;
 use self::page::{Page, Room};
 pub use self::task_state::TaskState;
-use crate::hosts::survey::Survey;
+use crate::hosts::survey::{Loaded, Survey};
 use crate::query::list::keep_first;
 use crate::text::{shell_word, thousands};
 use crate::{BudgetStatus, Entry, Host, Item, Result, Role, Snapshot, Status, Tokenizer};
@@ -31,6 +31,8 @@ pub struct StartRequest {
     pub is_for_hook: bool,
     /// The project's folder in which the host was started. Empty for the root.
     pub folder: String,
+    /// Give private documents too. Otherwise an always-loaded one is only named.
+    pub private: bool,
     /// The time from which ages are told, if not the present.
     pub now: Option<Timestamp>,
 }
@@ -96,7 +98,7 @@ impl Snapshot {
             );
         }
         let files = self.opening_files(always, &hosts, request, tokenizer, &mut notes)?;
-        let (active, more_work) = self.work_in_progress();
+        let (active, more_work) = self.work_in_progress(request.private);
         let task_state = self.task_states(&request.folder, request.now.unwrap_or_else(Timestamp::now))?;
         let page =
             Page { files: &files, tasks: &task_state, active: &active, more_work, notes: &notes, tokenizer };
@@ -133,13 +135,19 @@ impl Snapshot {
         notes: &mut Vec<String>,
     ) -> Result<Vec<OpeningFile>> {
         let mut files = Vec::new();
-        let handover = self.newest_handover(request.now.unwrap_or_else(Timestamp::now))?;
+        let handover = self.newest_handover(request)?;
         let handover = handover.and_then(|it| Some((self.root.resolve(&it.path).ok()?, it)));
         let unloaded = handover.filter(|(real, _)| always.file(real).or(hosts.file(real)).is_none());
-        for file in always.files {
-            if hosts.holder_of(&file.real, &file.text).is_none() {
-                let (path, via, text) = (file.path, file.via, file.text);
-                files.push(OpeningFile { path, tokens: tokenizer.count(&text), via, text, remark: None });
+        for Loaded { path, real, via, text, .. } in always.files {
+            if hosts.holder_of(&real, &text).is_some() {
+                continue;
+            }
+            let tokens = tokenizer.count(&text);
+            match !request.private && self.is_private_file(&path, &text) {
+                true => {
+                    notes.push(format!("{path} ({}) is private; --private gives it", tokenizer.label(tokens)))
+                }
+                false => files.push(OpeningFile { path, tokens, via, text, remark: None }),
             }
         }
         if let Some((_, Handover { path, remark })) = unloaded {
@@ -161,11 +169,12 @@ impl Snapshot {
     }
 
     /// The newest of the active documents, and a line that leads to the rest.
-    fn work_in_progress(&self) -> (Vec<Item>, Option<String>) {
+    fn work_in_progress(&self, private: bool) -> (Vec<Item>, Option<String>) {
         let is_work = |entry: &Entry| {
             entry.status() == Status::Active
                 && entry.role() == Role::Document
-                && !(entry.is_private() || entry.is_put_away() || entry.is_event())
+                && (private || !entry.is_private())
+                && !(entry.is_put_away() || entry.is_event())
         };
         let mut entries: Vec<Entry> = self.entries().filter(is_work).collect();
         let more = entries.len().saturating_sub(LISTED_WORK);

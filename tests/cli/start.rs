@@ -115,6 +115,18 @@ fn what_the_set_imports_comes_with_start_and_never_again_with_load() {
 }
 
 #[test]
+fn a_private_or_ignored_file_is_only_named_unless_asked_for() {
+    let project = always_loading("", &[("context/private/me.md", "Call me Potter.\n"), ("a.md", "@.env\n")]);
+    project.write(".gitignore", ".env\n");
+    project.write(".env", "KILN=1260\n");
+    for text in [project.text(&["start"]), context(&project, "codex")] {
+        assert_has(&text, "context/private/me.md (4 tok) is private");
+        assert!(!text.contains("Potter") && !text.contains("1260"), "{text}");
+    }
+    assert_has(&project.text(&["start", "--private"]), "Call me Potter.");
+}
+
+#[test]
 fn each_host_gets_its_own_reply_without_what_it_has_loaded() {
     let project = Sandbox::fixture("tidewatch");
     let (cwd, event) = (project.path("context"), "SessionStart");
