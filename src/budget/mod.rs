@@ -4,13 +4,15 @@ mod agents;
 mod diff;
 mod first_turn;
 mod html;
-mod report;
+pub(crate) mod report;
+mod way_back;
 
 use serde::Serialize;
 
 pub use self::agents::Budgets;
 pub use self::diff::{BudgetDiff, Comparison, CostChange, CostDiff};
 pub use self::html::BudgetPage;
+pub use self::way_back::{Offload, WayBack};
 use crate::{BudgetConfig, Cut, Document, Host, Notice, Problem, Result, Role, Snapshot, Tokenizer, paths};
 
 const LARGEST_SECTIONS: usize = 5;
@@ -64,6 +66,9 @@ pub struct Budget {
     pub on_demand: Tally,
     /// Over target, the sections that cost most.
     pub largest_sections: Vec<CostlySection>,
+    /// Over target, the fewest moves that bring it back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub way_back: Option<WayBack>,
     /// The file and line at which the project sets its target.
     #[serde(skip)]
     target_origin: Option<(&'static str, usize)>,
@@ -146,10 +151,12 @@ impl Snapshot {
         let total = loaded.files.iter().map(|file| file.tokens).sum();
         let status = BudgetStatus::of(total, limits);
         let (folder_pages, on_demand) = self.unloaded(&loaded.files)?;
+        let estimated = tokenizer.is_estimate() || agent.is_some_and(|it| it.tokenizer() != Some(tokenizer));
         Ok(Budget {
             agent,
             tokenizer,
-            estimated: tokenizer.is_estimate() || agent.is_some_and(|it| it.tokenizer() != Some(tokenizer)),
+            estimated,
+            way_back: self.way_back(&loaded, estimated),
             target_tokens: limits.target_tokens,
             max_tokens: limits.max_tokens,
             total,

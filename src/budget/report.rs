@@ -94,6 +94,7 @@ impl Budget {
                 section.heading
             )?;
         }
+        self.way_back.iter().try_for_each(|way| write!(f, "\n{way}"))?;
         let (raised, file) =
             (self.total.next_multiple_of(500), self.target_origin.map_or(OWN_FILE, |(file, _)| file));
         writeln!(f, "\nOr raise the target, in {file}:\n  [context.budget]\n  target_tokens = {raised}")?;
@@ -148,7 +149,7 @@ impl fmt::Display for Budget {
     }
 }
 
-pub(super) fn figure(tokens: usize, estimated: bool) -> String {
+pub(crate) fn figure(tokens: usize, estimated: bool) -> String {
     format!("{}{}", if estimated { "~" } else { "" }, thousands(tokens))
 }
 

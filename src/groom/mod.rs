@@ -24,7 +24,7 @@ use self::survey::{Match, Survey, name_of};
 use crate::config::FORMAT;
 use crate::date::day_of;
 use crate::text::counted;
-use crate::{Entry, Result, Role, Snapshot, Tokenizer};
+use crate::{Entry, Result, Role, Snapshot, Tokenizer, WayBack};
 
 /// What to report.
 #[derive(Clone, Debug)]
@@ -54,6 +54,9 @@ pub struct Grooming {
     pub candidates: Vec<Candidate>,
     /// What a rule would archive or delete, but has to stay.
     pub held: Vec<Held>,
+    /// If the always-load set is over its target, the fewest moves that bring it back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub way_back: Option<WayBack>,
     /// The rules that apply to this tree, but cannot be decided.
     pub undecided: Vec<Undecided>,
     /// Things worth knowing.
@@ -121,6 +124,7 @@ impl Snapshot {
             estimated: self.tokenizer().is_estimate(),
             candidates: largest_gain_first(candidates),
             held,
+            way_back: self.configured_way_back()?,
             undecided: RULESET.undecided.iter().filter(has_kind).cloned().collect(),
             notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(self)).collect(),
             request: request.clone(),

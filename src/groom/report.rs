@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Candidate, GroomAction, Grooming};
+use crate::budget::report::figure;
 use crate::text::{counted, markdown_text, one_line, thousands};
 
 const REASON_CHARS: usize = 300;
@@ -25,6 +26,13 @@ impl Grooming {
                 writeln!(page, "| {} | {place} | {reason} |", self.figure(it.tokens))?;
             }
         }
+        if let Some(way) = &self.way_back {
+            writeln!(page, "\n## Budget\n\n{}.\n\n| Frees | Total | Move |\n|--:|--:|---|", way.headline())?;
+            for it in &way.moves {
+                let (tokens, total) = (self.figure(it.tokens), self.figure(it.total));
+                writeln!(page, "| {tokens} | {total} | {} |", markdown_text(&it.to_string()))?;
+            }
+        }
         if !self.held.is_empty() {
             writeln!(page, "\n## Kept\n\n| Document | Rule | Why it stays |\n|---|---|---|")?;
         }
@@ -42,7 +50,7 @@ impl Grooming {
         let archivable = || self.candidates.iter().filter(|it| it.action == GroomAction::Archive);
         let found = counted(self.candidates.len(), "candidate");
         match archivable().count() {
-            _ if self.candidates.is_empty() => "Nothing to groom.".into(),
+            _ if self.candidates.is_empty() => "No candidates.".into(),
             0 => format!("{found}, none of them for the archive."),
             count => {
                 let freed = self.tokenizer.label(archivable().map(|it| it.tokens).sum());
@@ -63,7 +71,7 @@ impl Grooming {
     }
 
     fn figure(&self, tokens: usize) -> String {
-        format!("{}{}", if self.estimated { "~" } else { "" }, thousands(tokens))
+        figure(tokens, self.estimated)
     }
 }
 
@@ -98,6 +106,7 @@ impl fmt::Display for Grooming {
             }
             writeln!(f)?;
         }
+        self.way_back.iter().try_for_each(|way| writeln!(f, "{way}"))?;
         writeln!(f, "{}", self.summary())?;
         if !self.held.is_empty() {
             let held = counted(self.held.len(), "other document");

@@ -229,3 +229,30 @@ fn what_every_session_loads_is_checked_for_size_and_repeats() {
     assert_has(&stdout, "context/HANDOVER.md:3  repeats AGENTS.md:3");
     assert!(stdout.starts_with("[oversized-section]"), "the largest gain is first:\n{stdout}");
 }
+
+#[test]
+fn the_way_back_takes_the_fewest_moves_and_really_meets_the_target() {
+    let section = |heading: &str, words: usize| format!("{heading}\n\n{}\n\n", "word ".repeat(words));
+    let parts =
+        [("# Rules", 50), ("## Large", 900), ("## Middle", 300), ("### Detail", 200), ("## Small", 100)];
+    let parts = parts.map(|(heading, words)| section(heading, words));
+    let project =
+        Sandbox::with(&[("AGENTS.md", &parts.concat()), ("context/HANDOVER.md", &section("# Now", 700))]);
+    assert!(project.json(&["budget"])["way_back"].is_null());
+
+    project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 550\n");
+    let way = &project.json(&["budget"])["way_back"];
+    assert_eq!(*way, project.json(&["groom"])["way_back"]);
+    let moves: Vec<_> = way["moves"].as_array().unwrap().iter().map(|it| it["heading"].as_str()).collect();
+    assert_eq!(moves, [Some("Large"), None, Some("Detail")]);
+    assert_has(&project.text(&["groom"]), "Back within the target of 550 in 3 moves");
+
+    project.write("AGENTS.md", [0, 2, 4].map(|at| parts[at].as_str()).concat());
+    project.write("context/HANDOVER.md", "");
+    let after = project.json(&["budget"]);
+    assert_eq!(after["status"], "ok");
+    assert_eq!(after["total"].as_u64().unwrap() + 2 * 20, way["moves"][2]["total"]);
+
+    project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 10\n");
+    assert_has(&project.text(&["budget"]), "does not meet the target of 10");
+}
