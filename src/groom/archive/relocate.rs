@@ -41,7 +41,8 @@ impl Relocation {
     pub fn plan(snapshot: &Snapshot, ledger: &Ledger) -> Result<Self> {
         let moves = ledger.pending();
         // A ledger comes with the checkout, and must not get just any file moved.
-        let is_document = |path: &str| snapshot.entry(path).is_some_and(|entry| !entry.is_private());
+        let is_document =
+            |path: &str| snapshot.entry(path).is_some_and(|it| it.is_archived() || !it.is_private());
         if let Some(Move { from, .. }) =
             moves.iter().find(|it| !is_document(&it.from) && snapshot.root.exists(&it.from))
         {
@@ -95,7 +96,7 @@ impl Relocation {
         ledger.write(snapshot)?;
 
         let placed: Vec<bool> = self.copies.par_iter().map(|it| it.place(root)).collect::<Result<_>>()?;
-        sync_folders(root, self.copies.iter().map(|it| it.to.as_str()));
+        sync(root, &self.copies)?;
         for edit in &self.edits {
             edit.expect_unchanged(root)?;
             root.write(&edit.to, &edit.new)?;
@@ -135,7 +136,7 @@ impl Change {
             let mut draft = draft_beside(&to)?;
             draft.as_file().set_permissions(fs::metadata(&from)?.permissions())?;
             draft.write_all(&self.new)?;
-            draft.as_file().sync_data()?;
+
             draft.persist_noclobber(&to).map(drop).map_err(io::Error::from)
         };
         match create() {
@@ -168,11 +169,19 @@ fn folders_of<'a>(files: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
     files.map(paths::parent).collect()
 }
 
-/// Makes new files' names outlast a power cut, where the system lets a folder be synced.
-fn sync_folders<'a>(root: &Root, files: impl Iterator<Item = &'a str>) {
-    for folder in folders_of(files).into_iter().filter_map(|folder| root.resolve(folder).ok()) {
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+/// Makes the new copies outlast a power cut before an old one goes. This is much quicker once all
+/// are written than after each.
+fn sync(root: &Root, copies: &[Change]) -> Result<()> {
+    copies.par_iter().try_for_each(|Change { to, .. }| {
+        // Only Windows needs a file to be writable for this.
+        let file = File::options().read(true).write(cfg!(windows)).open(root.resolve(to)?);
+        file.and_then(|file| file.sync_data()).map_err(|cause| Error::io(to, cause))
+    })?;
+    for folder in folders_of(copies.iter().map(|it| it.to.as_str())) {
+        // Not every system lets a folder be synced.
+        let _ = File::open(root.resolve(folder)?).and_then(|folder| folder.sync_all());
     }
+    Ok(())
 }
 
 /// A run that is killed while writing a file leaves its draft beside it.
