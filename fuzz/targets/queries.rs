@@ -1,0 +1,21 @@
+//! Any text is a valid query, and a task's context stays within its cap.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use ctxdex::{Load, Project, Search, Snapshot, Tokenizer};
+
+static SNAPSHOT: LazyLock<Snapshot> = LazyLock::new(|| {
+    Project::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/tidewatch")).unwrap().snapshot().unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    SNAPSHOT.search(&Search::new(text)).unwrap();
+    let _ = SNAPSHOT.resolve(text, false);
+    let _ = SNAPSHOT.processkit(false).search(text, 10);
+    if !text.trim().is_empty() {
+        let tokens = text.len() * 7 % 600;
+        let loaded = SNAPSHOT.load(&Load { tokens, ..Load::new(text) }).unwrap();
+        assert!(Tokenizer::O200k.count(&loaded.to_string()) <= tokens);
+    }
+});
