@@ -51,11 +51,11 @@ mod watch;
 mod words;
 
 pub use budget::*;
-pub use catalog::*;
-pub use check::*;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use catalog::splice::splice;
+pub use catalog::*;
+pub use check::*;
 pub use config::{BudgetConfig, Config, IndexConfig};
 pub use date::parse_date;
 pub use document::{

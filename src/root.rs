@@ -124,7 +124,13 @@ impl Root {
 
     /// Creates or replaces a file atomically, keeping its permissions.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        replace_file(&self.resolve(path)?, bytes).map_err(|cause| Error::io(path, cause))
+        let real = self.resolve(path)?;
+        // A draft that a killed process leaves in the cache troubles nobody.
+        let cache = self.0.join(CACHE_FOLDER);
+        if cache.symlink_metadata().is_ok_and(|it| it.is_dir()) && replace_via(&cache, &real, bytes).is_ok() {
+            return Ok(());
+        }
+        replace_file(&real, bytes).map_err(|cause| Error::io(path, cause))
     }
 
     /// The files that a path or a glob pattern names, sorted.

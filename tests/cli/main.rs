@@ -8,6 +8,7 @@ mod budget_page;
 mod check;
 mod claude_estimate;
 mod config;
+mod crowd;
 mod documents;
 mod freshness;
 mod get;
