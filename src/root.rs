@@ -8,6 +8,7 @@ use crate::{Error, ErrorKind, Result, limits, paths, text};
 
 /// Starts the name of a file that is being written.
 pub(crate) const DRAFT_PREFIX: &str = ".ctxdex-";
+pub(crate) const CACHE_FOLDER: &str = ".ctxdex";
 const MARKERS: [&str; 4] = ["ctxdex.toml", "processkit.toml", "aibox.toml", ".git"];
 
 /// A project's top folder. Its methods take paths relative to it, and refuse any that lead
@@ -127,7 +128,8 @@ impl Root {
         let real = self.resolve(path)?;
         // A draft that a killed process leaves in the cache troubles nobody.
         let cache = self.0.join(CACHE_FOLDER);
-        if cache.symlink_metadata().is_ok_and(|it| it.is_dir()) && replace_via(&cache, &real, bytes).is_ok() {
+        let via_cache = || replace_with(draft_beside(&cache.join("page"))?, &real, bytes);
+        if cache.symlink_metadata().is_ok_and(|it| it.is_dir()) && via_cache().is_ok() {
             return Ok(());
         }
         replace_file(&real, bytes).map_err(|cause| Error::io(path, cause))
@@ -189,7 +191,11 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Writes beside `path` and renames, so that a crash leaves the old file or the new one.
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut draft = draft_beside(path)?;
+    replace_with(draft_beside(path)?, path, bytes)
+}
+
+fn replace_with(mut draft: tempfile::NamedTempFile, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
     if let Ok(old) = fs::metadata(path) {
         draft.as_file().set_permissions(old.permissions())?;
     }

@@ -14,13 +14,12 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::layer::{Layer, LayerFile};
 use super::table::ArchivedTable;
+use crate::root::{CACHE_FOLDER, DRAFT_PREFIX};
 use crate::scan::stamp::stamp;
 use crate::{Root, root};
 
-const IN_PROJECT: &str = ".ctxdex";
 const MANIFEST: &str = "manifest";
 const LAYER: &str = ".layer";
-const DRAFT: &str = ".draft";
 const NOTICES: [(&str, &str); 2] = [
     (".gitignore", "*\n"),
     (
@@ -51,7 +50,7 @@ impl Cache {
     pub fn locate(root: &Root, shared: Option<&Path>) -> Self {
         Self(match shared {
             Some(folder) => std::path::absolute(folder).unwrap_or(folder.into()).join(root.cache_name()),
-            None => root.path().join(IN_PROJECT),
+            None => root.path().join(CACHE_FOLDER),
         })
     }
 
@@ -62,7 +61,8 @@ impl Cache {
     /// Makes sure that the folder exists, and is no link to somewhere else.
     pub fn create(&self) -> io::Result<()> {
         // A project that has been deleted must not come back for its cache's sake.
-        if !self.0.exists() && (!self.0.ends_with(IN_PROJECT) || self.0.parent().is_some_and(Path::exists)) {
+        if !self.0.exists() && (!self.0.ends_with(CACHE_FOLDER) || self.0.parent().is_some_and(Path::exists))
+        {
             fs::create_dir_all(&self.0)?;
         }
         if !self.0.symlink_metadata()?.is_dir() {
@@ -132,7 +132,7 @@ impl Cache {
     }
 
     fn put(&self, name: &str, bytes: &[u8], durable: bool) -> io::Result<File> {
-        let mut draft = tempfile::Builder::new().suffix(DRAFT).tempfile_in(&self.0)?;
+        let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.0)?;
         draft.write_all(bytes)?;
         if durable {
             draft.as_file().sync_data()?;
@@ -156,7 +156,9 @@ impl Lock<'_> {
         let kept: Vec<String> = manifest.layers.iter().map(|(layer, _)| layer_name(layer.id)).collect();
         for entry in fs::read_dir(&self.cache.0)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name.ends_with(DRAFT) || (name.ends_with(LAYER) && !kept.contains(&name)) {
+            if (name.starts_with(DRAFT_PREFIX) && is_abandoned(&entry))
+                || (name.ends_with(LAYER) && !kept.contains(&name))
+            {
                 // Windows keeps a file that a reader has open; a later commit gets it.
                 let _ = fs::remove_file(entry.path());
             }
@@ -169,6 +171,12 @@ impl Lock<'_> {
 pub fn unseal(file: &[u8], fingerprint: u64) -> Option<&[u8]> {
     let (body, checksum) = file.split_last_chunk()?;
     (xxh3_64_with_seed(body, fingerprint).to_le_bytes() == *checksum).then_some(body)
+}
+
+/// Whether a passing file has been there so long that its maker must be dead.
+pub fn is_abandoned(file: &fs::DirEntry) -> bool {
+    let modified = file.metadata().and_then(|it| it.modified());
+    modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 60))
 }
 
 fn layer_name(id: u64) -> String {

@@ -32,17 +32,24 @@ pub fn field_prefix(keys: &[&str]) -> String {
 
 /// The term that documents have whose field at `keys` is, or includes, `value`.
 pub fn field(keys: &[&str], value: &str) -> String {
-    let (prefix, value) = (field_prefix(keys), text::key(value));
+    let (mut term, value) = (field_prefix(keys), text::key(value));
     if value.len() <= PLAIN_VALUE_BYTES {
-        prefix + &value
-    } else {
-        format!("{prefix}{HASHED}{:012x}", xxh3_64(value.as_bytes()) >> 16)
+        return term + &value;
     }
+    term.push(HASHED);
+    term.extend(digest(&value, 8));
+    term
 }
 
 /// The term of documents that go by `name`. It is short, so a hit needs checking.
 pub fn handle(name: &str) -> String {
-    format!("@{:08x}", xxh3_64(words::normalised(name).as_bytes()) as u32)
+    std::iter::once('@').chain(digest(&words::normalised(name), 5)).collect()
+}
+
+/// A hash as `length` printable characters of six bits each.
+fn digest(text: &str, length: u32) -> impl Iterator<Item = char> + use<> {
+    let hash = xxh3_64(text.as_bytes());
+    (0..length).map(move |at| char::from(b'0' + (hash >> (at * 6) & 63) as u8))
 }
 
 /// The start of the terms of entities that have these words in a key of their `spec`, which

@@ -78,6 +78,12 @@ impl Terms {
             .filter(|word| !word.is_empty())
     }
 
+    /// Leaves a position empty, so that no phrase spans it.
+    pub fn add_gap(&mut self) {
+        self.encoded.push(NEXT_POSITION);
+        self.positions += 1;
+    }
+
     pub fn add_key(&mut self, key: &str) {
         self.encoded.push(NEXT_POSITION);
         self.encoded.push_str(key);
@@ -104,15 +110,19 @@ impl Tokenizer for TermReader {
 
 impl TokenStream for TermStream<'_> {
     fn advance(&mut self) -> bool {
-        let Some((&mark, tail)) = self.rest.as_bytes().split_first() else { return false };
         let is_mark = |byte: &u8| matches!(char::from(*byte), NEXT_POSITION | SAME_POSITION);
-        let end = 1 + tail.iter().position(is_mark).unwrap_or(tail.len());
-        self.token.position =
-            self.token.position.wrapping_add(usize::from(char::from(mark) == NEXT_POSITION));
-        self.token.text.clear();
-        self.token.text.push_str(&self.rest[1..end]);
-        self.rest = &self.rest[end..];
-        true
+        while let Some((&mark, tail)) = self.rest.as_bytes().split_first() {
+            let (term, rest) = self.rest[1..].split_at(tail.iter().position(is_mark).unwrap_or(tail.len()));
+            self.rest = rest;
+            self.token.position =
+                self.token.position.wrapping_add(usize::from(char::from(mark) == NEXT_POSITION));
+            if !term.is_empty() {
+                self.token.text.clear();
+                self.token.text.push_str(term);
+                return true;
+            }
+        }
+        false
     }
 
     fn token(&self) -> &Token {

@@ -121,9 +121,7 @@ impl<'a> LayerWriter<'a> {
                 let is_last = range.end >= document.body_start;
                 while let Some((_, value)) = values.next_if(|(at, _)| *at < line || is_last) {
                     body.add_words(value);
-                    // A gap keeps phrases from spanning two fields.
-                    body.add_key("");
-                    body.positions += 1;
+                    body.add_gap();
                 }
             }
             let start = range.start.max(document.body_start).min(range.end);

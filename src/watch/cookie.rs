@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::store::cache::Cache;
+use crate::store::cache::{Cache, is_abandoned};
 
 /// Locked by the one watcher that answers.
 const PRESENCE: &str = "watcher";
@@ -33,12 +33,10 @@ pub fn prepare(cache: &Cache) -> io::Result<()> {
         let _ = fs::remove_file(&folder);
         return fs::create_dir(folder).or_else(|cause| if is_ready(cache) { Ok(()) } else { Err(cause) });
     }
-    let is_old = |it: &fs::DirEntry| {
-        it.metadata()
-            .and_then(|it| it.modified())
-            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 60))
-    };
-    fs::read_dir(folder)?.flatten().filter(is_old).for_each(|entry| drop(fs::remove_file(entry.path())));
+    fs::read_dir(folder)?
+        .flatten()
+        .filter(is_abandoned)
+        .for_each(|entry| drop(fs::remove_file(entry.path())));
     Ok(())
 }
 
