@@ -97,7 +97,7 @@ pub struct Held {
 }
 
 impl Snapshot {
-    /// Applies the grooming rules. A document is proposed by one rule at most.
+    /// Applies the grooming rules. A document that is not always loaded is proposed by one rule at most.
     pub fn groom(&self, request: &GroomRequest) -> Result<Grooming> {
         let loaded = Sessions::of(self)?;
         let survey = Survey::new(self, &loaded.documents, request.now.unwrap_or_else(Timestamp::now))?;
@@ -198,7 +198,12 @@ fn scratch_outside(survey: &Survey) -> Vec<Candidate> {
             && loaded.iter().all(|it| it.path != **path)
     };
     let read = |path: &String| snapshot.loaded_document(path, snapshot.tokenizer()).ok();
-    let documents = survey.outside.iter().filter(is_left_over).filter_map(read).filter(|it| !it.private);
+    let documents = survey
+        .outside
+        .iter()
+        .filter(is_left_over)
+        .filter_map(read)
+        .filter(|it| !it.private && !it.metadata.pinned);
     documents
         .filter_map(|it| survey.part(GroomRule::Scratch, &it.path, it.tokens, SCRATCH_REASON.into()))
         .collect()

@@ -10,10 +10,11 @@ use super::history::{Change, History};
 use super::rules::Rules;
 use super::{Candidate, GroomAction, GroomRule};
 use crate::date::day_of;
+use crate::document::links::file_target;
 use crate::graph::{Edge, Graph};
 use crate::scan::Sweep;
 use crate::text::counted;
-use crate::{Document, Entry, Relation, Result, Role, Snapshot, Status, paths};
+use crate::{Document, Entry, Link, Relation, Result, Role, Snapshot, Status, paths};
 
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
@@ -184,6 +185,17 @@ fn needed<'a>(graph: &Graph<'a>, loaded: &'a [Document]) -> HashMap<Entry<'a>, &
         |Edge { from, link }: Edge| is_unfinished(from) && !from.is_put_away() && is_need(link.relation);
     let mut needed: HashMap<_, _> =
         graph.cited_by(by_work).into_iter().map(|(entry, edge)| (entry, name_of(edge.from))).collect();
+    // A field such as `depends_on` may give a path in place of an ID.
+    for Edge { from, link } in
+        graph.edges().filter(|it| it.link.relation == Relation::DependsOn && by_work(*it))
+    {
+        let files = [from.path(), ""].into_iter().filter_map(|base| file_target(base, link.target));
+        for target in files.filter(|path| paths::is_markdown(path)) {
+            for entry in graph.find(&Link { target, line: link.line, relation: Relation::File }) {
+                needed.entry(entry).or_insert(name_of(from));
+            }
+        }
+    }
     // An index page lists documents whether or not anything needs them.
     for document in loaded.iter().filter(|it| it.role != Role::Page) {
         for link in document.links.iter().filter(|link| is_need(link.relation)) {
