@@ -36,9 +36,7 @@ impl Snapshot {
         for budget in [&own].into_iter().chain(&own.agents) {
             loading.breaches.extend(budget.problems.iter().map(|problem| self.breach_of(problem.clone())));
             loading.breaches.extend(budget.notices.iter().map(breach_of_notice));
-            loading
-                .breaches
-                .extend(budget.cuts.iter().map(|cut| breach(&cut.path, cut.line, "host-cut", &cut.message)));
+            loading.breaches.extend(budget.cuts.iter().map(breach_of_cut));
             loading
                 .files
                 .extend(budget.files.iter().filter(|file| !file.listed).map(|file| file.path.clone()));
@@ -70,9 +68,7 @@ impl Snapshot {
             let rule = if in_use.contains(&host) { "host-cut" } else { "other-host-cut" };
             for folder in &folders {
                 let survey = self.survey(host, folder, false)?;
-                let is_text =
-                    |cut: &&Cut| survey.files.iter().any(|file| file.path == cut.path && !file.is_listed());
-                for Cut { path, line, message, .. } in survey.cuts.iter().filter(is_text) {
+                for Cut { path, line, message, .. } in survey.cuts.iter().filter(|cut| !cut.is_of_list) {
                     let place =
                         if folder.is_empty() { String::new() } else { format!("started in {folder}/, ") };
                     if breaches.iter().all(|known| (&known.path, known.line) != (path, *line)) {
@@ -94,6 +90,11 @@ fn over_budget(budget: &Budget) -> Option<Breach> {
         (None, BudgetStatus::OverMax) => ("over-max", budget.verdict()),
     };
     Some(breach(&budget.files.iter().max_by_key(|file| file.tokens)?.path, 1, rule, message))
+}
+
+/// How much of a skill list a host keeps depends on the model, so that loss is not certain.
+fn breach_of_cut(cut: &Cut) -> Breach {
+    breach(&cut.path, cut.line, if cut.is_of_list { "skill-list-cut" } else { "host-cut" }, &cut.message)
 }
 
 fn breach_of_notice(Notice { path, line, rule, message }: &Notice) -> Breach {

@@ -26,7 +26,8 @@ struct Shapes {
 
 /// How `record` differs from an object with the fields of all of `shapes`.
 pub fn check(record: &Record, shapes: &[&str]) -> Vec<Breach> {
-    let mut checker = Checker { record, breaches: Vec::new() };
+    let mut checker =
+        Checker { record, is_lenient: SHAPES.open.contains_key(shapes[0]), breaches: Vec::new() };
     checker.object(&record.value, "", shapes);
     checker.breaches
 }
@@ -38,6 +39,8 @@ pub fn field_names(shape: &str) -> Vec<&'static str> {
 
 struct Checker<'a> {
     record: &'a Record,
+    /// Whether letter case is free, as it is where no schema fixes it.
+    is_lenient: bool,
     breaches: Vec<Breach>,
 }
 
@@ -80,7 +83,9 @@ impl Checker<'_> {
                 .for_each(|(index, item)| self.value(item, &format!("{at}/{index}"), item_kind));
         }
         if let Some(choices) = SHAPES.choices.get(kind) {
-            if !choices.iter().any(|choice| value == choice) {
+            let is_loosely =
+                |choice: &String| value.as_str().is_some_and(|it| text::key(it) == text::key(choice));
+            if !choices.iter().any(|choice| value == choice || (self.is_lenient && is_loosely(choice))) {
                 self.expected(&format!("`{}`", choices.join("` or `")), value, at);
             }
             return;

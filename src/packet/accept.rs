@@ -47,7 +47,10 @@ impl Snapshot {
         match (request.result.read()?, request.order.read()?) {
             (Ok(result), Ok(order)) => {
                 let run = Run::read(&request.run.clone().unwrap_or_else(|| request.order.run_folder()))?;
-                self.judge(&result, &order, &run, request.base.as_deref())
+                let mut verdict = self.judge(&result, &order, &run, request.base.as_deref())?;
+                let unread = run.malformed.chunk_by(|a, b| a.path == b.path);
+                verdict.notes.extend(unread.map(|faults| format!("Not taken into account: {}", faults[0])));
+                Ok(verdict)
             }
             (result, order) => {
                 let breaches = result.err().into_iter().chain(order.err()).flatten().collect();

@@ -93,7 +93,8 @@ impl Work<'_> {
         judged.extend(self.in_workspace(&self.order.output_contract.path));
         for (pointer, written) in changes {
             let path = self.in_workspace(written);
-            if path.as_ref().is_some_and(|path| !judged.insert(path.clone()) || self.is_in_run_folder(path)) {
+            let is_output = |path: &str| self.run.folder.sets_apart(path) && !forbidden.contains(path);
+            if path.as_ref().is_some_and(|path| !judged.insert(path.clone()) || is_output(path)) {
                 continue;
             }
             let (rule, cause) = match (path, self.packet) {
@@ -146,13 +147,5 @@ impl Work<'_> {
             && (self.root.exists(path)
                 || self.worktree().is_some_and(|it| it.exists(path))
                 || beside_result())
-    }
-
-    /// The run's own folder is where outputs and evidence belong, unless it is the whole project.
-    fn is_in_run_folder(&self, path: &str) -> bool {
-        self.run
-            .folder
-            .project_path()
-            .is_some_and(|folder| !folder.is_empty() && paths::is_within(path, folder))
     }
 }

@@ -220,10 +220,8 @@ impl Snapshot {
 
     /// Whether git ignores `path`, as it does secrets, and it is not the run's own output.
     fn is_kept_local(&self, path: &str, run: &RunFile) -> bool {
-        let is_in_run =
-            run.project_path().is_some_and(|folder| !folder.is_empty() && paths::is_within(path, folder));
         let is_output = || paths::has_extension(path, &RUN_OUTPUTS) || rules::is_run_file(&self.root, path);
-        self.is_kept_private(path) && !(is_in_run && is_output())
+        self.is_kept_private(path) && !(run.sets_apart(path) && is_output())
     }
 
     fn span_of_section(&self, Opened { reference, text }: &Opened, name: &str) -> Result<LineSpan> {

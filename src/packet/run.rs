@@ -31,6 +31,12 @@ impl RunFile {
         if !has_roster(&own) && (has_roster(&outer) || is_sorted) { outer } else { own }
     }
 
+    /// Whether `path` lies in this run folder, where outputs and evidence belong. A run that has the
+    /// whole project for its folder sets nothing apart.
+    pub(super) fn sets_apart(&self, path: &str) -> bool {
+        self.project_path().is_some_and(|folder| !folder.is_empty() && paths::is_within(path, folder))
+    }
+
     pub(super) fn roster_file(&self) -> Self {
         self.child(&FileKind::Roster.file_name())
     }
@@ -142,7 +148,12 @@ impl Run {
         };
         let contract = packet.and_then(|packet| packet.review_contract.as_ref());
         let of_targets = contract.map(|contract| makers(&contract.target_refs)).filter(|it| !it.is_empty());
-        of_targets.unwrap_or_else(|| makers(&[&review.input_artifacts[..], &review.dependencies].concat()))
+        of_targets.unwrap_or_else(|| {
+            let mut earlier = makers(&[&review.input_artifacts[..], &review.dependencies].concat());
+            // A second round builds on the first review, and is not about it.
+            earlier.retain(|order| order.role != review.role);
+            earlier
+        })
     }
 
     /// Whether `name` is the order's ID, or the ID or path of something that came of it.

@@ -220,3 +220,16 @@ fn the_manual_lists_every_rule_as_it_is() {
     let config = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     assert_finds(&[("ctxdex.toml", config)], &[]);
 }
+
+#[test]
+fn a_skill_list_that_a_host_would_shorten_is_a_warning() {
+    let project = Sandbox::with(&[]);
+    let skill = |number: usize| {
+        let text = format!("---\nname: s{number}\ndescription: {}\n---\n", "tide ".repeat(200));
+        project.write(&format!(".claude/skills/s{number}/SKILL.md"), text);
+    };
+    (0..7).for_each(skill);
+    assert!(findings(&project, &[]).is_empty());
+    (7..9).for_each(skill);
+    assert_eq!(findings(&project, &[]), ["skill-list-cut .claude/skills/s7/SKILL.md:1"]);
+}

@@ -159,9 +159,9 @@ fn a_pulse_log() {
 
 #[test]
 fn a_drop() {
-    let sound = "title: Fix the retry\nbody: It never waits.\nseverity: high\nhuman_gate: false\nrebuild_required: true\n";
+    let sound = "title: Fix the retry\nbody: It never waits.\nseverity: High\nhuman_gate: false\nrebuild_required: true\n";
     let spoilers = [
-        ("high", "urgent", "1.drop.yaml:3: `severity` must be `critical` or"),
+        ("High", "urgent", "1.drop.yaml:3: `severity` must be `critical` or"),
         ("false", "later", "`human_gate` must be true or false"),
         ("waits", "waits && fails", "`body` must not hold &&"),
         ("retry", "$(retry)", "`title` must not hold $("),

@@ -180,3 +180,13 @@ fn status_sums_up_a_run() {
     assert_has(&run.stdout, "4 orders: 1 done, 1 blocked, 1 rejected, 1 missing.\n");
     assert_eq!(project.run(&["packet", "status", "src"]).code, 1);
 }
+
+#[test]
+fn a_reviewer_may_follow_up_its_own_review() {
+    let project = finished_run();
+    for (name, before) in [("first", "WO-1"), ("second", "first")] {
+        project.build_packet(name, "reviewer", &[]);
+        project.order_and_answer(name, &["--agent", "worker-2", "--id", name, "--depends-on", before]);
+        assert!(broken_rules(&project, name, &[]).is_empty());
+    }
+}
