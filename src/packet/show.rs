@@ -47,11 +47,8 @@ pub fn prompt(packet: &Packet, references: &[Opened], inline: bool, tokenizer: T
     write_list(&mut out, "Constraints", marked(CONSTRAINT));
     // The references below show the lines, unless the side file is lost.
     let shows_lines = references.iter().any(|it| !it.reference.lines.is_empty());
-    let is_plain = |line: &&String| {
-        !line.starts_with(CRITERION)
-            && !line.starts_with(CONSTRAINT)
-            && !(shows_lines && line.starts_with(EXCERPT))
-    };
+    let shown_elsewhere = [Some(CRITERION), Some(CONSTRAINT), shows_lines.then_some(EXCERPT)];
+    let is_plain = |line: &&String| !shown_elsewhere.iter().flatten().any(|mark| line.starts_with(mark));
     write_list(&mut out, "Instructions", packet.instructions.iter().filter(is_plain));
     if let Some(contract) = &packet.review_contract {
         let path_of = |name: &String| {
