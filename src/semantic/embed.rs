@@ -88,8 +88,11 @@ impl Snapshot {
         model::is_registered(&self.root)
     }
 
-    /// How much of the project has vectors.
+    /// How much of the project has vectors. Empty where search by meaning is not in use.
     pub fn coverage(&self) -> Result<Coverage> {
+        if !self.has_vectors() && !Settings::of(&self.config)?.semantic {
+            return Ok(Coverage::default());
+        }
         let Some(files) = ModelFiles::find(self, None)? else { return Ok(Coverage::default()) };
         let embedder = Embedder::open(&files)?;
         let mut pending = Table::of(self).keys(self);
