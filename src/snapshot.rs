@@ -17,6 +17,7 @@ use crate::{Config, Document, Entry, Error, Flaw, Outline, Problem, Result, Root
 pub struct Snapshot {
     pub(crate) root: Root,
     pub(crate) config: Arc<Config>,
+    #[cfg_attr(not(feature = "semantic"), allow(dead_code, reason = "it holds the table of chunks"))]
     pub(crate) cache: Cache,
     pub(crate) store: Arc<Store>,
     pub(crate) changes: Changes,
