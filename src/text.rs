@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::{Flaw, Problem};
 
@@ -57,7 +57,7 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
         line.extend([&" "[..gap], word]);
         room -= gap + chars;
     }
-    if line.is_ascii() { line } else { line.nfc().collect() }
+    composed(&line).into()
 }
 
 /// `text` with the control characters that could steer a terminal made visible.
@@ -68,17 +68,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// The form in which names and values are compared: `In Progress` equals `in-progress`.
 pub fn key(text: &str) -> String {
-    let fold = |c: char| match c {
-        '_' | '-' => '-',
-        '’' => '\'',
-        _ if c.is_whitespace() => '-',
-        _ => c,
-    };
-    let text = text.trim();
-    if text.is_ascii() {
-        text.chars().map(|c| fold(c).to_ascii_lowercase()).collect()
-    } else {
-        text.nfc().map(fold).flat_map(char::to_lowercase).collect()
+    let mut key = composed(text.trim()).to_lowercase().replace(['_', ' '], "-");
+    if key.bytes().any(|byte| !byte.is_ascii_graphic()) {
+        key = key.replace(char::is_whitespace, "-").replace('’', "'");
+    }
+    key
+}
+
+/// `text` with each accent joined to its letter, as it nearly always is already.
+fn composed(text: &str) -> Cow<'_, str> {
+    match text.is_ascii() || is_nfc_quick(text.chars().filter(|c| !c.is_ascii())) == IsNormalized::Yes {
+        true => text.into(),
+        false => text.nfc().collect::<String>().into(),
     }
 }
 

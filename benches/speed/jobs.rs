@@ -15,13 +15,15 @@ const TASK: &str = "plan the migration of the release process and update the doc
 
 /// A document's name, and words to search for.
 type Sample = (String, String);
+/// An MCP tool's name and arguments.
+type Tool = (&'static str, fn(&Sample) -> Value);
 
 struct Job<'a> {
     name: &'static str,
     /// What happens to the tree before each run.
     before: fn(&Tree),
     cli: Vec<&'a str>,
-    mcp: Option<(&'static str, fn(&Sample) -> Value)>,
+    mcp: Option<Tool>,
     library: fn(&Snapshot, &Sample) -> ctxdex::Result<String>,
 }
 

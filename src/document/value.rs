@@ -128,5 +128,7 @@ pub(crate) fn same_key(one: &str, other: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
         key.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' ')).map(|byte| byte.to_ascii_lowercase())
     }
-    letters(one).eq(letters(other))
+    // Most keys differ at once, and every document is asked for dozens of them.
+    let initials = (one.as_bytes().first(), other.as_bytes().first());
+    !matches!(initials, (Some(a), Some(b)) if !a.eq_ignore_ascii_case(b)) && letters(one).eq(letters(other))
 }

@@ -174,7 +174,7 @@ impl<'a> Entry<'a> {
 
     /// `None` for a short text, and for all but plain documents.
     pub(crate) fn sketch(self) -> Option<Sketch> {
-        Some(Sketch(self.record().sketch.0)).filter(|sketch| *sketch != Sketch::default())
+        self.record().sketch.as_ref().map(|sketch| Sketch(sketch.0))
     }
 
     pub(crate) fn passages(self) -> Vec<Passage> {

@@ -8,12 +8,12 @@ const MIN_WORDS: usize = 50;
 
 /// A one-permutation MinHash: each run of three words falls into one slot, which keeps a byte of
 /// its smallest hash. Two sketches agree in about that share of slots which their texts' runs do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Sketch(pub [u8; SLOTS]);
 
 impl Sketch {
-    /// The default sketch if there are too few words.
-    pub fn of<'a>(words: impl Iterator<Item = &'a [u8]>) -> Self {
+    /// `None` if there are too few words.
+    pub fn of<'a>(words: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
         let (mut smallest, mut runs, mut count) = ([u64::MAX; SLOTS], Runs::default(), 0);
         for word in words {
             let hash = runs.ending_in(word);
@@ -22,7 +22,7 @@ impl Sketch {
             count += 1;
         }
         // The lowest bits chose the slot, and the highest are zero in any minimum.
-        if count < MIN_WORDS { Self::default() } else { Self(smallest.map(|hash| (hash >> 8) as u8)) }
+        (count >= MIN_WORDS).then(|| Self(smallest.map(|hash| (hash >> 8) as u8)))
     }
 
     /// In how many slots the two agree.

@@ -69,7 +69,7 @@ pub struct Record {
     pub api_version: u32,
     pub text_hash: u64,
     pub lines: u32,
-    pub sketch: Sketch,
+    pub sketch: Option<Box<Sketch>>,
     pub passages: Vec<Passage>,
     /// The position of the first word of each passage but the first.
     pub word_starts: Vec<u32>,

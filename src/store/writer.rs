@@ -75,7 +75,7 @@ impl<'a> LayerWriter<'a> {
         // Only pages that people write can be near duplicates in any useful sense.
         let is_sketched = row.role == Role::Document && row.flags & (flag::EVENT | flag::ARCHIVED) == 0;
         let body = &self.terms[Field::Body as usize];
-        let sketch = if is_sketched { Sketch::of(body.words()) } else { Sketch::default() };
+        let sketch = is_sketched.then(|| Sketch::of(body.words())).flatten().map(Box::new);
         self.table.rows.push(row);
         let record = Record { sketch, ..self.record(file, read, word_starts) };
         self.table.records.push(record);
@@ -216,7 +216,7 @@ impl<'a> LayerWriter<'a> {
             api_version,
             text_hash: xxh3_64(outline.text.as_bytes()),
             lines: text::line_at(&outline.text, outline.text.len().saturating_sub(1)) as u32,
-            sketch: Sketch::default(),
+            sketch: None,
             passages: outline.passages,
             word_starts,
             links: links.collect(),
