@@ -36,12 +36,18 @@ impl Snapshot {
     /// When the handover at `path` was written, if there is one that may be shown.
     fn handover_date(&self, path: &str, private: bool) -> Option<Option<Timestamp>> {
         let modified = self.root.resolve(path).ok()?.metadata().ok()?.modified().ok();
-        let (is_private, dated) = match self.entry(&self.root.real(path).ok()?) {
+        let real = self.root.real(path).ok()?;
+        let (is_private, dated) = match self.entry(&real) {
             Some(entry) => (entry.is_private(), entry.dated()),
             None => {
                 let text = self.root.read(path).unwrap_or_default();
                 let document = Document::parse(path, text, Role::Document, self.tokenizer());
-                (document.private, document.metadata.created.max(document.metadata.updated))
+                // A handover may well be ignored by git, but a link must not pass another file off as one.
+                let leads_to_private = real != path && self.is_kept_private(path);
+                (
+                    document.private || leads_to_private,
+                    document.metadata.created.max(document.metadata.updated),
+                )
             }
         };
         (private || !is_private).then(|| dated.or_else(|| modified?.try_into().ok()))

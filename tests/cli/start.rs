@@ -71,6 +71,22 @@ fn the_newest_handover_that_is_not_private_is_given_with_its_age() {
     assert_eq!(column(&project.json(&["start"])["files"], "path"), ["HANDOVER.md"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_handover_that_links_to_a_private_or_ignored_file_is_not_given() {
+    for target in ["private/diary.md", ".env"] {
+        let project = Sandbox::with(&[
+            ("ctxdex.toml", "[context.budget.always_load]\nfiles = []\n"),
+            (".gitignore", ".env\n"),
+            ("context/kiln.md", "# Kiln\n"),
+            (target, "The key is under the mat.\n"),
+        ]);
+        std::os::unix::fs::symlink(target, project.path("HANDOVER.md")).unwrap();
+        assert!(!project.text(&["start"]).contains("under the mat"), "{target}");
+        assert_has(&project.text(&["start", "--private"]), "under the mat");
+    }
+}
+
 #[test]
 fn a_long_list_of_work_ends_in_the_command_for_the_rest() {
     let project = Sandbox::with(&[("context/private/mine.md", "---\nstatus: doing\n---\n")]);
