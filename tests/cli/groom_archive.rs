@@ -48,6 +48,19 @@ fn archived_documents_leave_the_results_and_come_back() {
 }
 
 #[test]
+fn a_move_clears_away_drafts_but_no_file_of_the_users() {
+    let project = Sandbox::with(&[
+        ("context/tasks/a.md", &done("")),
+        ("README.md", "[a](context/tasks/a.md)"),
+        (".ctxdex-notes.txt", "Mine."),
+    ]);
+    let draft = tempfile::Builder::new().prefix(".ctxdex-").tempfile_in(project.root()).unwrap();
+    project.text(&APPLY_ALL);
+    assert_eq!(project.read(".ctxdex-notes.txt"), "Mine.");
+    assert!(!draft.path().exists());
+}
+
+#[test]
 fn links_of_every_form_follow_a_move_and_code_is_left_alone() {
     let links = |to: &str| {
         format!(

@@ -188,10 +188,16 @@ fn sync(root: &Root, copies: &[Change]) -> Result<()> {
 fn remove_drafts<'a>(root: &Root, files: impl Iterator<Item = &'a str>) {
     let folders = folders_of(files).into_iter().filter_map(|it| fs::read_dir(root.resolve(it).ok()?).ok());
     for entry in folders.flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+        if is_draft(&entry.file_name().to_string_lossy()) {
             let _ = fs::remove_file(entry.path());
         }
     }
+}
+
+/// A draft's name ends in six random letters and digits. Any other is the user's.
+fn is_draft(name: &str) -> bool {
+    name.strip_prefix(DRAFT_PREFIX)
+        .is_some_and(|end| end.len() == 6 && end.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
 /// Only in the archive: elsewhere, a tool may count on its folder being there.
