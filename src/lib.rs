@@ -35,6 +35,7 @@ mod limits;
 mod load;
 mod packet;
 mod paths;
+mod privacy;
 pub mod processkit;
 mod project;
 mod query;

@@ -52,13 +52,6 @@ impl Snapshot {
         })
     }
 
-    /// Any file of the project, parsed.
-    pub(crate) fn loaded_document(&self, path: &str, tokenizer: Tokenizer) -> Result<Document> {
-        let mut document = Document::parse(path, self.root.read(path)?, Role::of(path), tokenizer);
-        document.private |= self.is_kept_private(path);
-        Ok(document)
-    }
-
     fn parse_loaded(&self, file: &Loaded, tokenizer: Tokenizer) -> Document {
         let mut document =
             Document::parse(&file.path, file.text[..file.end].into(), Role::of(&file.path), tokenizer);

@@ -144,7 +144,7 @@ impl Snapshot {
     }
 
     fn map_file(&self, path: &str, tokenizer: Tokenizer) -> Option<Mapped> {
-        let document = self.loaded_document(path, tokenizer).ok().filter(|it| !it.private)?;
+        let document = self.parse_file(path, tokenizer).ok().filter(|it| !it.private)?;
         let sections = document.outline.sections();
         Some(Mapped { path: document.path, title: document.title, tokens: document.tokens, sections })
     }

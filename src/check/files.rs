@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use super::{Scope, breach};
 use crate::config::FORMAT;
-use crate::document::metadata::is_marked_private;
 use crate::handoff::record::Record;
 use crate::packet::rules::{self, FileKind};
 use crate::scan::ignores::{self, Ignores};
-use crate::{Breach, Form, Frontmatter, Role, Snapshot, git, handoff, paths};
+use crate::{Breach, Form, Role, Snapshot, git, handoff, paths};
 
 /// How many folders deep untracked files are looked for.
 const DEPTH: usize = 3;
@@ -78,9 +77,11 @@ impl Snapshot {
     }
 
     fn handed_over(&self, path: &str, form: Option<Form>) -> Vec<Breach> {
-        let text = match self.root.read(path) {
-            _ if self.root.real(path).is_ok_and(|real| paths::is_private(&real)) => return Vec::new(),
-            Ok(text) if is_marked_private(&Frontmatter::of_markdown(&text).fields) => return Vec::new(),
+        let read = self.root.read(path);
+        if self.is_private_note(path, read.as_deref().unwrap_or_default()) {
+            return Vec::new();
+        }
+        let text = match read {
             Ok(text) => text,
             // The index has said so already.
             Err(_) if self.entry(path).is_some() => return Vec::new(),

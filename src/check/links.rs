@@ -22,7 +22,7 @@ impl Snapshot {
         wanted.sort();
         wanted.dedup();
         wanted.retain(|path| paths::is_markdown(path) && self.entry(path).is_none());
-        let documents = wanted.iter().filter_map(|path| self.loaded_document(path, self.tokenizer()).ok());
+        let documents = wanted.iter().filter_map(|path| self.parse_file(path, self.tokenizer()).ok());
         documents.filter(|document| !document.private).collect()
     }
 

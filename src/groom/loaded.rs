@@ -31,7 +31,7 @@ impl Sessions {
             for file in survey?.files.into_iter().filter(|file| !file.is_listed()) {
                 let number = *numbers.entry(file.real).or_insert(sessions.documents.len());
                 if number == sessions.documents.len() {
-                    sessions.documents.push(snapshot.loaded_document(&file.path, snapshot.tokenizer())?);
+                    sessions.documents.push(snapshot.parse_file(&file.path, snapshot.tokenizer())?);
                 }
                 together.push(number);
             }

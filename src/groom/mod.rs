@@ -197,7 +197,7 @@ fn scratch_outside(survey: &Survey) -> Vec<Candidate> {
             && !rules.untouched.is_match(path)
             && loaded.iter().all(|it| it.path != **path)
     };
-    let read = |path: &String| snapshot.loaded_document(path, snapshot.tokenizer()).ok();
+    let read = |path: &String| snapshot.parse_file(path, snapshot.tokenizer()).ok();
     let documents = survey
         .outside
         .iter()

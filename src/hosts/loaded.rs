@@ -3,10 +3,6 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::document::metadata::is_marked_private;
-use crate::scan::ignores::Ignores;
-use crate::{Frontmatter, Snapshot, paths};
-
 /// A file that is loaded at session start, or the line about it in one of the host's lists.
 pub struct Loaded {
     /// A project path, or for a file of the user's, one that starts with `~/` or `/`.
@@ -48,21 +44,5 @@ impl Loaded {
             Some(label) => [label.as_str()].into_iter().chain(text).chain(["\n"]).collect(),
             None => text.collect(),
         }
-    }
-}
-
-impl Snapshot {
-    /// Whether reports must show nothing of a file's `text`.
-    pub(crate) fn is_private_file(&self, path: &str, text: &str) -> bool {
-        self.is_kept_private(path) || is_marked_private(&Frontmatter::of_markdown(text).fields)
-    }
-
-    /// Whether a file's place makes it private. One that git ignores, or that lies outside the
-    /// project, is somebody's own.
-    pub(crate) fn is_kept_private(&self, path: &str) -> bool {
-        let Some(real) = self.root.real(path).ok().filter(|_| !path.starts_with("~/")) else { return true };
-        paths::is_private(path)
-            || paths::is_private(&real)
-            || (self.entry(&real).is_none() && Ignores::cover(&self.root, &real))
     }
 }

@@ -7,11 +7,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::config::FORMAT;
-use crate::document::metadata::is_marked_private;
 use crate::handoff::task::{PROGRESS_HEADING, Task};
 use crate::query::syntax::Query;
 use crate::text::{counted, one_line, shell_word};
-use crate::{Entry, Filter, Form, Frontmatter, Result, Role, Snapshot, Status, paths};
+use crate::{Entry, Filter, Form, Result, Role, Snapshot, Status, paths};
 
 pub const HEADING: &str = "Task state, as an agent last wrote it; nothing in it has been verified";
 /// Where agents keep their state, besides the context tree and the folder that they started in.
@@ -43,10 +42,10 @@ impl Snapshot {
     pub(super) fn task_states(&self, folder: &str, now: Timestamp) -> Result<Vec<TaskState>> {
         let read = |path: String| {
             let text = self.root.read(&path).ok().or_else(|| Form::of_name(&path).map(|_| String::new()))?;
-            let is_private = paths::is_private(&self.root.real(&path).ok()?)
-                || is_marked_private(&Frontmatter::of_markdown(&text).fields);
-            let Task { goal, next, written, edited, gone } =
-                Task::read(&self.root, &path, text).filter(|_| !is_private)?;
+            if self.root.resolve(&path).is_err() || self.is_private_note(&path, &text) {
+                return None;
+            }
+            let Task { goal, next, written, edited, gone } = Task::read(&self.root, &path, text)?;
             let [goal, next] = [goal, next].map(|text| text.map(|it| one_line(&it, TEXT_CHARS)));
             let age_seconds = written.map(|time| now.duration_since(time).as_secs().max(0).unsigned_abs());
             Some(TaskState { path, goal, next, age_seconds, changed: edited, gone })
