@@ -60,6 +60,11 @@ pub fn day_of(time: Timestamp) -> Date {
     TimeZone::UTC.to_datetime(time).date()
 }
 
+/// The whole days from `since` to `now`; 0 if `since` is the later.
+pub fn days_between(since: Timestamp, now: Timestamp) -> usize {
+    (now.duration_since(since).as_hours() / 24).try_into().unwrap_or(0)
+}
+
 fn spelled(text: &str, day: &str) -> Option<Timestamp> {
     let parsed = TIMES.iter().find_map(|time| strtime::parse([day, time].concat(), text).ok())?;
     // A two-digit year would pass for the first century.

@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind, Result, Root};
 const EMPTY_VARIABLE: &str = "CTXDEX_EMPTY";
 
 /// Runs git in the project and returns what it printed.
-pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
+fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
     let output = command(root, arguments)
         .output()
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")))?;
@@ -16,6 +16,11 @@ pub fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
         return Err(Error::invalid(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())));
     }
     Ok(output.stdout)
+}
+
+/// The one line that a command prints, without its line end.
+pub fn line(root: &Root, arguments: &[&str]) -> Result<String> {
+    Ok(String::from_utf8_lossy(&run(root, arguments)?).trim_end_matches('\n').into())
 }
 
 /// The tracked files that differ from how `revision` has them, as project paths.

@@ -91,6 +91,16 @@ pub fn thousands(number: usize) -> String {
     }
 }
 
+/// A count of tokens, as `1,234`, or as `~1,234` if it is an estimate.
+pub fn figure(tokens: usize, estimated: bool) -> String {
+    format!("{}{}", if estimated { "~" } else { "" }, thousands(tokens))
+}
+
+/// The line that ends a list of `total` items of which only `shown` are printed, if any are left.
+pub fn rest_in_json(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("and {} more (--json lists them)", thousands(total - shown)))
+}
+
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
@@ -100,6 +110,15 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates.into_iter().map(|it| (strsim::jaro_winkler(&key(typed), &key(it)), it));
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
+}
+
+/// What to tell someone who `typed` none of the `known` names.
+pub fn spelling_advice<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known = Vec::from_iter(known);
+    match closest(typed, known.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("expected {}", known.join(", ")),
+    }
 }
 
 /// `text` as one word of a POSIX shell command, for the commands that output suggests.

@@ -67,8 +67,7 @@ impl Snapshot {
             !file.is_listed() && real.iter().chain([&file.path]).any(|path| patterns.is_match(path))
         };
         let notice = |file: &Loaded| {
-            let (path, line) = match (&file.importer, self.config.origin("context.budget.always_load.files"))
-            {
+            let (path, line) = match (&file.importer, self.config.always_load_origin()) {
                 (Some((path, line)), _) => (path.as_str(), *line),
                 (None, Some(origin)) if file.via == ALWAYS_LOAD => origin,
                 (None, _) => (file.path.as_str(), 1),

@@ -4,7 +4,7 @@ mod agents;
 mod diff;
 mod first_turn;
 mod html;
-pub(crate) mod report;
+mod report;
 mod way_back;
 
 use serde::Serialize;
@@ -182,7 +182,7 @@ impl Snapshot {
                 largest_sections(&loaded.documents)
             },
             target_origin: self.config.origin("context.budget.target_tokens"),
-            is_configured: self.config.origin("context.budget.always_load.files").is_some(),
+            is_configured: self.config.always_load_origin().is_some(),
             index_tokenizer: self.tokenizer(),
         })
     }

@@ -6,7 +6,7 @@ use super::agents::write_agents;
 use super::{Budget, BudgetStatus, LoadedFile};
 use crate::Tokenizer;
 use crate::config::OWN_FILE;
-use crate::text::{counted, thousands};
+use crate::text::{counted, figure, rest_in_json, thousands};
 
 const BAR_WIDTH: usize = 20;
 const LISTED_DESCRIPTIONS: usize = 10;
@@ -149,10 +149,6 @@ impl fmt::Display for Budget {
     }
 }
 
-pub(crate) fn figure(tokens: usize, estimated: bool) -> String {
-    format!("{}{}", if estimated { "~" } else { "" }, thousands(tokens))
-}
-
 pub(super) fn counted_by(tokenizer: Tokenizer, estimated: bool) -> String {
     format!("{tokenizer}{}", if estimated { ", estimated" } else { "" })
 }
@@ -175,8 +171,5 @@ pub(super) fn write_remarks<'a>(
         writeln!(f)?;
     }
     remarks.iter().take(LISTED_REMARKS).try_for_each(|remark| writeln!(f, "{remark}"))?;
-    match remarks.len().saturating_sub(LISTED_REMARKS) {
-        0 => Ok(()),
-        more => writeln!(f, "and {} more (--json lists them)", thousands(more)),
-    }
+    rest_in_json(remarks.len(), LISTED_REMARKS).map_or(Ok(()), |rest| writeln!(f, "{rest}"))
 }

@@ -6,10 +6,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::first_turn::FirstTurn;
-use super::report::figure;
 use crate::config::FORMAT;
 use crate::hosts::AGENTS_FILE;
-use crate::text::{counted, thousands};
+use crate::text::{counted, figure, rest_in_json, thousands};
 use crate::{BudgetRequest, Document, Host, Result, Role, Snapshot, paths};
 
 /// What a section that is moved leaves behind: a line that says where it is and when to read it.
@@ -167,9 +166,6 @@ impl fmt::Display for WayBack {
             let [tokens, total] = [it.tokens, it.total].map(|it| figure(it, self.estimated));
             writeln!(f, "{tokens:>8}  {total:>8}  {it}")?;
         }
-        match self.moves.len().saturating_sub(LISTED_MOVES) {
-            0 => Ok(()),
-            more => writeln!(f, "{:20}and {} more (--json lists them)", "", thousands(more)),
-        }
+        rest_in_json(self.moves.len(), LISTED_MOVES).map_or(Ok(()), |rest| writeln!(f, "{:20}{rest}", ""))
     }
 }

@@ -22,7 +22,7 @@ impl Snapshot {
         let own = self.budget(&BudgetRequest::default())?;
         let mut loading =
             Loading { breaches: self.shared_cap_cuts(files)?, totals: Vec::new(), files: Vec::new() };
-        if let Some((file, line)) = self.config.origin("context.budget.always_load.files") {
+        if let Some((file, line)) = self.config.always_load_origin() {
             let missing = |path| {
                 breach(
                     file,

@@ -10,12 +10,11 @@ impl Checked {
     /// A workflow command for each finding, then the totals. GitHub wants paths from the top of
     /// the repository that `root` lies in.
     pub fn to_github(&self, root: &Root) -> String {
-        let prefix = git::run(root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
-        let prefix = String::from_utf8_lossy(&prefix);
+        let prefix = git::line(root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
         let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let annotation = |Finding { path, line, rule, severity, message, fix }: &Finding| {
-            let file = property(&[prefix.trim_end_matches('\n'), path].concat());
+            let file = property(&format!("{prefix}{path}"));
             let text = data(&format!("{message}\nFix: {fix}"));
             format!("::{severity} file={file},line={line},title=ctxdex {rule}::{text}\n")
         };

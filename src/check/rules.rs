@@ -55,11 +55,8 @@ impl Rules {
         for (name, level) in rules.into_iter().filter(|(name, level)| name != "*" || !level.is_empty()) {
             let error = |cause: String| config.error(&format!("{SECTION}.rules.{name}"), cause);
             if !DATA.rules.contains_key(&text::key(&name)) {
-                let names = || DATA.rules.keys().map(String::as_str);
-                return Err(error(match text::closest(&name, names()) {
-                    Some(meant) => format!("no such rule; did you mean `{meant}`?"),
-                    None => format!("no such rule; expected {}", names().collect::<Vec<_>>().join(", ")),
-                }));
+                let advice = text::spelling_advice(&name, DATA.rules.keys().map(String::as_str));
+                return Err(error(format!("no such rule; {advice}")));
             }
             let severity = match text::key(&level).as_str() {
                 "error" => Some(Severity::Error),

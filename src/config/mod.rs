@@ -106,6 +106,11 @@ impl Config {
         self.settings.origins.get(key).copied()
     }
 
+    /// Where the project lists its always-load files. Only then is a missing one a mistake.
+    pub(crate) fn always_load_origin(&self) -> Option<(&'static str, usize)> {
+        self.origin("context.budget.always_load.files")
+    }
+
     /// An error about the value of `key`, naming the place where it is set.
     pub(crate) fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
         self.settings.error(key, cause)

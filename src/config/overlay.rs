@@ -61,11 +61,7 @@ impl Overlay<'_> {
             return Ok(());
         }
         let place = if table.is_empty() { String::new() } else { format!(" in [{table}]") };
-        let keys = || schema.keys().map(String::as_str);
-        let advice = match text::closest(key, keys()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("expected {}", keys().collect::<Vec<_>>().join(", ")),
-        };
+        let advice = text::spelling_advice(key, schema.keys().map(String::as_str));
         Err(self.error(offset, format!("unknown key `{key}`{place}; {advice}")))
     }
 

@@ -26,18 +26,18 @@ impl History {
             arguments.extend(settings.iter().map(String::as_str));
             arguments.extend(command.iter().chain(&shared));
             arguments.extend(folders.iter().map(String::as_str));
-            git::run(root, &arguments).map(|output| String::from_utf8_lossy(&output).into_owned())
+            git::listed(root, &arguments)
         };
         let (log, edited) = rayon::join(
             || run(&[], &["log", "--root", "--no-follow", "--format=@%at", "--name-status"]),
             || run(&git::without_filters(root), &["diff", "--name-only", "--ignore-submodules"]),
         );
         let mut changes: HashMap<String, Change> =
-            edited?.split_terminator('\0').map(|path| (path.into(), Change::Uncommitted)).collect();
+            edited?.into_iter().map(|path| (path, Change::Uncommitted)).collect();
 
         // Newest first: a commit's `@time`, then a status and a path for each of its files.
         let (log, mut time) = (log?, Timestamp::MAX);
-        let mut fields = log.split_terminator('\0');
+        let mut fields = log.iter().map(String::as_str);
         while let Some(field) = fields.next().map(str::trim) {
             if let Some(seconds) = field.strip_prefix('@') {
                 time = seconds.parse().ok().and_then(|it| Timestamp::from_second(it).ok()).unwrap_or(time);

@@ -3,8 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Candidate, GroomAction, Grooming};
-use crate::budget::report::figure;
-use crate::text::{counted, markdown_text, one_line, thousands};
+use crate::text::{counted, figure, markdown_text, one_line, thousands};
 
 const REASON_CHARS: usize = 300;
 

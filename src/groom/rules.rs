@@ -262,10 +262,6 @@ fn among<T: fmt::Display>(noun: &str, typed: &str, known: impl IntoIterator<Item
     if let Some(at) = known.iter().position(|(name, _)| *name == text::key(typed)) {
         return Ok(known.swap_remove(at).1);
     }
-    let names: Vec<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
-    let advice = match text::closest(typed, names.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("expected {}", names.join(", ")),
-    };
+    let advice = text::spelling_advice(typed, known.iter().map(|(name, _)| name.as_str()));
     Err(Error::invalid(format!("there is no {noun} `{typed}`; {advice}")))
 }

@@ -9,14 +9,12 @@ use jiff::Timestamp;
 use super::history::{Change, History};
 use super::rules::Rules;
 use super::{Candidate, GroomAction, GroomRule};
-use crate::date::day_of;
+use crate::date::{day_of, days_between};
 use crate::document::links::file_target;
 use crate::graph::{Edge, Graph};
 use crate::scan::Sweep;
 use crate::text::counted;
 use crate::{Document, Entry, Link, Relation, Result, Role, Snapshot, Status, paths};
-
-const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 pub(super) struct Survey<'a> {
     pub snapshot: &'a Snapshot,
@@ -90,8 +88,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn age_since(&self, since: Timestamp) -> Age {
-        let days = (self.now.as_second() - since.as_second()).max(0) / DAY_SECONDS;
-        Age { since, days: days as usize, is_from_git: false }
+        Age { since, days: days_between(since, self.now), is_from_git: false }
     }
 
     /// Whether git was asked for dates, and had none.

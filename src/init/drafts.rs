@@ -113,6 +113,5 @@ impl<'a> Drafts<'a> {
 
 /// Nearest first, without the root.
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(paths::parent(path)), |it| Some(paths::parent(it)))
-        .take_while(|it| !it.is_empty())
+    paths::ancestors(path).skip(1).take_while(|it| !it.is_empty())
 }

@@ -64,13 +64,11 @@ impl Work<'_> {
     pub fn seen_by_git(&self, base: Option<&str>) -> Result<Option<Vec<String>>> {
         let worktree = self.worktree();
         let checkout = worktree.as_ref().unwrap_or(self.root);
-        let commit = |root, arguments: &[&str]| {
-            git::run(root, arguments).map(|it| String::from_utf8_lossy(&it).trim().to_owned())
-        };
         let base = match base {
             Some(given) => given.into(),
             None if worktree.as_ref().is_some_and(|it| it.path().join(".git").is_file()) => {
-                commit(checkout, &["merge-base", "HEAD", &commit(self.root, &["rev-parse", "HEAD"])?])?
+                let head = git::line(self.root, &["rev-parse", "HEAD"])?;
+                git::line(checkout, &["merge-base", "HEAD", &head])?
             }
             None => return Ok(None),
         };

@@ -4,11 +4,9 @@ use jiff::Timestamp;
 
 use super::StartRequest;
 use crate::config::FORMAT;
-use crate::date::day_of;
+use crate::date::{day_of, days_between};
 use crate::text::counted;
 use crate::{Document, Filter, Result, Role, Snapshot};
-
-const SECONDS_A_DAY: i64 = 24 * 60 * 60;
 
 pub struct Handover {
     pub path: String,
@@ -56,8 +54,8 @@ impl Snapshot {
 
 fn remark(date: Option<Timestamp>, now: Timestamp) -> String {
     let Some(date) = date else { return "the newest handover".into() };
-    match usize::try_from((now.as_second() - date.as_second()) / SECONDS_A_DAY) {
-        Ok(days @ 1..) => format!("the newest handover, of {}, {} old", day_of(date), counted(days, "day")),
-        _ => format!("the newest handover, of {}", day_of(date)),
+    match days_between(date, now) {
+        0 => format!("the newest handover, of {}", day_of(date)),
+        days => format!("the newest handover, of {}, {} old", day_of(date), counted(days, "day")),
     }
 }

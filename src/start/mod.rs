@@ -17,7 +17,7 @@ use self::page::{Page, Room};
 pub use self::task_state::TaskState;
 use crate::hosts::survey::{Loaded, Survey};
 use crate::query::list::keep_first;
-use crate::text::{shell_word, thousands};
+use crate::text::{figure, shell_word, thousands};
 use crate::{BudgetStatus, Entry, Host, Item, Result, Role, Snapshot, Status, Tokenizer};
 
 const LISTED_WORK: usize = 10;
@@ -92,7 +92,7 @@ impl Snapshot {
         let mut notes: Vec<String> =
             hosts.cuts.iter().filter(|it| !it.is_of_list).map(ToString::to_string).collect();
         notes.extend(always.problems.iter().map(ToString::to_string));
-        if self.config.origin("context.budget.always_load.files").is_some() {
+        if self.config.always_load_origin().is_some() {
             notes.extend(
                 always.missing.iter().map(|path| format!("{path} is to be always loaded, but is missing")),
             );
@@ -194,12 +194,11 @@ impl Snapshot {
             BudgetStatus::OverTarget => ("target", limits.target_tokens),
             BudgetStatus::OverMax => ("max", limits.max_tokens),
         };
-        let mark = if opening.estimated { "~" } else { "" };
         let agent = host.map(|host| format!(" --agent {}", host.name())).unwrap_or_default();
         Some(format!(
-            "With handover and work in progress, a session starts with {mark}{} tokens, \
+            "With handover and work in progress, a session starts with {} tokens, \
              over the {name} of {}; see `ctxdex budget{agent}`.",
-            thousands(opening.total),
+            figure(opening.total, opening.estimated),
             thousands(limit)
         ))
     }

@@ -129,12 +129,12 @@ impl<'a> Blob<'a> {
 }
 
 fn commit_named(project: &Root, revision: &str) -> Result<String> {
-    git::run(project, &["rev-parse", "--git-dir"])
+    git::line(project, &["rev-parse", "--git-dir"])
         .map_err(|error| error.with_hint("--diff works in a git repository"))?;
     let verify = |name: &str| {
         let id =
-            git::run(project, &["rev-parse", "--verify", "--quiet", "--short", "--end-of-options", name]);
-        Some(String::from_utf8(id.ok()?).ok()?.trim().to_owned()).filter(|id| !id.starts_with('^'))
+            git::line(project, &["rev-parse", "--verify", "--quiet", "--short", "--end-of-options", name]);
+        id.ok().filter(|id| !id.starts_with('^'))
     };
     // In two steps, because in `:/fix typo` a suffix would be part of the search.
     verify(revision).and_then(|id| verify(&format!("{id}^{{commit}}"))).ok_or_else(|| {

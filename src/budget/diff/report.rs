@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{BudgetDiff, Comparison, CostChange};
-use crate::budget::report::{counted_by, figure};
-use crate::text::{counted, markdown_text, thousands};
+use crate::budget::report::counted_by;
+use crate::text::{counted, figure, markdown_text, thousands};
 use crate::{Budget, BudgetStatus};
 
 /// Few enough that a comment with every host stays under GitHub's 65,536 characters.

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::choose::Choice;
 use self::ledger::Ledger;
 use self::relocate::Relocation;
-use crate::text::{counted, thousands};
+use crate::text::{counted, rest_in_json};
 use crate::{Error, ErrorKind, GroomRule, Problem, Project, Result, Snapshot, paths};
 
 const LOCK: &str = "groom.lock";
@@ -220,10 +220,6 @@ fn write_list(
     lines: impl ExactSizeIterator<Item = String>,
     limit: usize,
 ) -> fmt::Result {
-    let unlisted = lines.len().saturating_sub(limit);
-    lines.take(limit).try_for_each(|line| writeln!(f, "  {line}"))?;
-    if unlisted > 0 {
-        writeln!(f, "  and {} more (--json lists all)", thousands(unlisted))?;
-    }
-    Ok(())
+    let rest = rest_in_json(lines.len(), limit);
+    lines.take(limit).chain(rest).try_for_each(|line| writeln!(f, "  {line}"))
 }

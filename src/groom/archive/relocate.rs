@@ -207,7 +207,7 @@ fn remove_empty_folders<'a>(snapshot: &Snapshot, files: impl Iterator<Item = &'a
             && snapshot.roots().iter().all(|it| it != folder)
     };
     for folder in folders_of(files).into_iter().rev() {
-        for folder in std::iter::successors(Some(folder), |it| Some(paths::parent(it))).take_while(is_ours) {
+        for folder in paths::ancestors(folder).take_while(is_ours) {
             // This fails unless the folder is empty.
             let _ = snapshot.root.resolve(folder).map(fs::remove_dir);
         }
