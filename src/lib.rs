@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+mod breach;
 mod budget;
 mod catalog;
 mod check;
@@ -51,6 +52,7 @@ mod tokens;
 mod watch;
 mod words;
 
+pub use breach::Breach;
 pub use budget::*;
 #[cfg(fuzzing)]
 #[doc(hidden)]
@@ -64,7 +66,7 @@ pub use document::{
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
 pub use groom::*;
-pub use handoff::{Breach, Form};
+pub use handoff::Form;
 pub use hosts::{Concern, Cut, Host, Import, ImportSyntax, Notice, Unit, find_imports};
 pub use init::{Action, Edit, InitRequest, Setup};
 pub use load::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Scope, breach};
+use super::Scope;
 use crate::config::FORMAT;
 use crate::handoff::record::Record;
 use crate::packet::rules::{self, FileKind};
@@ -56,7 +56,9 @@ impl Snapshot {
             .filter(is_local)
             .filter(|path| files.all.contains(*path) && !paths::is_private(path));
         let mut breaches: Vec<Breach> = committed
-            .map(|path| breach(path, 1, "scratch-file", "git tracks this file, which belongs to one session"))
+            .map(|path| {
+                Breach::new(path, 1, "scratch-file", "git tracks this file, which belongs to one session")
+            })
             .collect();
 
         let found = files
@@ -85,7 +87,7 @@ impl Snapshot {
             Ok(text) => text,
             // The index has said so already.
             Err(_) if self.entry(path).is_some() => return Vec::new(),
-            Err(error) => return vec![breach(path, 1, "unreadable", error.to_string())],
+            Err(error) => return vec![Breach::new(path, 1, "unreadable", error.to_string())],
         };
         let is_json = form.is_none() && paths::has_extension(path, &["json"]);
         match is_json.then(|| run_file_breaches(path, &text)).flatten() {

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Scope, breach};
+use super::Scope;
 use crate::config::FORMAT;
 use crate::graph::Graph;
 use crate::{Breach, Document, Entry, Link, Relation, Role, Snapshot, paths, text};
@@ -66,7 +66,7 @@ impl Snapshot {
                 }
                 _ => return None,
             };
-            Some(breach(path, line, rule, message))
+            Some(Breach::new(path, line, rule, message))
         };
 
         let mut breaches = Vec::new();

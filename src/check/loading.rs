@@ -1,7 +1,7 @@
 //! What is wrong with the start of a session: its cost, its imports, and what a host would cut.
 
+use super::Scope;
 use super::files::ProjectFiles;
-use super::{Scope, breach};
 use crate::hosts::AGENTS_FILE;
 use crate::hosts::caps::Reach;
 use crate::hosts::profile::Source;
@@ -24,7 +24,7 @@ impl Snapshot {
             Loading { breaches: self.shared_cap_cuts(files)?, totals: Vec::new(), files: Vec::new() };
         if let Some((file, line)) = self.config.always_load_origin() {
             let missing = |path| {
-                breach(
+                Breach::new(
                     file,
                     line,
                     "missing-file",
@@ -72,7 +72,7 @@ impl Snapshot {
                     let place =
                         if folder.is_empty() { String::new() } else { format!("started in {folder}/, ") };
                     if breaches.iter().all(|known| (&known.path, known.line) != (path, *line)) {
-                        breaches.push(breach(path, *line, rule, place + message));
+                        breaches.push(Breach::new(path, *line, rule, place + message));
                     }
                 }
             }
@@ -89,12 +89,12 @@ fn over_budget(budget: &Budget) -> Option<Breach> {
         (None, BudgetStatus::OverTarget) => ("over-target", budget.verdict()),
         (None, BudgetStatus::OverMax) => ("over-max", budget.verdict()),
     };
-    Some(breach(&budget.files.iter().max_by_key(|file| file.tokens)?.path, 1, rule, message))
+    Some(Breach::new(&budget.files.iter().max_by_key(|file| file.tokens)?.path, 1, rule, message))
 }
 
 /// How much of a skill list a host keeps depends on the model, so that loss is not certain.
 fn breach_of_cut(cut: &Cut) -> Breach {
-    breach(&cut.path, cut.line, if cut.is_of_list { "skill-list-cut" } else { "host-cut" }, &cut.message)
+    Breach::new(&cut.path, cut.line, if cut.is_of_list { "skill-list-cut" } else { "host-cut" }, &cut.message)
 }
 
 fn breach_of_notice(Notice { path, line, rule, message }: &Notice) -> Breach {
@@ -104,5 +104,5 @@ fn breach_of_notice(Notice { path, line, rule, message }: &Notice) -> Breach {
         Concern::OnDemandLoaded => "on-demand-loaded",
         Concern::AgentsFileUnread => "agents-file-unread",
     };
-    breach(path, *line, rule, message)
+    Breach::new(path, *line, rule, message)
 }

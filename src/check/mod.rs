@@ -12,7 +12,7 @@ mod tree;
 use serde::Serialize;
 
 use self::rules::Rules;
-use crate::{Breach, Error, Form, Result, Snapshot, paths};
+use crate::{Error, Form, Result, Snapshot, paths};
 
 /// What to check.
 #[derive(Clone, Debug, Default)]
@@ -115,8 +115,4 @@ impl Finding {
     fn order(&self) -> impl Ord {
         (self.severity, self.rule, &self.path, self.line, &self.message)
     }
-}
-
-fn breach(path: &str, line: usize, rule: &'static str, message: impl Into<String>) -> Breach {
-    Breach { path: path.into(), line, rule, message: message.into() }
 }

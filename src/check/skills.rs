@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::Scope;
 use super::rules::DATA;
-use super::{Scope, breach};
 use crate::text::{one_line, thousands};
 use crate::{Breach, Entry, Frontmatter, Node, Role, Snapshot, paths};
 
@@ -52,7 +52,7 @@ impl Snapshot {
             thousands(lines),
             thousands(most_tokens)
         );
-        (tokens > most_tokens || lines > most_lines).then(|| breach(path, line, "skill-size", message))
+        (tokens > most_tokens || lines > most_lines).then(|| Breach::new(path, line, "skill-size", message))
     }
 }
 
@@ -61,7 +61,7 @@ fn field_breaches(path: &str, fields: &Node) -> Vec<Breach> {
     let field = |key| fields.get(key).and_then(|node| Some((node.line, node.text()?)));
     let mut breaches = Vec::new();
     for key in ["name", "description"].into_iter().filter(|key| field(key).is_none()) {
-        breaches.push(breach(path, 1, RULE, format!("the skill has no `{key}`")));
+        breaches.push(Breach::new(path, 1, RULE, format!("the skill has no `{key}`")));
     }
     for (key, most) in
         [("name", limits.name), ("description", limits.description), ("compatibility", limits.compatibility)]
@@ -72,7 +72,7 @@ fn field_breaches(path: &str, fields: &Node) -> Vec<Breach> {
         if length > most {
             let message =
                 format!("`{key}` has {} characters; the limit is {}", thousands(length), thousands(most));
-            breaches.push(breach(path, line, RULE, message));
+            breaches.push(Breach::new(path, line, RULE, message));
         }
     }
     if let Some((line, name)) = field("name") {
@@ -83,9 +83,9 @@ fn field_breaches(path: &str, fields: &Node) -> Vec<Breach> {
             let message = format!(
                 "the name `{shown}` must be lower-case letters and digits, with single hyphens between"
             );
-            breaches.push(breach(path, line, RULE, message));
+            breaches.push(Breach::new(path, line, RULE, message));
         } else if !folder.is_empty() && one_line(folder, limits.name) != shown {
-            breaches.push(breach(
+            breaches.push(Breach::new(
                 path,
                 line,
                 RULE,

@@ -1,6 +1,5 @@
 //! What the index already knows to be wrong, and the pages that are out of date.
 
-use super::breach;
 use crate::document::generated::BEGIN;
 use crate::text::counted;
 use crate::{Breach, Flaw, Problem, Role, Snapshot, StalePage, scan};
@@ -34,7 +33,7 @@ impl Snapshot {
         if !pages.any(|page| self.root.read(page.path()).is_ok_and(|text| text.contains(BEGIN))) {
             let message =
                 format!("no index page has been generated yet; {} would be", counted(stale.len(), "page"));
-            return vec![breach(&top.path, 1, "no-index", message)];
+            return vec![Breach::new(&top.path, 1, "no-index", message)];
         }
         let report = |StalePage { path, current, wanted }: &StalePage| {
             let (line, message) = match (current, wanted) {
@@ -45,7 +44,7 @@ impl Snapshot {
                     (current.lines().count().clamp(1, same + 1), "the index page is out of date")
                 }
             };
-            breach(path, line, "stale-index", message)
+            Breach::new(path, line, "stale-index", message)
         };
         stale.iter().map(report).collect()
     }

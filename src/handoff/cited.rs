@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 
 use jiff::Timestamp;
 
-use super::Breach;
 use super::labels::{self, Line};
-use crate::{Root, git, paths};
+use crate::{Breach, Root, git, paths};
 
 const GONE_WORDS: [&str; 4] = ["deleted", "removed", "renamed", "moved"];
 
@@ -98,11 +97,9 @@ impl<'a> Source<'a> {
             let pending = git::changed_since(self.root, "HEAD").unwrap_or_default();
             absent.retain(|it| !pending.contains(&it.path));
         }
-        let breach = |it: &Cited| Breach {
-            path: self.path.into(),
-            line: it.line,
-            rule: Breach::MISSING_PATH,
-            message: format!("{} does not exist in the project", it.path),
+        let breach = |it: &Cited| {
+            let message = format!("{} does not exist in the project", it.path);
+            Breach::new(self.path, it.line, Breach::MISSING_PATH, message)
         };
         absent.into_iter().map(breach).collect()
     }
@@ -110,12 +107,8 @@ impl<'a> Source<'a> {
     /// A breach if any of the files that the evidence on `line` is about was edited after it.
     pub fn stale(&self, line: usize, about: &[Cited], taken: Option<Timestamp>) -> Option<Breach> {
         let edited = self.edited(about, taken);
-        (!edited.is_empty()).then(|| Breach {
-            path: self.path.into(),
-            line,
-            rule: Breach::STALE_EVIDENCE,
-            message: format!("the evidence is older than the last edit of {}", edited.join(", ")),
-        })
+        let message = format!("the evidence is older than the last edit of {}", edited.join(", "));
+        (!edited.is_empty()).then(|| Breach::new(self.path, line, Breach::STALE_EVIDENCE, message))
     }
 
     /// Those of the files that were edited after `time`, or else after the handoff was written.

@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 use super::cited::{self, Cited, Source};
 use super::labels::{self, Line, Part};
 use super::record::{Record, member};
-use super::{Breach, Form, shape};
+use super::{Form, shape};
 use crate::document::value::same_key;
-use crate::{Node, Value, parse_date, paths};
+use crate::{Breach, Node, Value, parse_date, paths};
 
 pub const IN_PROGRESS: &str = "in-progress:";
 pub const PENDING: &str = "pending:";

@@ -9,27 +9,11 @@ pub(crate) mod record;
 pub(crate) mod shape;
 pub(crate) mod task;
 
-use std::fmt;
 use std::str::FromStr;
-
-use serde::Serialize;
 
 use self::cited::Source;
 use self::record::Record;
-use crate::{Error, Frontmatter, Result, Root, paths, text};
-
-/// A rule that a handed-over file breaks.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Breach {
-    /// The file.
-    pub path: String,
-    /// The line, counted from 1.
-    pub line: usize,
-    /// The rule's name.
-    pub rule: &'static str,
-    /// What is wrong.
-    pub message: String,
-}
+use crate::{Breach, Error, Frontmatter, Result, Root, paths, text};
 
 impl Breach {
     pub(crate) const FORM: &str = "handoff-form";
@@ -37,13 +21,7 @@ impl Breach {
     pub(crate) const STALE_EVIDENCE: &str = "stale-evidence";
 
     pub(crate) fn form(path: &str, line: usize, message: String) -> Self {
-        Self { path: path.into(), line, rule: Self::FORM, message }
-    }
-}
-
-impl fmt::Display for Breach {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {} [{}]", self.path, self.line, self.message, self.rule)
+        Self::new(path, line, Self::FORM, message)
     }
 }
 

@@ -1,9 +1,8 @@
 //! The handoffs that are written as text: the block, the report, the verdict and the pulse log.
 
-use super::Breach;
 use super::cited::{self, Cited, Source};
 use super::labels::{self, Line, Part};
-use crate::{parse_date, text};
+use crate::{Breach, parse_date, text};
 
 const BLOCK_FIELDS: [&str; 5] = ["Status", "Changes", "Verified", "Blockers", "Next"];
 const BLOCK_STATES: [&str; 3] = ["complete", "partial", "blocked"];

@@ -4,8 +4,7 @@ use std::cell::OnceCell;
 
 use serde_json::Value;
 
-use super::Breach;
-use crate::{Frontmatter, Node};
+use crate::{Breach, Frontmatter, Node};
 
 /// A file's data. Places in it are JSON pointers, such as `/agents/0/role`.
 pub struct Record {
@@ -57,7 +56,7 @@ impl Record {
     }
 
     pub fn breach(&self, rule: &'static str, pointer: &str, message: impl Into<String>) -> Breach {
-        Breach { path: self.path.clone(), line: self.line(pointer), rule, message: message.into() }
+        Breach::new(&self.path, self.line(pointer), rule, message)
     }
 
     /// A breach of the file's form. `cause` goes on from the name of the value.

@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Breach;
 use super::record::{Record, member};
-use crate::text;
+use crate::{Breach, text};
 
 static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
     toml::from_str(include_str!("../../config/handoff.toml")).expect("handoff.toml is valid")
