@@ -1,8 +1,8 @@
 //! Indexes a project's context tree, holds what is always loaded to a token budget, and hands an
 //! agent just what its task needs.
 //!
-//! A [`Project`] gives [`Snapshot`]s that reflect the files as they are. Each feature is a method
-//! of the snapshot, and each result prints as compact text and serialises as the CLI's JSON.
+//! A [`Project`] gives [`Snapshot`]s that reflect the files as they are. Nearly every feature is a
+//! method of the snapshot. Each result prints as compact text and serialises as the CLI's JSON.
 //!
 //! ```
 //! use ctxdex::{Project, Search};
@@ -53,30 +53,40 @@ mod watch;
 mod words;
 
 pub use breach::Breach;
-pub use budget::*;
+pub use budget::{
+    Budget, BudgetDiff, BudgetPage, BudgetRequest, BudgetStatus, Budgets, Comparison, CostChange, CostDiff,
+    CostlySection, LoadedFile, Offload, Tally, WayBack,
+};
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use catalog::splice::splice;
-pub use catalog::*;
-pub use check::*;
+pub use catalog::{Indexed, Pages, StalePage};
+pub use check::{CheckRequest, Checked, Finding, Severity};
 pub use config::{BudgetConfig, Config, IndexConfig};
 pub use date::parse_date;
 pub use document::{
     Document, Frontmatter, Link, Metadata, Node, Outline, Relation, Role, Section, Status, Value,
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
-pub use groom::*;
+pub use groom::{
+    ArchiveRequest, Candidate, Chosen, GroomAction, GroomRequest, GroomRule, Grooming, Held, Move, Moves,
+    RestoreRequest, Skipped, Undecided,
+};
 pub use handoff::Form;
 pub use hosts::{Concern, Cut, Host, Import, ImportSyntax, Notice, Unit, find_imports};
-pub use init::{Action, Edit, InitRequest, Setup};
-pub use load::*;
-pub use packet::*;
+pub use init::{Edit, EditAction, InitRequest, Setup};
+pub use load::{Load, Loaded, Omitted, Part};
+pub use packet::{
+    AcceptRequest, Acceptance, BuiltPacket, Carrier, Drift, Isolation, IssuedOrder, LineSpan, OrderRequest,
+    OrderState, OrderStatus, PacketRequest, Prompt, Reference, RosterRequest, RunFile, RunStatus,
+    StaleReference, Verification, Workspace, WrittenRoster,
+};
 pub use project::{Progress, Project};
-pub use query::*;
+pub use query::{Fetched, Filter, Get, Got, Hit, Hits, Item, Listing, Reason, Search};
 pub use root::Root;
 pub use semantic::{Coverage, Embed};
 pub use snapshot::Snapshot;
-pub use start::*;
+pub use start::{HookCall, Opening, OpeningFile, StartRequest, TaskState};
 pub use store::Entry;
 pub use store::refresh::Changes;
 pub use text::printable;

@@ -75,7 +75,7 @@ impl Args {
             (Some(revision), _) => {
                 let diff = snapshot.budget_diff(budget, &request, revision)?;
                 match self.format {
-                    Some(Format::Markdown) => session.print_text(&diff.markdown().to_string()),
+                    Some(Format::Markdown) => session.print_text(&diff.to_markdown()),
                     Some(Format::Text) | None => session.print(&diff),
                 }
             }

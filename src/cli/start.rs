@@ -43,7 +43,7 @@ impl Args {
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
-        let opening = snapshot.start(&StartRequest { host: self.agent, folder, ..request })?;
+        let opening = snapshot.start(&StartRequest { agent: self.agent, folder, ..request })?;
         opening.warnings.iter().for_each(warn);
         session.print(&opening)?;
         Ok(Outcome::finding_if(opening.status == BudgetStatus::OverMax))

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::kept::Kept;
-use super::{Action, Edit};
+use super::{Edit, EditAction};
 use crate::{Error, Result, Root, paths};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -61,9 +61,9 @@ impl<'a> Drafts<'a> {
     pub fn edits(&self) -> Vec<Edit> {
         let edit = |Draft { path, before, after, reasons, .. }: &Draft| {
             let action = match (before, after) {
-                (None, _) => Action::Create,
-                (_, None) => Action::Delete,
-                _ => Action::Update,
+                (None, _) => EditAction::Create,
+                (_, None) => EditAction::Delete,
+                _ => EditAction::Update,
             };
             let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default());
             // Settings may hold secrets, so the lines around a change are not shown.

@@ -11,7 +11,7 @@ mod report;
 
 use self::drafts::Drafts;
 use self::kept::Kept;
-pub use self::report::{Action, Edit, Setup};
+pub use self::report::{Edit, EditAction, Setup};
 use crate::config::OWN_FILE;
 use crate::hosts::{AGENTS_FILE, survey};
 use crate::{Config, Host, Project, Result, Root, find_imports, paths};

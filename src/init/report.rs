@@ -27,7 +27,7 @@ pub struct Edit {
     /// The file.
     pub path: String,
     /// What happens to it.
-    pub action: Action,
+    pub action: EditAction,
     /// What goes in or comes out, such as `MCP server`.
     pub what: Vec<String>,
     /// The changed lines, as the hunks of a unified diff.
@@ -37,7 +37,7 @@ pub struct Edit {
 /// What an [`Edit`] does to its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Action {
+pub enum EditAction {
     /// The file is new.
     Create,
     /// The rest of the file stays.
@@ -50,9 +50,9 @@ impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Edit { path, action, what, diff } in &self.edits {
             let (planned, done) = match action {
-                Action::Create => ("create", "Created"),
-                Action::Update => ("update", "Updated"),
-                Action::Delete => ("delete", "Deleted"),
+                EditAction::Create => ("create", "Created"),
+                EditAction::Update => ("update", "Updated"),
+                EditAction::Delete => ("delete", "Deleted"),
             };
             let what = what.join(", ");
             match self.dry_run {

@@ -57,7 +57,7 @@ impl HookCall {
         }
         let folder = self.folder().and_then(|it| project.root().strip(&it.canonicalize().ok()?));
         let request = StartRequest {
-            host: Some(self.caller),
+            agent: Some(self.caller),
             is_for_hook: true,
             folder: folder.unwrap_or(request.folder),
             ..request

@@ -26,7 +26,7 @@ const LISTED_WORK: usize = 10;
 #[derive(Clone, Debug, Default)]
 pub struct StartRequest {
     /// Leave out what this host loads by itself.
-    pub host: Option<Host>,
+    pub agent: Option<Host>,
     /// Keep under the host's cap on what a hook prints.
     pub is_for_hook: bool,
     /// The project's folder in which the host was started. Empty for the root.
@@ -82,7 +82,7 @@ impl Snapshot {
     /// The always-load files, the newest handover and the work in progress, within `max_tokens`.
     pub fn start(&self, request: &StartRequest) -> Result<Opening> {
         let limits = &self.config.budget;
-        let host = request.host;
+        let host = request.agent;
         let tokenizer = host.map_or(limits.tokenizer, |host| host.tokenizer().unwrap_or_default());
         let hosts =
             host.map(|host| self.survey(host, &request.folder, false)).transpose()?.unwrap_or_default();

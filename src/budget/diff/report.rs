@@ -13,8 +13,8 @@ const DOCUMENTS: &str = "All documents";
 
 impl BudgetDiff {
     /// The report for a pull request: a table of totals, then the files behind each.
-    pub fn markdown(&self) -> impl fmt::Display {
-        Markdown(self)
+    pub fn to_markdown(&self) -> String {
+        Markdown(self).to_string()
     }
 
     /// Each comparison with its title, and for a session its present budget.
