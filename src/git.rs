@@ -61,6 +61,8 @@ pub fn command(root: &Root, arguments: &[&str]) -> Command {
     git.current_dir(root.path())
         // A checkout's own git config must not get to run programs.
         .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
+        // A bare repository can be committed as plain files, with a config that names any work tree.
+        .args(["-c", "safe.bareRepository=explicit"])
         .args(["-c", "core.quotePath=false", "--no-optional-locks"])
         .args(arguments)
         .env(EMPTY_VARIABLE, "")

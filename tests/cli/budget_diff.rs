@@ -190,3 +190,14 @@ fn anything_but_one_commit_is_refused() {
     assert_eq!(run.code, 2);
     assert_has(&run.stderr, "--diff works in a git repository");
 }
+
+#[test]
+fn a_repository_among_the_projects_own_files_is_not_asked() {
+    let project = Sandbox::with(&[("AGENTS.md", "Fire slowly.\n")]);
+    project.git(&["init", "-q", "--bare", "."]);
+    project.git(&["--git-dir=.", "--work-tree=.", "add", "AGENTS.md"]);
+    project.git(&["--git-dir=.", "--work-tree=.", "commit", "-qm", "Start"]);
+    let run = project.run(&["budget", "--diff", "HEAD"]);
+    assert_eq!(run.code, 2, "{run:#?}");
+    assert_has(&run.stderr, "bare repository");
+}
