@@ -60,6 +60,11 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
     composed(&line).into()
 }
 
+/// All of `text`, on one line.
+pub fn unbroken(text: &str) -> String {
+    one_line(text, text.len() + 1)
+}
+
 /// `text` with the control characters that could steer a terminal made visible.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers = |c: char| c.is_control() && !matches!(c, '\n' | '\t');

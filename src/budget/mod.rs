@@ -145,8 +145,7 @@ impl Snapshot {
     /// Counts the always-load set, and what the requested agent's host loads by itself.
     pub fn budget(&self, request: &BudgetRequest) -> Result<Budget> {
         let (limits, agent) = (&self.config.budget, request.agent);
-        let usual = agent.map_or(limits.tokenizer, |host| host.tokenizer().unwrap_or_default());
-        let tokenizer = request.tokenizer.unwrap_or(usual);
+        let tokenizer = request.tokenizer.unwrap_or_else(|| self.tokenizer_for(agent));
         let loaded = self.first_turn(request, tokenizer)?;
         let total = loaded.files.iter().map(|file| file.tokens).sum();
         let status = BudgetStatus::of(total, limits);

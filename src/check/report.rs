@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Checked, Finding, Severity};
-use crate::text::{counted, one_line};
+use crate::text::{counted, unbroken};
 use crate::{Root, git};
 
 impl Checked {
@@ -51,7 +51,7 @@ impl Checked {
             } else {
                 String::new()
             };
-            writeln!(f, "  {}:{line}: {message}{others}", one_line(path, path.len() + 1))?;
+            writeln!(f, "  {}:{line}: {message}{others}", unbroken(path))?;
         }
         if is_shortened {
             let more = if hidden > 0 { format!("and {hidden} more; ") } else { String::new() };

@@ -53,13 +53,12 @@ pub fn shield_exclusions(arguments: impl Iterator<Item = OsString>) -> impl Iter
         [b'-', _, _, ..] => true,
         _ => false,
     };
-    arguments.scan(false, move |is_search, argument| {
-        *is_search |= argument == "search";
-        Some(
-            argument
-                .to_str()
-                .filter(|it| *is_search && is_exclusion(it))
-                .map_or(argument.clone(), |it| format!(" {it}").into()),
-        )
+    let mut is_search = false;
+    arguments.map(move |argument| {
+        is_search |= argument == "search";
+        match argument.to_str() {
+            Some(text) if is_search && is_exclusion(text) => format!(" {text}").into(),
+            _ => argument,
+        }
     })
 }

@@ -73,12 +73,11 @@ impl Session {
 
     /// Prints a result as text, or as JSON if that was asked for.
     pub fn print(&self, result: &(impl Display + Serialize)) -> Result<Outcome> {
-        match self.json {
-            true => self.print_text(
-                &(serde_json::to_string(result).map_err(|cause| Error::invalid(cause.to_string()))? + "\n"),
-            ),
-            false => self.print_text(&result.to_string()),
+        if !self.json {
+            return self.print_text(&result.to_string());
         }
+        let json = serde_json::to_string(result).map_err(|cause| Error::invalid(cause.to_string()))?;
+        self.print_text(&(json + "\n"))
     }
 
     /// Documents' text passes to a pipe unchanged, but must not steer a terminal.

@@ -40,8 +40,9 @@ pub(super) fn duplicates<'a>(survey: &Survey<'a>, taken: &HashSet<Entry<'a>>) ->
         let percent = survey.rules.threshold("near_duplicate_percent");
         for Pair { entry, original, percent } in near_copies(&survey.snapshot.root, pool, percent) {
             let reason = format!("shares {percent}% of its wording with {}", original.path());
-            let copy = Match { entry, rule: GroomRule::NearDuplicate, reason, tokens: entry.tokens() };
-            found.extend(may_go(entry).then_some(copy));
+            if may_go(entry) {
+                found.push(Match { entry, rule: GroomRule::NearDuplicate, reason, tokens: entry.tokens() });
+            }
         }
     }
     found
@@ -109,7 +110,9 @@ fn groups<'a>(pool: &[Entry<'a>], min_agreement: usize) -> Vec<(Entry<'a>, Vec<E
             _ => {
                 for band in bands() {
                     let members = by_band.entry(band).or_default();
-                    members.extend((members.len() < BAND_DOCUMENTS).then_some(groups.len()));
+                    if members.len() < BAND_DOCUMENTS {
+                        members.push(groups.len());
+                    }
                 }
                 groups.push((entry, Vec::new()));
                 sketches.push(sketch);

@@ -157,7 +157,9 @@ impl<'a> Verdicts<'a> {
                 continue;
             }
             self.taken.insert(entry);
-            self.leaving.extend((action == GroomAction::Archive).then_some(entry));
+            if action == GroomAction::Archive {
+                self.leaving.insert(entry);
+            }
             let tokens = if removes { entry.tokens() } else { tokens };
             self.candidates.push(Candidate { path, line: None, rule, action, reason, tokens });
         }

@@ -83,7 +83,9 @@ impl<'a> Survey<'a> {
             return None;
         }
         let age = self.age(entry);
-        self.undated.borrow_mut().extend(age.is_none().then_some(entry));
+        if age.is_none() {
+            self.undated.borrow_mut().insert(entry);
+        }
         age.filter(is_old)
     }
 

@@ -66,7 +66,9 @@ pub fn parts<'a>(lines: &[Line<'a>], names: &[&'static str]) -> Vec<Part<'a>> {
             }
             None if heading(line).is_some() => is_open = false,
             None => {
-                parts.last_mut().filter(|_| is_open).into_iter().for_each(|it| it.lines.push((number, line)))
+                if is_open && let Some(part) = parts.last_mut() {
+                    part.lines.push((number, line));
+                }
             }
         }
     }

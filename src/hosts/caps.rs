@@ -133,7 +133,11 @@ impl Cutter<'_> {
         for file in files.iter_mut() {
             if on == Reach::All && !keeps_names {
                 let size = label_size(file);
-                file.label.iter_mut().filter(|_| size > room).for_each(String::clear);
+                if size > room
+                    && let Some(label) = &mut file.label
+                {
+                    label.clear();
+                }
                 room = room.saturating_sub(size);
             }
             let (size, end) = unit.overflow(file, room);

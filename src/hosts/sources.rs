@@ -88,7 +88,8 @@ impl Surveyor<'_> {
             let message = "not counted: the host's settings name it, but it lies outside the project";
             self.survey.notices.push(Notice::new(&pattern, 1, Concern::Outside, message));
         }
-        if named.drain(named.len().min(limits::IMPORTS)..).len() > 0 {
+        if named.len() > limits::IMPORTS {
+            named.truncate(limits::IMPORTS);
             let cause = Error::invalid(format!("what it names past the limit of {}", limits::IMPORTS));
             self.survey.not_counted(source.setting.as_deref().unwrap_or_default(), cause);
         }

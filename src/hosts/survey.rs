@@ -8,7 +8,7 @@ pub use super::loaded::Loaded;
 use super::profile::Imports;
 pub use super::sources::of_host;
 use super::{Concern, Cut, Host, Notice};
-use crate::{Error, Flaw, Problem, Result, Root, Snapshot, limits, text};
+use crate::{Error, Flaw, Problem, Result, Root, Snapshot, Tokenizer, limits, text};
 
 /// The `via` of a file that the config lists.
 pub const ALWAYS_LOAD: &str = "always_load";
@@ -71,6 +71,11 @@ impl Snapshot {
         of_host(&self.root, host, folder, user, &|path, text| self.is_private_file(path, text))
     }
 
+    /// How a session of `agent` is counted; with none, the always-load set.
+    pub(crate) fn tokenizer_for(&self, agent: Option<Host>) -> Tokenizer {
+        agent.map_or(self.tokenizer(), |host| host.tokenizer().unwrap_or_default())
+    }
+
     /// The configured always-load files, then what they import for a host that expands imports.
     pub(crate) fn survey_always_loaded(&self) -> Result<Survey> {
         let is_private = |path: &str, text: &str| self.is_private_file(path, text);
@@ -78,7 +83,9 @@ impl Snapshot {
         let mut places = Vec::new();
         for pattern in &self.config.budget.always_load {
             let files = self.root.glob(pattern)?;
-            surveyor.survey.missing.extend(files.is_empty().then(|| pattern.clone()));
+            if files.is_empty() {
+                surveyor.survey.missing.push(pattern.clone());
+            }
             for path in files {
                 let place = Place { path: self.root.path().join(&path), is_users: false };
                 if let Err(error) = self.root.resolve(&path) {

@@ -31,7 +31,11 @@ impl Plan<'_> {
         match &old {
             Some(old) if entry.is_vacant(path, old) => self.kept.insert(path, old),
             Some(_) => {}
-            None => self.drafts.empty_folder_above(path).iter().for_each(|it| self.kept.insert(it, "")),
+            None => {
+                if let Some(folder) = self.drafts.empty_folder_above(path) {
+                    self.kept.insert(folder, "");
+                }
+            }
         }
         let old =
             old.filter(|old| !entry.is_vacant(path, old)).unwrap_or_else(|| entry.new_file(path).into());

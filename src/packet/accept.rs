@@ -68,7 +68,11 @@ impl Snapshot {
     ) -> Result<Acceptance> {
         let (mut breaches, mut notes) = (mismatches(result, &order.data), Vec::new());
         let packet = match run.packet_of(&self.root, order).map(|file| file.read::<Packet>()).transpose()? {
-            Some(read) => read.map_err(|faults| breaches.extend(faults)).ok().map(|packet| packet.data),
+            Some(Ok(packet)) => Some(packet.data),
+            Some(Err(faults)) => {
+                breaches.extend(faults);
+                None
+            }
             None => {
                 notes.push(format!("The packet {} was not found.", order.data.context_packet_ref));
                 None

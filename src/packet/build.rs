@@ -11,7 +11,7 @@ use super::roles::RoleDefaults;
 use super::rules::FileKind;
 use super::select::Selection;
 use super::show::{CONSTRAINT, CRITERION};
-use crate::text::{counted, one_line, thousands};
+use crate::text::{counted, thousands, unbroken};
 use crate::{Error, Filter, Result, Snapshot, Tokenizer, paths};
 
 const STOCK_INSTRUCTION: &str = "If you need more than this, say so in your result; do not widen the scope.";
@@ -120,7 +120,8 @@ impl Snapshot {
         };
         let packet = Parsed::draft(&file, &packet)?.record;
         if request.output.is_some() {
-            file.claim(FileKind::Packet).and(side_file.claim(FileKind::Index))?;
+            file.claim(FileKind::Packet)?;
+            side_file.claim(FileKind::Index)?;
             side_file.write(&Parsed::draft(&side_file, &side)?.record)?;
             file.write(&packet)?;
         }
@@ -151,7 +152,9 @@ impl Snapshot {
         }
         let run = file.run_folder();
         let roster = run.roster(request.roster.as_ref())?;
-        roster.as_ref().map(|roster| roster.require(name)).transpose()?;
+        if let Some(roster) = &roster {
+            roster.require(name)?;
+        }
         let run_id = request.run_id.clone().or(roster.map(|roster| roster.data.coordination_id));
         let own_id =
             || id_from(&format!("CP-{name}-{}", short_hash(&[file.reference(), objective].concat())));
@@ -213,7 +216,7 @@ fn set_review(
 }
 
 fn single_lines(texts: &[String]) -> impl Iterator<Item = String> {
-    texts.iter().map(|text| one_line(text, text.len() + 1)).filter(|line| !line.is_empty())
+    texts.iter().map(|text| unbroken(text)).filter(|line| !line.is_empty())
 }
 
 impl fmt::Display for BuiltPacket {

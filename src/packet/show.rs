@@ -32,7 +32,10 @@ impl Snapshot {
         let packet: Parsed<Packet> = file.read_valid()?;
         let (mut opened, mut stale) = (Vec::new(), Vec::new());
         for reference in self.reopen(&packet).references {
-            reference.map_or_else(|it| stale.push(it), |it| opened.push(it));
+            match reference {
+                Ok(current) => opened.push(current),
+                Err(drifted) => stale.push(drifted),
+            }
         }
         let mut text = prompt(&packet.data, &opened, inline, self.tokenizer());
         write_list(&mut text, "\nSince this packet was built", stale.iter().map(StaleReference::to_string));

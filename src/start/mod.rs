@@ -83,7 +83,7 @@ impl Snapshot {
     pub fn start(&self, request: &StartRequest) -> Result<Opening> {
         let limits = &self.config.budget;
         let host = request.agent;
-        let tokenizer = host.map_or(limits.tokenizer, |host| host.tokenizer().unwrap_or_default());
+        let tokenizer = self.tokenizer_for(host);
         let hosts =
             host.map(|host| self.survey(host, &request.folder, false)).transpose()?.unwrap_or_default();
         let spent: usize = hosts.files.iter().map(|file| tokenizer.count(&file.sent())).sum();
@@ -106,16 +106,21 @@ impl Snapshot {
         let cap = host.filter(|_| request.is_for_hook).and_then(|host| host.profile().hook.as_ref()?.cap);
         let fitted = page.fit(Room { tokens: limits.max_tokens.saturating_sub(spent), cap });
         let (tokens, total) = (tokenizer.count(&fitted.text), spent + fitted.wanted_tokens);
-        let (shown, held_back) =
-            files.iter().zip(fitted.is_shown).partition::<Vec<_>, _>(|(_, is_shown)| *is_shown);
-        let owned = |files: Vec<(&OpeningFile, bool)>| files.into_iter().map(|(it, _)| it.clone()).collect();
+        let (mut shown, mut held_back) = (Vec::new(), Vec::new());
+        for (file, is_shown) in files.into_iter().zip(fitted.is_shown) {
+            match is_shown {
+                true => shown.push(file),
+                false => held_back.push(file),
+            }
+        }
+
         let mut opening = Opening {
             tokens,
             estimated: tokenizer.is_estimate() || host.is_some_and(|it| it.tokenizer().is_none()),
             total,
             status: BudgetStatus::of(total, limits),
-            files: owned(shown),
-            held_back: owned(held_back),
+            files: shown,
+            held_back,
             active,
             task_state,
             warnings: notes,

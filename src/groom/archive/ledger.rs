@@ -98,8 +98,10 @@ impl Ledger {
     pub fn write(&self, snapshot: &Snapshot) -> Result<()> {
         if self.records.is_empty() {
             let removed = std::fs::remove_file(snapshot.root.resolve(&self.path)?);
-            let failure = removed.err().map(|cause| Error::io(&self.path, cause));
-            return failure.filter(|error| error.kind() != ErrorKind::NotFound).map_or(Ok(()), Err);
+            return match removed.map_err(|cause| Error::io(&self.path, cause)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+                other => other,
+            };
         }
         let documents = self.records.iter().map(|(to, Record { home, pending })| Line::Document {
             from: home.clone(),

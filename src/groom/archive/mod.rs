@@ -135,7 +135,9 @@ impl Project {
         let Choice { moves, skipped } = choose(&snapshot, &ledger, &report.resumed)?;
         report.skipped.extend(skipped);
         for wanted in moves {
-            report.moved.extend(snapshot.root.exists(&wanted.from).then(|| wanted.clone()));
+            if snapshot.root.exists(&wanted.from) {
+                report.moved.push(wanted.clone());
+            }
             ledger.begin(wanted, direction);
         }
         if !ledger.pending().is_empty() {
