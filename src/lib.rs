@@ -26,6 +26,7 @@ mod config;
 mod date;
 mod document;
 mod error;
+mod get;
 mod git;
 mod graph;
 mod groom;
@@ -68,6 +69,7 @@ pub use document::{
     Document, Frontmatter, Link, Metadata, Node, Outline, Relation, Role, Section, Status, Value,
 };
 pub use error::{Error, ErrorKind, Flaw, Problem, Result};
+pub use get::{Fetched, Get, Got};
 pub use groom::{
     ArchiveRequest, Candidate, Chosen, GroomAction, GroomRequest, GroomRule, Grooming, Held, Move, Moves,
     RestoreRequest, Skipped, Undecided,
@@ -82,7 +84,7 @@ pub use packet::{
     StaleReference, Verification, Workspace, WrittenRoster,
 };
 pub use project::{Progress, Project};
-pub use query::{Fetched, Filter, Get, Got, Hit, Hits, Item, Listing, Reason, Search};
+pub use query::{Filter, Hit, Hits, Item, Listing, Reason, Search};
 pub use root::Root;
 pub use semantic::{Coverage, Embed};
 pub use snapshot::Snapshot;

@@ -6,7 +6,7 @@ use crate::{Error, Result};
 
 /// The folder that holds `path`.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    memchr::memrchr(b'/', path.as_bytes()).map_or("", |slash| &path[..slash])
 }
 
 /// `path`, then each folder above it, ending with the root.
@@ -16,7 +16,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 /// The last component.
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |slash| &path[slash + 1..])
 }
 
 /// The last component without its extension.

@@ -103,16 +103,10 @@ pub fn time_builds(tree: &Tree) -> Vec<Row> {
         library: cold(&in_library),
         ..Row::default()
     };
-    let mut servers = Vec::new();
-    let spawns = measure(
-        |_| {},
-        |_| {
-            let mut client = Client::start(&tree.sandbox, &[]);
-            black_box(client.tools());
-            servers.pop();
-            servers.push(client);
-        },
-    );
+    // Stopping a server is no part of starting the next.
+    let server = std::cell::RefCell::new(None);
+    let spawn = |_| drop(server.borrow_mut().insert(Client::start(&tree.sandbox, &[])).tools());
+    let spawns = measure(|_| drop(server.take()), spawn);
     vec![build, Row { job: "spawn to tool list".into(), r: tree.r(), mcp: Some(spawns), ..Row::default() }]
 }
 
@@ -158,7 +152,7 @@ pub fn print_footprint(tree: &Tree, edits: usize) {
         "\nCold index: {} MB at its peak. Cache: {} MB, {} of the text.",
         figure(peak),
         figure(cache / 1e6),
-        figure(cache / tree.bytes as f64)
+        figure(cache / tree.bytes() as f64)
     );
     if edits > 0 {
         let all = once(|| {

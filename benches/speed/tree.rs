@@ -19,7 +19,6 @@ pub struct Tree {
     /// What ripgrep searches.
     pub folder: &'static str,
     pub documents: Vec<String>,
-    pub bytes: u64,
     pub word: String,
     /// Documents from all over the tree: a name to get, and two words of the title to search for.
     pub samples: Vec<(String, String)>,
@@ -56,11 +55,6 @@ impl Tree {
         Self {
             name: name.into(),
             folder: if snapshot.roots().is_empty() { "." } else { "context" },
-            bytes: documents
-                .iter()
-                .filter_map(|path| fs::metadata(sandbox.path(path)).ok())
-                .map(|it| it.len())
-                .sum(),
             word: if has_usual_word { USUAL_WORD.into() } else { samples[0].1.clone() },
             documents,
             samples,
@@ -101,6 +95,14 @@ impl Tree {
         let _ = fs::remove_dir_all(self.sandbox.path(".ctxdex"));
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.documents
+            .iter()
+            .filter_map(|path| fs::metadata(self.sandbox.path(path)).ok())
+            .map(|it| it.len())
+            .sum()
+    }
+
     pub fn cache_bytes(&self) -> u64 {
         let files = fs::read_dir(self.sandbox.path(".ctxdex")).into_iter().flatten().flatten();
         files.filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum()
@@ -109,6 +111,6 @@ impl Tree {
 
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} documents, {:.1} MB", self.name, self.documents.len(), self.bytes as f64 / 1e6)
+        write!(f, "{}: {} documents, {:.1} MB", self.name, self.documents.len(), self.bytes() as f64 / 1e6)
     }
 }

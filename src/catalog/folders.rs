@@ -18,6 +18,9 @@ pub struct Folder<'a> {
     pub documents: usize,
     pub tokens: usize,
     pub archived: usize,
+    /// How many of `own` and `active_below` are active, and how many are in each [`group`].
+    pub active: usize,
+    pub groups: BTreeMap<&'a str, usize>,
 }
 
 /// Every folder that gets a page, by path.
@@ -57,6 +60,12 @@ pub fn folders(snapshot: &Snapshot) -> BTreeMap<&str, Folder<'_>> {
             }
         }
     }
+    for Folder { own, active_below, active, groups, .. } in folders.values_mut() {
+        for entry in own.iter().chain(&*active_below) {
+            *active += usize::from(is_active(*entry));
+            *groups.entry(group(*entry)).or_default() += 1;
+        }
+    }
     for path in folders.keys().copied().collect::<Vec<_>>() {
         if let Some(parent) =
             paths::ancestors(path).skip(1).find(|it| folders.contains_key(it) && !has_foreign_page(it))
@@ -65,6 +74,11 @@ pub fn folders(snapshot: &Snapshot) -> BTreeMap<&str, Folder<'_>> {
         }
     }
     folders
+}
+
+/// What a document is counted as when a page has no room to list it.
+pub fn group(entry: Entry<'_>) -> &str {
+    entry.state().unwrap_or(if entry.is_event() { "log entries" } else { "more" })
 }
 
 pub fn is_active(entry: Entry) -> bool {

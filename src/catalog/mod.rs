@@ -224,7 +224,7 @@ impl fmt::Display for Indexed {
             counted(self.documents, "document")
         )?;
         if !self.written.is_empty() {
-            writeln!(f, "Wrote {}:", counted(self.written.len(), "page"))?;
+            writeln!(f, "Updated {}:", counted(self.written.len(), "page"))?;
             self.written.iter().take(LISTED_PAGES).try_for_each(|path| writeln!(f, "  {path}"))?;
         }
         if self.written.len() > LISTED_PAGES {

@@ -1,9 +1,8 @@
 //! Writes the generated block of one index page, within its token cap.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use super::folders::{Folder, is_active};
+use super::folders::{Folder, group, is_active};
 use crate::document::generated::{BEGIN, END};
 use crate::query::list::{keep_first, newest_first};
 use crate::text::{link_destination, markdown_text, one_line, shell_word, thousands};
@@ -34,32 +33,42 @@ impl Page<'_> {
 
         let mut items: Vec<Entry> =
             self.folder.own.iter().chain(&self.folder.active_below).copied().collect();
-        let all = items.len();
-        keep_first(&mut items, cap / MIN_LINE_TOKENS + 1, |a, b| {
-            urgency(*a).cmp(&urgency(*b)).then_with(|| order(a, b))
-        });
-        if items.len() == all && all * MIN_LINE_TOKENS * 2 < cap {
-            let lines: Vec<String> = items.iter().map(|entry| self.linked_line(*entry)).collect();
-            let block = self.assemble(&items, &lines, self.children.len());
-            if fits(&block) {
+        let by_urgency = |a: &Entry, b: &Entry| urgency(*a).cmp(&urgency(*b)).then_with(|| order(a, b));
+        if items.len() * MIN_LINE_TOKENS * 2 < cap {
+            items.sort_by(by_urgency);
+            let mut room = cap;
+            let lines: Vec<String> = items
+                .iter()
+                .map(|entry| self.linked_line(*entry))
+                .take_while(|line| self.spend(&mut room, line))
+                .collect();
+            let block =
+                (lines.len() == items.len()).then(|| self.assemble(&items, &lines, self.children.len()));
+            if let Some(block) = block.filter(|block| fits(block)) {
                 return block;
             }
         }
         items.retain(|entry| urgency(*entry) <= Status::Standing);
+        keep_first(&mut items, cap / MIN_LINE_TOKENS + 1, by_urgency);
         let mut room = cap;
-        let affordable = |line: &String| {
-            room.checked_sub(self.snapshot.tokenizer().count(line)).map(|left| room = left).is_some()
-        };
-        let lines: Vec<String> =
-            items.iter().map(|entry| self.short_line(*entry)).take_while(affordable).collect();
+        let lines: Vec<String> = items
+            .iter()
+            .map(|entry| self.short_line(*entry))
+            .take_while(|line| self.spend(&mut room, line))
+            .collect();
         let block =
             |listed: usize, children: usize| self.assemble(&items[..listed], &lines[..listed], children);
         let reserved =
             items.iter().take(RESERVED_ACTIVE.min(lines.len())).filter(|it| is_active(**it)).count();
         let children = most(self.children.len(), |children| fits(&block(reserved, children)));
-        let block = block(most(lines.len(), |listed| fits(&block(listed, children))), children);
+        let block = (0..=lines.len()).rev().map(|listed| block(listed, children)).find(|it| fits(it));
         let bare = || format!("{BEGIN}\n`{}`\n{END}\n", self.list_command());
-        [block, bare()].into_iter().find(|it| fits(it)).unwrap_or_else(|| format!("{BEGIN}\n{END}\n"))
+        block.or_else(|| Some(bare()).filter(|it| fits(it))).unwrap_or_else(|| format!("{BEGIN}\n{END}\n"))
+    }
+
+    /// Takes the cost of `line` from `room`, if it is there to take.
+    fn spend(&self, room: &mut usize, line: &str) -> bool {
+        room.checked_sub(self.snapshot.tokenizer().count(line)).map(|left| *room = left).is_some()
     }
 
     fn assemble(&self, items: &[Entry], lines: &[String], children: usize) -> String {
@@ -86,10 +95,7 @@ impl Page<'_> {
 
     /// The `count` folders that matter most, in name order.
     fn folder_lines(&self, count: usize) -> Vec<String> {
-        let active = |folder: &Folder| {
-            folder.active_below.len() + folder.own.iter().filter(|it| is_active(**it)).count()
-        };
-        let mut children: Vec<_> = self.children.iter().map(|child| (child, active(child.1))).collect();
+        let mut children: Vec<_> = self.children.iter().map(|child| (child, child.1.active)).collect();
         children
             .sort_by_key(|((_, folder, _), active)| Reverse((*active > 0, folder.documents.checked_ilog2())));
         children.truncate(count);
@@ -108,31 +114,23 @@ impl Page<'_> {
 
     /// What the page does not list, and the command that does.
     fn remainder(&self, listed: &[Entry], children: usize) -> String {
-        let mut states: BTreeMap<&str, (Status, usize)> = BTreeMap::new();
-        fn group(entry: Entry<'_>) -> &str {
-            entry.state().unwrap_or(if entry.is_event() { "log entries" } else { "more" })
-        }
-        for entry in self.folder.own.iter().chain(&self.folder.active_below) {
-            states.entry(group(*entry)).or_insert((Status::of(group(*entry)), 0)).1 += 1;
-        }
-        listed.iter().for_each(|entry| states.entry(group(*entry)).or_default().1 -= 1);
-        let mut states: Vec<_> = states.into_iter().filter(|(_, (_, count))| *count > 0).collect();
-        states.sort_by_key(|(_, (status, _))| *status);
-        let others: usize = states.iter().skip(LISTED_STATES).map(|(_, (_, count))| count).sum();
-        let named = states
-            .iter()
-            .take(LISTED_STATES)
-            .map(|(state, (_, count))| (*count, markdown_text(&one_line(state, 30))));
-        let rest =
-            [(others, "in other states".into()), (self.children.len() - children, "more folders".into())];
-        let counts: Vec<String> = named
-            .chain(rest)
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{} {what}", about(count)))
-            .collect();
+        let mut groups = self.folder.groups.clone();
+        listed.iter().for_each(|entry| *groups.entry(group(*entry)).or_default() -= 1);
+        let mut groups: Vec<_> = groups.into_iter().filter(|(_, count)| *count > 0).collect();
+        groups.sort_by_cached_key(|(name, _)| Status::of(name));
+        let others: usize = groups.iter().skip(LISTED_STATES).map(|(_, count)| count).sum();
+        let describe = |(name, count): &(&str, usize)| {
+            format!("{} {}", about(*count), markdown_text(&one_line(name, 30)))
+        };
+        let mut counts: Vec<String> = groups.iter().take(LISTED_STATES).map(describe).collect();
+        counts.extend((others > 0).then(|| describe(&("in other states", others))));
         let mut out = String::new();
         if !counts.is_empty() {
             out += &format!("\nNot listed: {}. See `{}`.\n", counts.join(", "), self.list_command());
+        }
+        if children < self.children.len() {
+            let more = about(self.children.len() - children);
+            out += &format!("\nFolders not listed: {more}. See `ctxdex list --kind Index`.\n");
         }
         if self.folder.archived > 0 {
             out += &format!("\n{} archived: add `--archived`.\n", about(self.folder.archived));
@@ -147,8 +145,7 @@ impl Page<'_> {
         } else {
             String::new()
         };
-        let has_states =
-            self.folder.own.iter().chain(&self.folder.active_below).any(|entry| entry.state().is_some());
+        let has_states = self.folder.groups.keys().any(|name| Status::of(name) != Status::Standing);
         format!("ctxdex list{place}{}", if has_states { " --state STATE" } else { "" })
     }
 

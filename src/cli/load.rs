@@ -42,6 +42,10 @@ impl Args {
             filter: filter.into(),
             semantic: semantic.into(),
         };
-        session.print(&session.snapshot()?.load(&request)?)
+        let loaded = session.snapshot()?.load(&request)?;
+        if loaded.tokens == 0 {
+            super::session::warn("nothing fits; raise --tokens");
+        }
+        session.print(&loaded)
     }
 }

@@ -130,6 +130,10 @@ impl Config {
             }
             paths::globs(list).map_err(|cause| settings.error(key, cause))?;
         }
+        // A folder stands for the Markdown in it.
+        for path in budget.always_load.iter_mut().filter(|path| root.path().join(path).is_dir()) {
+            *path = paths::join(path, "**/*.md");
+        }
         if index.archive.is_empty() {
             return Err(settings.error("context.index.archive", "name a folder inside the project"));
         }

@@ -19,10 +19,21 @@ pub struct Frontmatter {
 }
 
 impl Frontmatter {
+    /// Reads the fields of a Markdown or a YAML file, by its name.
+    pub fn of_file(path: &str, text: &str) -> Self {
+        if crate::paths::has_extension(path, &["yaml", "yml"]) {
+            Self::of_yaml(text)
+        } else {
+            Self::of_markdown(text)
+        }
+    }
+
     /// Reads the frontmatter of a Markdown file. Never fails: what is broken is salvaged.
     pub fn of_markdown(text: &str) -> Self {
+        // A linter's directive or a licence line may stand above it.
+        let is_preamble = |line: &str| line.is_empty() || (line.starts_with("<!--") && line.ends_with("-->"));
         let mut lines =
-            (1..).zip(text::lines_with_offsets(text)).skip_while(|(_, (_, line))| line.trim().is_empty());
+            (1..).zip(text::lines_with_offsets(text)).skip_while(|(_, (_, line))| is_preamble(line.trim()));
         let Some((number, (offset, opening))) = lines.next() else { return Self::default() };
         let (fence, separator) = match opening.trim() {
             "---" => ("---", ':'),

@@ -124,12 +124,16 @@ impl Metadata {
     }
 }
 
-/// Whether the fields mark their document as private.
+/// Whether any field marks its document as private, even if another says that it is not.
 pub(crate) fn is_marked_private(fields: &Node) -> bool {
-    FORMAT.private.iter().any(|(name, values)| {
-        let mut marks = fields.field(name).into_iter().flat_map(Node::items).filter_map(Node::text);
-        marks.any(|mark| values.contains(&text::key(mark)))
-    })
+    let mut is_private = false;
+    fields.each_scalar(&mut |keys, value, _| {
+        let [key] = super::value::unscoped(keys) else { return };
+        let marks = FORMAT.private.iter().filter(|(name, _)| super::value::same_key(name, key));
+        is_private |=
+            marks.into_iter().any(|(_, marks)| value.split(',').any(|mark| marks.contains(&text::key(mark))));
+    });
+    is_private
 }
 
 /// A list's items, or a string's parts between commas. Commas inside `{a,b}` belong to a glob.

@@ -11,6 +11,24 @@ pub type Fault = (usize, String);
 
 /// Parses the first YAML document in `text`, which starts on `first_line` of its file.
 pub fn parse(text: &str, first_line: usize) -> Result<Node, Fault> {
+    parse_strictly(text, first_line)
+        .or_else(|fault| parse_strictly(&indent_brackets(text), first_line).map_err(|_| fault))
+}
+
+/// The specification wants a closing bracket indented past its key. Common parsers do not, and so
+/// real files often end a list the way JSON does.
+fn indent_brackets(text: &str) -> String {
+    let (mut indented, mut open) = (String::with_capacity(text.len()), 0usize);
+    for line in text.split_inclusive('\n') {
+        indented.extend([if open > 0 { " " } else { "" }, line]);
+        let trimmed = line.trim();
+        open = open.saturating_sub(trimmed.starts_with([']', '}']).into())
+            + usize::from(trimmed.ends_with(['[', '{']));
+    }
+    indented
+}
+
+fn parse_strictly(text: &str, first_line: usize) -> Result<Node, Fault> {
     let mut builder = Builder::default();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|cause| {

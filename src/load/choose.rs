@@ -32,7 +32,7 @@ pub struct Opened<'a> {
 }
 
 /// Some bytes of the document numbered `document`.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Pick {
     pub document: usize,
     pub range: Range<usize>,
@@ -46,6 +46,8 @@ pub struct Chooser<'a> {
     seen: HashSet<u64>,
     room: usize,
     picks: Vec<Pick>,
+    /// Blocks that hold a document's best match, and were refused.
+    refused: Vec<Pick>,
 }
 
 impl<'a> Chooser<'a> {
@@ -56,11 +58,11 @@ impl<'a> Chooser<'a> {
         seen: HashSet<u64>,
         room: usize,
     ) -> Self {
-        Self { documents, words, tokenizer, seen, room, picks: Vec::new() }
+        Self { documents, words, tokenizer, seen, room, picks: Vec::new(), refused: Vec::new() }
     }
 
-    /// The blocks to load, the most valuable first.
-    pub fn choose(mut self) -> Vec<Pick> {
+    /// The blocks to load, the most valuable first, and the best matches that did not fit.
+    pub fn choose(mut self) -> (Vec<Pick>, Vec<Pick>) {
         let wishes: Vec<_> = self.documents.iter().map(|document| wishes(document, self.room)).collect();
         let sharers = &self.documents[..self.documents.len().min(SHARERS)];
         for (index, document) in sharers.iter().enumerate() {
@@ -87,7 +89,8 @@ impl<'a> Chooser<'a> {
             }
             self.take(index, passage, self.room);
         }
-        self.picks
+        self.refused.retain(|block| !self.picks.contains(block));
+        (self.picks, self.refused)
     }
 
     /// Fills one document's share. If no block is that small, it may have one of up to `most`,
@@ -155,6 +158,13 @@ impl<'a> Chooser<'a> {
                     + if text.len() > self.room * 128 { usize::MAX / 2 } else { self.tokenizer.count(text) };
                 if cost > self.room - floor || picks == most_picks {
                     if is_onward && *block == blocks[best] {
+                        // Passages are tried best first, so only a document's first refusal matters.
+                        let is_first =
+                            own().next().is_none() && self.refused.iter().all(|it| it.document != index);
+                        self.refused.extend(
+                            (is_first && matched.is_some())
+                                .then(|| Pick { document: index, range: block.clone() }),
+                        );
                         return;
                     }
                     break;
@@ -208,7 +218,7 @@ fn is_overview(outline: &Outline, index: usize) -> bool {
         Lead::Heading(2) => outline
             .trail(index)
             .last()
-            .is_some_and(|it| crate::query::get::OVERVIEW.contains(&text::key(it).as_str())),
+            .is_some_and(|it| crate::get::levels::OVERVIEW.contains(&text::key(it).as_str())),
         _ => false,
     }
 }

@@ -62,7 +62,7 @@ pub struct Loaded {
     pub estimated: bool,
     /// The loaded text, in reading order.
     pub parts: Vec<Part>,
-    /// The next best documents, of which nothing was loaded.
+    /// The next best documents, of which nothing, or not the best match, was loaded.
     pub omitted: Vec<Omitted>,
     /// How the task was relaxed, or why nothing matched.
     pub notes: Vec<String>,
@@ -123,14 +123,16 @@ impl Snapshot {
             }
         }
         let unopened = unopened.iter().map(|source| source.entry).collect();
-        let renderer = Renderer {
+        let mut renderer = Renderer {
+            too_long: Vec::new(),
             snapshot: self,
             documents: &documents,
             unopened,
             notes: sources.notes,
             limit: request.tokens,
         };
-        let picks =
+        let picks;
+        (picks, renderer.too_long) =
             Chooser::new(&documents, &sources.words, self.tokenizer(), seen, renderer.room()).choose();
         Ok(renderer.within_limit(&picks))
     }

@@ -22,6 +22,8 @@ pub struct Renderer<'a> {
     pub documents: &'a [Opened<'a>],
     /// Further matches, which were not read.
     pub unopened: Vec<Entry<'a>>,
+    /// Best matches that there was no room for.
+    pub too_long: Vec<Pick>,
     pub notes: Vec<String>,
     pub limit: usize,
 }
@@ -78,7 +80,11 @@ impl Renderer<'_> {
             .filter(|(index, _)| picks.iter().all(|pick| pick.document != *index));
         let omitted: Vec<Entry> =
             untouched.map(|(_, it)| it.source.entry).chain(self.unopened.iter().copied()).collect();
-        self.write_footer(&omitted, named_next, &mut loaded);
+        let is_begun = |block: &&Pick| picks.iter().any(|pick| pick.document == block.document);
+        let too_long: Vec<&Pick> = self.too_long.iter().filter(is_begun).collect();
+        self.write_footer(&too_long, &omitted, named_next, &mut loaded);
+        let omitted: Vec<Entry> =
+            too_long.iter().map(|it| self.documents[it.document].source.entry).chain(omitted).collect();
         loaded.omitted = omitted
             .iter()
             .take(OMITTED)
@@ -132,29 +138,37 @@ impl Renderer<'_> {
         }
     }
 
-    fn write_footer(&self, omitted: &[Entry], named: usize, loaded: &mut Loaded) {
+    fn write_footer(&self, too_long: &[&Pick], omitted: &[Entry], named: usize, loaded: &mut Loaded) {
         let out = &mut loaded.printed;
-        if self.documents.is_empty() {
-            out.push_str("Nothing matches that is not loaded already.\n");
-        } else if loaded.parts.is_empty() {
+        if loaded.parts.is_empty() && !self.documents.is_empty() {
             out.push_str("Nothing fits; raise --tokens.\n");
         }
-        if named > 0 {
-            self.notes.iter().for_each(|note| out.extend([note, "\n"]));
-            out.extend((!omitted.is_empty()).then_some("Next best:\n"));
+        if named == 0 {
+            return;
         }
-        for entry in omitted.iter().take(named) {
-            let name = self.snapshot.short_name(*entry).unwrap_or(entry.path());
+        self.notes.iter().for_each(|note| out.extend([note, "\n"]));
+        let tokenizer = self.snapshot.tokenizer();
+        let name_of = |entry: Entry<'_>| {
+            shell_word(self.snapshot.short_name(entry).unwrap_or(entry.path())).into_owned()
+        };
+        let blocks = too_long.iter().map(|Pick { document, range }| {
+            let Opened { source, outline, .. } = &self.documents[*document];
+            let (text, first) = (&outline.text[range.clone()], line_at(&outline.text, range.start));
+            let (last, cost) =
+                (first + text.trim_end().lines().count().max(1) - 1, tokenizer.label(tokenizer.count(text)));
+            format!("{} --lines {first}-{last}  (its best match, {cost})", name_of(source.entry))
+        });
+        let documents = omitted.iter().map(|entry| {
+            let name = name_of(*entry);
             let title = if name.contains(entry.title()) {
                 String::new()
             } else {
                 format!("{}, ", one_line(entry.title(), 60))
             };
-            *out += &format!(
-                "  ctxdex get {}  ({title}{})\n",
-                shell_word(name),
-                self.snapshot.tokenizer().label(entry.tokens())
-            );
+            format!("{name}  ({title}{})", tokenizer.label(entry.tokens()))
+        });
+        for (index, next) in blocks.chain(documents).take(named).enumerate() {
+            *out += &format!("{}  ctxdex get {next}\n", if index == 0 { "Next best:\n" } else { "" });
         }
     }
 }

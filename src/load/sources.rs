@@ -60,6 +60,7 @@ impl Snapshot {
             found.splice(0..0, for_file);
         }
 
+        let matches = found.len();
         let skipped =
             request.skip.iter().map(|it| self.skipped_path(it, request)).collect::<Result<Vec<_>>>()?;
         for mut source in found {
@@ -73,6 +74,13 @@ impl Snapshot {
             if !is_known && !is_listed && source.entry.role() != Role::Page && admits(source.entry) {
                 sources.list.push(source);
             }
+        }
+        if sources.list.is_empty() {
+            sources.notes.insert(
+                0,
+                if matches == 0 { "No documents match." } else { "All that matches is loaded already." }
+                    .into(),
+            );
         }
         Ok(sources)
     }

@@ -8,6 +8,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("in the archive (--archived)", "in the archive (set archived)"),
     ("raise --tokens", "raise tokens"),
     ("\n  ctxdex get ", "\n  get_entity "),
+    (" --lines ", " lines="),
     ("try `ctxdex search ", "try search_entities for `"),
     (" more (--rule ", " more (rule="),
     (" --limit 0)\n", ", limit=0)\n"),

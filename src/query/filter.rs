@@ -188,10 +188,12 @@ fn kind_meant<'a>(snapshot: &Snapshot, typed: &'a str) -> &'a str {
 
 /// The layer's labels that are among `names`; `None` if there are no names to choose by.
 fn labels_among(layer: &LiveLayer, names: &[&str]) -> Option<Bits> {
-    let keys: Vec<String> = names.iter().map(|name| text::key(name)).collect();
+    // `todo` and `To Do` are one state.
+    let bare = |name: &str| text::key(name).replace('-', "");
+    let keys: Vec<String> = names.iter().map(|name| bare(name)).collect();
     let labels = (0..).zip(layer.layer.table().labels.iter()).skip(1);
     (!keys.is_empty())
-        .then(|| labels.filter(|(_, label)| keys.contains(&text::key(label))).map(|(at, _)| at).collect())
+        .then(|| labels.filter(|(_, label)| keys.contains(&bare(label))).map(|(at, _)| at).collect())
 }
 
 fn no_such(name: &str, value: &str, existing: BTreeMap<String, usize>) -> String {

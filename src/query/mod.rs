@@ -1,7 +1,6 @@
 //! Finding documents: by metadata, by name, and by their words.
 
 pub(crate) mod filter;
-pub(crate) mod get;
 pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod rank;
@@ -11,7 +10,6 @@ mod spelling;
 pub(crate) mod syntax;
 
 pub use self::filter::Filter;
-pub use self::get::{Fetched, Get, Got};
 pub use self::list::{Item, Listing};
 pub use self::rank::Reason;
 pub use self::search::{Hit, Hits, Search};

@@ -24,12 +24,11 @@ pub enum Naming {
 }
 
 impl Naming {
-    /// How `typed` names `entry`, if it does.
-    pub fn of(typed: &str, entry: Entry) -> Option<Self> {
+    /// How `typed`, whose words are `folded`, names `entry`, if it does.
+    fn of(typed: &str, folded: &str, entry: Entry) -> Option<Self> {
         let (path, role) = (entry.path(), entry.role());
         let file_name = keys::file_name(path, role);
         let id = entry.id().unwrap_or(file_name);
-        let folded = words::normalised(typed);
         let reads = |name: &str| !folded.is_empty() && words::normalised(name) == folded;
         let is_one_word = !typed.contains(char::is_whitespace);
         Some(match () {
@@ -67,11 +66,14 @@ impl Snapshot {
         let reference = reference.trim();
         match self.candidates(reference, private)?.as_slice() {
             [only] => Ok(*only),
-            [] => Err(Error::not_found(format!("no document is named `{}`", text::one_line(reference, 200)))
-                .with_hint(format!(
-                    "try `ctxdex search {}`",
-                    text::shell_word(&text::one_line(reference, 200))
-                ))),
+            [] => {
+                let typed = text::one_line(reference, 200);
+                let hint = match self.root.exists(reference) {
+                    true => "what is private, ignored, excluded or not Markdown is not served".into(),
+                    false => format!("try `ctxdex search {}`", text::shell_word(&typed)),
+                };
+                Err(Error::not_found(format!("no document is named `{typed}`")).with_hint(hint))
+            }
             several => {
                 let line = |it: &Entry| format!("\n  {}  {}", it.path(), text::one_line(it.title(), 80));
                 let mut listed: String = several.iter().take(LISTED_CANDIDATES).map(line).collect();
@@ -134,16 +136,18 @@ impl Snapshot {
         let files = [Some(paths::join(&path, "SKILL.md")), real, Some(path)];
         let mut names = vec![typed, paths::stem(typed), paths::name(paths::parent(typed))];
         if !typed.contains(char::is_whitespace) {
-            names.extend(
-                typed.split('-').filter(|part| part.contains(|c: char| !c.is_ascii_uppercase())).take(4),
-            );
+            // An ID has every part of its short form, so one is enough to find it.
+            match keys::distinctive_parts(typed).last() {
+                Some(part) => names.push(part),
+                None => names.extend(typed.split('-').take(4)),
+            }
         }
         let mut handles: Vec<String> =
             names.into_iter().filter(|name| !name.is_empty()).map(keys::handle).collect();
         handles.sort();
         handles.dedup();
 
-        let mut named = Vec::new();
+        let (mut named, folded) = (Vec::new(), words::normalised(typed));
         for (index, layer) in self.layers().iter().enumerate() {
             let in_file = |path: &String| {
                 let first = layer.within(path).filter_map(|doc| layer.entry(doc)).next();
@@ -165,7 +169,7 @@ impl Snapshot {
             docs.dedup();
             for entry in docs.into_iter().filter_map(|doc| layer.entry(doc)) {
                 if !named.iter().any(|(naming, _, known)| *naming == Naming::Path && *known == entry) {
-                    named.extend(Naming::of(typed, entry).map(|naming| (naming, index, entry)));
+                    named.extend(Naming::of(typed, &folded, entry).map(|naming| (naming, index, entry)));
                 }
             }
         }

@@ -27,7 +27,7 @@ pub fn suggest(snapshot: &Snapshot, selection: &Selection, word: &str) -> Result
     }
     let automaton = ONE_SLIP.build_dfa(word);
     let start = Pattern::Prefix(word.into());
-    let mut found = tally(snapshot, selection, |layer| layer.near_spellings(&automaton))?;
+    let mut found = tally(snapshot, selection, |layer| layer.near_spellings(&automaton, word.is_ascii()))?;
     if found.is_empty() {
         found = tally(snapshot, selection, |layer| layer.spellings(Field::Body, &start))?;
     }

@@ -19,6 +19,8 @@ pub struct Query {
     pub text: String,
     pub clauses: Vec<Clause>,
     pub excluded: Vec<Sequence>,
+    /// How it was read, if that may surprise.
+    pub note: Option<&'static str>,
     /// For each layer, the only documents that may be hits.
     pub among: Option<Vec<Bits>>,
     /// Whether to rank by meaning too; `None` leaves that to the config.
@@ -63,7 +65,11 @@ impl Query {
             rest = after.trim_start();
         }
         // With nothing to take them from, `-v` and `-1` are just words.
-        if query.clauses.is_empty() { Self::prose(&text) } else { Ok(query.without_stop_words()) }
+        if query.clauses.is_empty() {
+            let note = "With nothing else to search for, a word after `-` is not excluded but sought.";
+            return Ok(Self { note: (!query.excluded.is_empty()).then_some(note), ..Self::prose(&text)? });
+        }
+        Ok(query.without_stop_words())
     }
 
     /// Reads plain prose, in which no character is an operator.

@@ -22,6 +22,8 @@ pub struct Found {
     pub is_racy: bool,
     /// Whether it is reached through a link into a private folder.
     pub is_private: bool,
+    /// For a resource, its skill's file, from which it inherits privacy.
+    pub skill: Option<std::sync::Arc<str>>,
     /// Why it cannot be read.
     pub fault: Option<Box<str>>,
 }
@@ -74,6 +76,7 @@ impl Sweep<'_> {
         let is_entity =
             || self.root.read(&file.path).is_ok_and(|text| text.contains("apiVersion: processkit"));
         file.role != Role::Page
+            && !paths::is_private(&file.path)
             && !paths::stem(&file.path).eq_ignore_ascii_case("readme")
             && (paths::is_markdown(&file.path) || file.fault.is_some() || is_entity())
     }

@@ -5,7 +5,7 @@
 
 use std::fs::{self, DirEntry, FileType, Metadata};
 use std::io;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use ignore::gitignore::Gitignore;
@@ -35,10 +35,15 @@ pub struct Walk<'a> {
 struct Place {
     ignores: Ignores,
     depth: usize,
-    in_skill: bool,
-    /// Whether the folder's own `SKILL.md` is the skill.
-    is_skill: bool,
+    skill: Option<Skill>,
     is_private: bool,
+}
+
+/// The `SKILL.md` that a folder belongs to.
+#[derive(Clone)]
+struct Skill {
+    path: Arc<str>,
+    metadata: Metadata,
 }
 
 /// A name in a folder.
@@ -133,8 +138,16 @@ impl<'a> Walk<'a> {
         if has(&|name| IGNORE_FILES.contains(&name)) {
             place.ignores.enter(self.sweep.root, path);
         }
-        place.is_skill = !place.in_skill && !path.is_empty() && has(&|name| Role::of(name) == Role::Skill);
-        place.in_skill |= place.is_skill;
+        if place.skill.is_none() && !path.is_empty() {
+            place.skill = items
+                .iter()
+                .filter(|item| Role::of(&item.path) == Role::Skill)
+                .min_by_key(|item| &item.path)
+                .and_then(|item| {
+                    let metadata = self.sweep.root.path().join(&item.path).metadata().ok()?;
+                    Some(Skill { path: item.path.as_str().into(), metadata })
+                });
+        }
         place.depth += 1;
         if let Some(changed) = focus {
             let is_on_the_way = |path: &str| changed.iter().any(|it| paths::is_within(it, path));
@@ -201,7 +214,8 @@ impl<'a> Walk<'a> {
             }
             let mut place = place.clone();
             // A tree's private folders are kept out of git, yet are part of the tree.
-            if !self.roots.is_empty() && paths::name(&path).eq_ignore_ascii_case("private") {
+            let is_in_tree = !self.roots.is_empty() || paths::is_within(&path, &FORMAT.layout.tree);
+            if is_in_tree && paths::name(&path).eq_ignore_ascii_case("private") {
                 place.ignores = Ignores::default();
             }
             if self.is_left_out(&path, kind.is_dir(), &place)
@@ -220,8 +234,8 @@ impl<'a> Walk<'a> {
 
     /// `None` for a file that is not indexed.
     fn role(&self, path: &str, place: &Place) -> Option<Role> {
-        if place.in_skill {
-            let is_skill = place.is_skill && Role::of(path) == Role::Skill;
+        if let Some(skill) = &place.skill {
+            let is_skill = *skill.path == *path;
             return (!paths::name(path).starts_with('.')).then_some(if is_skill {
                 Role::Skill
             } else {
@@ -270,7 +284,11 @@ impl<'a> Walk<'a> {
         {
             stamp = stamp::stamp(&tarball, stamp);
         }
-        let is_racy = stamp::is_racy(&metadata, self.now);
+        let skill = place.skill.as_ref().filter(|_| role == Role::Resource);
+        stamp = skill.map_or(stamp, |skill| stamp::stamp(&skill.metadata, stamp));
+        let is_racy =
+            skill.iter().map(|it| &it.metadata).chain([&metadata]).any(|it| stamp::is_racy(it, self.now));
+        let skill = skill.map(|skill| skill.path.clone());
         Some(Found {
             path,
             role,
@@ -278,6 +296,7 @@ impl<'a> Walk<'a> {
             bytes: metadata.len(),
             is_racy,
             is_private: place.is_private,
+            skill,
             fault: None,
         })
     }
@@ -302,6 +321,7 @@ fn faulty(path: String, cause: String) -> Found {
         bytes: 0,
         is_racy: false,
         is_private: false,
+        skill: None,
         fault: Some(cause.into()),
     }
 }

@@ -70,7 +70,8 @@ impl Cache {
         }
         for (name, text) in NOTICES {
             if self.0.join(name).symlink_metadata().is_err() {
-                self.put(name, text.as_bytes(), false)?;
+                // Unlike the index, these must be readable by whoever runs git or a backup.
+                root::replace_file(&self.0.join(name), text.as_bytes())?;
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ mod entry;
 pub(crate) mod keys;
 mod layer;
 pub(crate) mod postings;
-mod read;
+pub(crate) mod read;
 pub(crate) mod refresh;
 pub(crate) mod schema;
 pub(crate) mod sketch;

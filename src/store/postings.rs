@@ -53,8 +53,8 @@ impl LiveLayer {
     }
 
     /// The words of the body that `automaton` accepts.
-    pub fn near_spellings(&self, automaton: &DFA) -> Result<Vec<Spelling>> {
-        let search = self.layer.words(Field::Body)?.terms().search(Near(automaton));
+    pub fn near_spellings(&self, automaton: &DFA, ascii_only: bool) -> Result<Vec<Spelling>> {
+        let search = self.layer.words(Field::Body)?.terms().search(Near { automaton, ascii_only });
         let mut stream = search.into_stream().map_err(TantivyError::from)?;
         let mut found = Vec::new();
         while let Some((word, info)) = stream.next() {
@@ -157,17 +157,21 @@ impl Cursor {
     }
 }
 
-struct Near<'a>(&'a DFA);
+struct Near<'a> {
+    automaton: &'a DFA,
+    /// Spares a walk through every pair of Han characters, any of which could be the one slip.
+    ascii_only: bool,
+}
 
 impl tantivy_fst::Automaton for Near<'_> {
     type State = u32;
 
     fn start(&self) -> u32 {
-        self.0.initial_state()
+        self.automaton.initial_state()
     }
 
     fn is_match(&self, state: &u32) -> bool {
-        matches!(self.0.distance(*state), Distance::Exact(_))
+        matches!(self.automaton.distance(*state), Distance::Exact(_))
     }
 
     fn can_match(&self, state: &u32) -> bool {
@@ -175,6 +179,6 @@ impl tantivy_fst::Automaton for Near<'_> {
     }
 
     fn accept(&self, state: &u32, byte: u8) -> u32 {
-        self.0.transition(*state, byte)
+        if self.ascii_only && !byte.is_ascii() { SINK_STATE } else { self.automaton.transition(*state, byte) }
     }
 }

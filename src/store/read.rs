@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::document::packed;
+use crate::document::{Frontmatter, metadata, packed};
 use crate::scan::{Found, is_archive_manifest};
 use crate::{Document, Flaw, Problem, Role, Root, Tokenizer, paths, root, text};
 
@@ -17,6 +17,24 @@ pub struct Read {
 
 /// At least one document, unless the file has vanished.
 pub fn read(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
+    let mut found = documents(root, file, tokenizer);
+    let is_unreadable = |read: &Read| {
+        file.fault.is_none() && read.document.problems.iter().any(|it| it.rule == Flaw::Unreadable)
+    };
+    let is_private = file.is_private
+        || file.skill.as_ref().is_some_and(|skill| is_marked_private(root, skill))
+        || (found.iter().any(is_unreadable) && is_marked_private(root, &file.path));
+    found.iter_mut().for_each(|read| read.document.private |= is_private);
+    found
+}
+
+/// A mark counts even in a file whose text is refused.
+fn is_marked_private(root: &Root, path: &str) -> bool {
+    let bytes = root.read_bytes(path).unwrap_or_default();
+    metadata::is_marked_private(&Frontmatter::of_file(path, &encoding_rs::UTF_8.decode(&bytes).0).fields)
+}
+
+fn documents(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
     let path = &file.path;
     let is_markdown = paths::is_markdown(path);
     let parse = |path: &str, text| Document::parse(path, text, file.role, tokenizer);

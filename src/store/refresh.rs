@@ -309,6 +309,7 @@ fn found_again(entry: Entry) -> Found {
         bytes: row.bytes.to_native().into(),
         is_racy: row.has(flag::RACY),
         is_private: entry.is_private(),
+        skill: None,
         fault: entry.problems().next().filter(|_| is_fault).map(|problem| problem.message.into()),
     }
 }

@@ -70,6 +70,16 @@ impl Terms {
         });
     }
 
+    /// For a field without positions, in which no phrase is sought.
+    pub fn add_telling_words(&mut self, text: &str) {
+        words::each(text, |word, _, _| {
+            if !english::is_stop_word(word) {
+                self.add_key(word);
+                self.length += 1;
+            }
+        });
+    }
+
     /// The words so far, each with its CamelCase parts.
     pub fn words(&self) -> impl Iterator<Item = &[u8]> {
         self.encoded

@@ -131,7 +131,7 @@ impl<'a> LayerWriter<'a> {
         }
 
         if *role != Role::Page {
-            title.add_words(&document.title);
+            title.add_telling_words(&document.title);
             let file_name = keys::file_name(path, *role);
             let file_name = if document.title == paths::name(path) { &document.title } else { file_name };
             if document.metadata.id.as_deref() != Some(file_name) {
@@ -141,7 +141,7 @@ impl<'a> LayerWriter<'a> {
         let use_when = document.fields.first_field(&FORMAT.fields.use_when).and_then(|it| it.text());
         for text in document.summary.as_deref().filter(|_| document.is_described).into_iter().chain(use_when)
         {
-            summary.add_words(text);
+            summary.add_telling_words(text);
         }
         word_starts
     }
@@ -154,7 +154,7 @@ impl<'a> LayerWriter<'a> {
             (flag::FIRST, is_first),
             (flag::RACY, file.is_racy),
             (flag::HIDDEN, *is_hidden),
-            (flag::PRIVATE, document.private || file.is_private),
+            (flag::PRIVATE, document.private),
             (flag::ARCHIVED, location.is_some() || paths::is_within(path, self.archive)),
             (flag::PUT_AWAY, FORMAT.layout.is_put_away(path)),
             (flag::EVENT, kind.is_some_and(|(_, kind)| kind.event)),

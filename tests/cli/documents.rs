@@ -244,3 +244,32 @@ fn packed_archives_are_reachable_but_out_of_the_way() {
     assert_has(&run.stderr, "unpacks past the limit of 256 MiB");
     assert_has(&run.stdout, "==> context/archives/2026/A.tar.gz::MIG-1.md");
 }
+
+#[test]
+fn any_mark_of_privacy_holds() {
+    let project = Sandbox::with(&[("README.md", "otter"), ("context/private/a.md", "otter")]);
+    assert_eq!(project.search("otter"), ["README.md"]);
+    for (path, text) in [
+        ("context/open.md", "otter"),
+        ("context/s/SKILL.md", "---\nname: s\n---\n"),
+        ("context/s/references/r.md", "otter"),
+        ("context/list.md", "---\nsensitivity: pii, internal\n---\notter"),
+        ("context/both.md", "---\nprivacy: public\nspec:\n  privacy: user-private\n---\notter"),
+        ("context/twice.md", "---\nprivate: false\nprivate: true\n---\notter"),
+        ("context/comment.md", "<!-- lint-disable -->\n---\nprivate: true\n---\notter"),
+    ] {
+        project.write(path, text);
+    }
+    project.write("context/latin.md", b"---\nprivate: true\n---\ncaf\xe9");
+    assert_eq!(project.search("otter").len(), 2);
+    project.write("context/s/SKILL.md", "---\nname: s\nprivate: true\n---\n");
+    assert_eq!(column(&project.json(&["list"])["items"], "path"), ["context/open.md"]);
+}
+
+#[test]
+fn a_list_may_close_as_it_does_in_json() {
+    let project =
+        Sandbox::with(&[("context/a.md", "---\ntags: [\n  'ops',\n]\nx:\n  args: [\n  1,\n  ]\n---\n")]);
+    assert_eq!(project.json(&["index"])["problems"], json!([]));
+    assert_eq!(project.json(&["list", "--tag", "ops"])["total"], 1);
+}

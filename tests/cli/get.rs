@@ -66,3 +66,18 @@ fn only_the_projects_own_markdown_is_served() {
         assert_eq!((run.code, run.stdout.as_str()), (1, ""), "{reference}");
     }
 }
+
+#[test]
+fn level_0_is_never_stale() {
+    let project = Sandbox::with(&[("context/a.md", "# Layoffs"), ("context/b.md", "# Lunch")]);
+    project.text(&["index"]);
+    project.write("context/a.md", "---\nprivate: true\n---\n# Layoffs");
+    let page = text_of(&project, &["b", "--level", "0"]);
+    assert!(page.contains("Lunch") && !page.contains("Layoffs"), "{page}");
+}
+
+#[test]
+fn a_trail_tells_sections_of_one_name_apart() {
+    let project = Sandbox::with(&[("context/a.md", "## Mac\n### Setup\nbrew\n## Linux\n### Setup\napt\n")]);
+    assert_eq!(text_of(&project, &["a", "--section", "Linux > Setup"]), "### Setup\napt\n");
+}

@@ -123,8 +123,17 @@ fn what_applies_to_a_file_comes_first() {
 
 #[test]
 fn nonsense_loads_nothing() {
-    assert_eq!(
-        Sandbox::fixture("tidewatch").text(&["load", "zzqx wvvk"]),
-        "Nothing matches that is not loaded already.\n"
+    assert_eq!(Sandbox::fixture("tidewatch").text(&["load", "zzqx wvvk"]), "No documents match.\n");
+}
+
+#[test]
+fn a_match_too_long_for_the_cap_is_named() {
+    let table = "| quokka | a long row of the table |\n".repeat(400);
+    let project =
+        Sandbox::with(&[("context/t.md", &format!("# T\n\nintro\n\n## Limits\n\n|a|b|\n|-|-|\n{table}"))]);
+    assert_has(
+        &project.text(&["load", "quokka"]),
+        "ctxdex get context/t.md --lines 5-408  (its best match, ",
     );
+    assert_eq!(project.json(&["load", "quokka"])["omitted"][0]["path"], "context/t.md");
 }

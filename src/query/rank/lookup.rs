@@ -19,7 +19,7 @@ const HALF_LETTERS: usize = 4;
 /// The evidence of each clause that matches, and what had to be changed for it to.
 pub fn clauses(collection: &Collection, query: &Query) -> Result<(Vec<Evidence>, Vec<String>)> {
     let is_sentence = query.clauses.iter().filter(|it| is_plain_word(query, it)).count() >= SENTENCE_WORDS;
-    let (mut found, mut notes) = (Vec::new(), Vec::new());
+    let (mut found, mut notes) = (Vec::new(), Vec::from_iter(query.note.map(String::from)));
     for clause in &query.clauses {
         let guess = |patterns| {
             collection.evidence(Clause {
