@@ -70,12 +70,15 @@ impl Project {
         self
     }
 
-    /// Blocks until files may have changed, using no CPU. Meanwhile it spares other ctxdex
-    /// processes their sweeps. Without [`Project::watch`], it returns at once.
-    pub fn wait_for_change(&self) {
-        while self.watcher.as_ref().is_some_and(|watcher| !watcher.wait()) {
-            // Whoever asked gets no answer, sweeps, and meets the same error.
-            let _ = self.snapshot();
+    /// Blocks, using no CPU, until files may have changed, and returns a fresh snapshot. Meanwhile
+    /// it spares other ctxdex processes their sweeps. Without [`Project::watch`], it does not block.
+    pub fn next_snapshot(&self) -> Result<Snapshot> {
+        loop {
+            let may_have_changed = self.watcher.as_ref().is_none_or(Watcher::wait);
+            let snapshot = self.snapshot()?;
+            if may_have_changed || !snapshot.changes.is_empty() {
+                return Ok(snapshot);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use crate::{Error, ErrorKind, Result, limits, paths, text};
 
 /// Starts the name of a file that is being written.
-pub(crate) const DRAFT_PREFIX: &str = ".ctxdex-";
+pub(crate) const DRAFT_PREFIX: &str = ".ctxdex-draft-";
 pub(crate) const CACHE_FOLDER: &str = ".ctxdex";
 const MARKERS: [&str; 4] = ["ctxdex.toml", "processkit.toml", "aibox.toml", ".git"];
 

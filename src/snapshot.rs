@@ -1,4 +1,4 @@
-//! The project as it was at one moment. Every feature is a method of [`Snapshot`].
+//! The project as it was at one moment. Every query is a method of [`Snapshot`].
 
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub struct Snapshot {
     pub(crate) root: Root,
     pub(crate) config: Arc<Config>,
     #[cfg_attr(not(feature = "semantic"), allow(dead_code, reason = "it holds the table of chunks"))]
+    #[cfg_attr(not(feature = "semantic"), expect(dead_code))]
     pub(crate) cache: Cache,
     pub(crate) store: Arc<Store>,
     pub(crate) changes: Changes,

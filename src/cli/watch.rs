@@ -1,6 +1,6 @@
 //! `ctxdex watch`
 
-use ctxdex::{BudgetRequest, BudgetStatus, Embed, Pages, Problem, Project, Result};
+use ctxdex::{BudgetRequest, BudgetStatus, Embed, Pages, Problem, Project, Result, Snapshot};
 
 use super::session::{Outcome, Session, report, warn};
 
@@ -25,20 +25,19 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let project = session.project()?.watch();
         let mut told = Told::default();
-        update(&project, session, &mut told)?;
+        update(&project, &project.next_snapshot()?, session, &mut told)?;
         while project.root().path().exists() && !session.is_closed() {
-            project.wait_for_change();
             // A config that is being edited can be wrong for a while.
-            update(&project, session, &mut told).unwrap_or_else(|error| report(&error));
+            let updated = project.next_snapshot().and_then(|it| update(&project, &it, session, &mut told));
+            updated.unwrap_or_else(|error| report(&error));
         }
         Ok(Outcome::Fine)
     }
 }
 
-fn update(project: &Project, session: &Session, told: &mut Told) -> Result<()> {
-    let snapshot = project.snapshot()?;
+fn update(project: &Project, snapshot: &Snapshot, session: &Session, told: &mut Told) -> Result<()> {
     let mut indexed = snapshot.index(Pages::Write)?;
-    indexed.semantic = project.embed(&snapshot, &Embed::default())?;
+    indexed.semantic = project.embed(snapshot, &Embed::default())?;
     indexed.problems.iter().filter(|problem| told.problems.binary_search(problem).is_err()).for_each(warn);
     told.problems.clone_from(&indexed.problems);
     if told.status.is_some() && snapshot.roots().is_empty() {

@@ -35,10 +35,9 @@ impl LiveProject {
     fn keep_current(&self) {
         while self.project.root().path().exists() {
             // The next call meets the same error, and has someone to tell.
-            let snapshot = self.project.snapshot();
+            let snapshot = self.project.next_snapshot();
             // This embeds only where the config asks for it, and downloads nothing.
             let _ = snapshot.and_then(|snapshot| self.project.embed(&snapshot, &Embed::default()));
-            self.project.wait_for_change();
         }
     }
 }

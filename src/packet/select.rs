@@ -125,6 +125,10 @@ impl<'a> Selection<'a> {
     fn widen(&mut self, index: usize) {
         let (narrow, tokenizer) = (self.opened[index].reference.clone(), self.snapshot.tokenizer());
         let (Some(first), Some(last)) = (narrow.lines.first(), narrow.lines.last()) else { return };
+        // Counting a run of more lines than the cap has tokens would be slow, and in vain.
+        if last.end_line - first.start_line > self.limit {
+            return;
+        }
         let unbroken = vec![LineSpan { start_line: first.start_line, end_line: last.end_line }];
         let whole = self.snapshot.entry(&narrow.path).map_or(usize::MAX, Entry::tokens);
         let choices = (whole <= self.limit / 2).then(Vec::new).into_iter().chain([unbroken]);

@@ -53,8 +53,8 @@ impl LiveLayer {
     }
 
     /// The words of the body that `automaton` accepts.
-    pub fn near_spellings(&self, automaton: &DFA, ascii_only: bool) -> Result<Vec<Spelling>> {
-        let search = self.layer.words(Field::Body)?.terms().search(Near { automaton, ascii_only });
+    pub fn near_spellings(&self, automaton: &DFA, alphabets_only: bool) -> Result<Vec<Spelling>> {
+        let search = self.layer.words(Field::Body)?.terms().search(Near { automaton, alphabets_only });
         let mut stream = search.into_stream().map_err(TantivyError::from)?;
         let mut found = Vec::new();
         while let Some((word, info)) = stream.next() {
@@ -159,8 +159,9 @@ impl Cursor {
 
 struct Near<'a> {
     automaton: &'a DFA,
+    /// Keeps to characters of one or two bytes.
     /// Spares a walk through every pair of Han characters, any of which could be the one slip.
-    ascii_only: bool,
+    alphabets_only: bool,
 }
 
 impl tantivy_fst::Automaton for Near<'_> {
@@ -179,6 +180,6 @@ impl tantivy_fst::Automaton for Near<'_> {
     }
 
     fn accept(&self, state: &u32, byte: u8) -> u32 {
-        if self.ascii_only && !byte.is_ascii() { SINK_STATE } else { self.automaton.transition(*state, byte) }
+        if self.alphabets_only && byte >= 0xe0 { SINK_STATE } else { self.automaton.transition(*state, byte) }
     }
 }

@@ -86,12 +86,12 @@ impl Watcher {
         refreshed
     }
 
-    /// Blocks until there is work. Returns whether files may have changed, and not just that
+    /// Blocks until there is work, except the first time. Returns whether files may have changed, and not just that
     /// another process waits for a refresh.
     pub fn wait(&self) -> bool {
         // The first call sends the caller for a refresh, which makes this process one that answers.
-        self.is_attended.swap(true, Ordering::Relaxed)
-            && self.inbox.wait(QUIET, self.must_poll.load(Ordering::Relaxed).then_some(POLL))
+        !self.is_attended.swap(true, Ordering::Relaxed)
+            || self.inbox.wait(QUIET, self.must_poll.load(Ordering::Relaxed).then_some(POLL))
     }
 
     /// Sends waiting processes off to sweep for themselves.

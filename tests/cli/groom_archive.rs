@@ -54,7 +54,7 @@ fn a_move_clears_away_drafts_but_no_file_of_the_users() {
         ("README.md", "[a](context/tasks/a.md)"),
         (".ctxdex-notes.txt", "Mine."),
     ]);
-    let draft = tempfile::Builder::new().prefix(".ctxdex-").tempfile_in(project.root()).unwrap();
+    let draft = tempfile::Builder::new().prefix(".ctxdex-draft-").tempfile_in(project.root()).unwrap();
     project.text(&APPLY_ALL);
     assert_eq!(project.read(".ctxdex-notes.txt"), "Mine.");
     assert!(!draft.path().exists());
