@@ -1,7 +1,7 @@
 //! Measures the ranking on any folders of documents.
 //!
 //! `cargo bench --bench ranking -- FOLDER...` scores a folder's `queries.jsonl`, if it has one: a
-//! line for each query, as `{"text": "...", "relevant": ["path", ...]}`. For every folder it also
+//! line for each query, as `{"text": "...", "relevant": ["path", ...]}`. In any other folder it
 //! searches for each document by its own ID and title.
 
 mod labelled;

@@ -14,8 +14,9 @@ use crate::query::rank::MatchedWords;
 use crate::query::snippet::densest;
 use crate::{Outline, Role, Tokenizer, paths, text};
 
-/// The documents that get a share.
+/// The documents that get a share, as long as each would have this many tokens on average.
 const SHARERS: usize = 5;
+const USEFUL_SHARE: usize = 300;
 /// Passages worth less than this, against the best one, are not worth their tokens.
 const MIN_WORTH: f32 = 0.15;
 /// What a part's own heading line and cut marks cost, about.
@@ -64,7 +65,8 @@ impl<'a> Chooser<'a> {
     /// The blocks to load, the most valuable first, and the best matches that did not fit.
     pub fn choose(mut self) -> (Vec<Pick>, Vec<Pick>) {
         let wishes: Vec<_> = self.documents.iter().map(|document| wishes(document, self.room)).collect();
-        let sharers = &self.documents[..self.documents.len().min(SHARERS)];
+        let sharers = (self.room / USEFUL_SHARE).clamp(1, SHARERS).min(self.documents.len());
+        let sharers = &self.documents[..sharers];
         for (index, document) in sharers.iter().enumerate() {
             let claim = |it: &Opened| it.source.relevance.powi(3);
             let later = &sharers[index + 1..];
