@@ -12,7 +12,7 @@ static SNAPSHOT: LazyLock<Snapshot> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     SNAPSHOT.search(&Search::new(text)).unwrap();
     let _ = SNAPSHOT.resolve(text, false);
-    let _ = SNAPSHOT.processkit(false).search(text, 10);
+    let _ = SNAPSHOT.processkit(false).search(text, Some(10));
     if !text.trim().is_empty() {
         let tokens = text.len() * 7 % 600;
         let loaded = SNAPSHOT.load(&Load { tokens, ..Load::new(text) }).unwrap();

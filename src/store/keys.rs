@@ -9,6 +9,8 @@ use crate::{Document, Node, Role, Value, date, paths, text, words};
 const PLAIN_VALUE_BYTES: usize = 32;
 /// A longer key is known by its start.
 const KEY_BYTES: usize = 100;
+/// Fields are told apart by this many levels of keys.
+const KEY_DEPTH: usize = 8;
 /// Starts a hashed value, which no folded value can.
 pub const HASHED: char = ' ';
 /// The field under which tags are kept, whichever field they came from.
@@ -17,12 +19,11 @@ pub const TAG: &str = "#";
 /// The start of every term for the field at `keys`.
 pub fn field_prefix(keys: &[&str]) -> String {
     let mut prefix = String::new();
-    for key in unscoped(keys) {
-        prefix.extend(
-            key.chars()
-                .filter(|c| !matches!(c, '_' | '-' | ' ') && !c.is_control())
-                .flat_map(char::to_lowercase),
-        );
+    // Each of a key's values repeats it, so without a bound a small file could fill the memory.
+    for key in unscoped(keys).iter().take(KEY_DEPTH) {
+        let letters = key[..key.floor_char_boundary(KEY_BYTES)].chars();
+        let letters = letters.filter(|c| !matches!(c, '_' | '-' | ' ') && !c.is_control());
+        prefix.extend(letters.flat_map(char::to_lowercase));
         prefix.push('.');
     }
     prefix.pop();

@@ -273,3 +273,12 @@ fn a_list_may_close_as_it_does_in_json() {
     assert_eq!(project.json(&["index"])["problems"], json!([]));
     assert_eq!(project.json(&["list", "--tag", "ops"])["total"], 1);
 }
+
+#[test]
+fn a_long_key_with_many_values_stays_cheap() {
+    let values: String = (0..5000).map(|number| format!("  - v{number}\n")).collect();
+    let project =
+        Sandbox::with(&[("context/a.md", &format!("---\n? {}\n:\n{values}---\n", "k".repeat(100_000)))]);
+    assert_eq!(project.search("v4999"), ["context/a.md"]);
+    assert_eq!(project.json(&["list", "--where", &format!("{}=v7", "k".repeat(100_000))])["total"], 1);
+}
