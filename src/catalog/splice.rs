@@ -28,11 +28,9 @@ pub fn splice(path: &str, page: &[u8], block: Option<&str>) -> Result<Option<Str
     };
     let blank_lines = match found {
         None if !text.is_empty() => {
-            2usize.saturating_sub(text[text.trim_end().len()..].matches('\n').count())
+            (0..2).find(|more| text.ends_with(&line_end.repeat(2 - more))).unwrap_or(2)
         }
         _ => 0,
     };
-    // Spaces at the end of the last line would indent the marker.
-    let blank_lines = blank_lines.max(usize::from(!before.is_empty() && !before.ends_with('\n')));
     Ok(Some([mark, before, &line_end.repeat(blank_lines), &block.replace('\n', line_end), after].concat()))
 }

@@ -101,7 +101,11 @@ impl<'a> Collector<'a> {
 
     fn target_of(&self, link: &RawLink) -> Option<(String, Relation)> {
         match link.is_wiki {
-            true => Some((link.destination.split('#').next()?.trim().to_owned(), Relation::Wiki)),
+            // In a table, the bar before a wiki link's alias is escaped.
+            true => Some((
+                link.destination.split('#').next()?.trim_end_matches('\\').trim().to_owned(),
+                Relation::Wiki,
+            )),
             false => Some((file_target(self.path, &link.destination)?, Relation::File)),
         }
     }

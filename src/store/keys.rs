@@ -8,7 +8,7 @@ use crate::{Document, Node, Role, Value, date, paths, text, words};
 /// Longer values are stored as hashes. Shorter ones can be listed back to the user.
 const PLAIN_VALUE_BYTES: usize = 32;
 /// A longer key is known by its start.
-const KEY_BYTES: usize = 100;
+const KEY_BYTES: usize = 64;
 /// Fields are told apart by this many levels of keys.
 const KEY_DEPTH: usize = 8;
 /// Starts a hashed value, which no folded value can.

@@ -11,6 +11,8 @@ pub struct Read {
     pub document: Document,
     /// Whether it only stands for a file that holds no document.
     pub is_hidden: bool,
+    /// Whether reading failed for a reason that may pass, such as too many open files.
+    pub is_worth_retrying: bool,
     /// Its place in a packed archive.
     pub location: Option<String>,
 }
@@ -41,7 +43,7 @@ fn documents(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
     let textless = |problem: Option<Problem>| {
         let is_listed = file.fault.is_none() && (is_markdown || file.role == Role::Resource);
         let document = Document { problems: Vec::from_iter(problem), ..parse(path, String::new()) };
-        Read { document, is_hidden: !is_listed, location: None }
+        Read { document, is_hidden: !is_listed, is_worth_retrying: false, location: None }
     };
     let unreadable = |cause: String| Problem::new(path, 1, Flaw::Unreadable, cause);
     let text = match &file.fault {
@@ -49,6 +51,14 @@ fn documents(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
         None => match root::read_bounded(&root.path().join(path)) {
             Ok(bytes) => text::decode(path, &bytes),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Vec::new(),
+            Err(cause)
+                if cause.raw_os_error().is_some() && cause.kind() != io::ErrorKind::PermissionDenied =>
+            {
+                return vec![Read {
+                    is_worth_retrying: true,
+                    ..textless(Some(unreadable(cause.to_string())))
+                }];
+            }
             Err(cause) => Err(unreadable(cause.to_string())),
         },
     };
@@ -64,13 +74,14 @@ fn documents(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
         let members = members.into_iter().map(|member| Read {
             document: parse(&member.original_path, member.text),
             is_hidden: false,
+            is_worth_retrying: false,
             location: Some(member.location),
         });
         return [textless(problem)].into_iter().chain(members).collect();
     }
     let document = parse(path, text);
     if is_markdown || file.role == Role::Resource || document.is_entity() {
-        vec![Read { document, is_hidden: false, location: None }]
+        vec![Read { document, is_hidden: false, is_worth_retrying: false, location: None }]
     } else {
         vec![textless(None)]
     }

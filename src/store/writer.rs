@@ -146,13 +146,13 @@ impl<'a> LayerWriter<'a> {
         word_starts
     }
 
-    fn row(&mut self, file: &Found, Read { document, is_hidden, location }: &Read) -> Row {
+    fn row(&mut self, file: &Found, Read { document, is_hidden, is_worth_retrying, location }: &Read) -> Row {
         let Document { path, metadata, .. } = document;
         let is_first = location.is_none();
         let kind = metadata.kind.as_deref().and_then(|name| FORMAT.kind(name));
         let flags = [
             (flag::FIRST, is_first),
-            (flag::RACY, file.is_racy),
+            (flag::RACY, file.is_racy || *is_worth_retrying),
             (flag::HIDDEN, *is_hidden),
             (flag::PRIVATE, document.private),
             (flag::ARCHIVED, location.is_some() || paths::is_within(path, self.archive)),

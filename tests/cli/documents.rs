@@ -282,3 +282,12 @@ fn a_long_key_with_many_values_stays_cheap() {
     assert_eq!(project.search("v4999"), ["context/a.md"]);
     assert_eq!(project.json(&["list", "--where", &format!("{}=v7", "k".repeat(100_000))])["total"], 1);
 }
+
+#[test]
+fn a_wiki_link_in_a_table_leads_to_its_target() {
+    let project = Sandbox::with(&[
+        ("context/a.md", "| x |\n|---|\n| [[kiln\\|the oven]] |\n"),
+        ("context/kiln.md", "Hot"),
+    ]);
+    assert_eq!(column(&project.json(&["list", "--links-to", "kiln"])["items"], "path"), ["context/a.md"]);
+}

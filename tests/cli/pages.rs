@@ -118,7 +118,7 @@ fn an_emptied_folder_loses_its_block() {
         ("context/keep.md", "k"),
         ("context/a/x.md", "x"),
         ("context/b/x.md", "x"),
-        ("context/b/INDEX.md", "Mine\n\n"),
+        ("context/b/INDEX.md", "Mine\n "),
     ]);
     project.text(&["index"]);
     ["context/a/x.md", "context/b/x.md"]
@@ -126,7 +126,7 @@ fn an_emptied_folder_loses_its_block() {
         .for_each(|path| std::fs::remove_file(project.path(path)).unwrap());
     project.text(&["index"]);
     assert!(!project.path("context/a/INDEX.md").exists());
-    assert_eq!(project.read("context/b/INDEX.md"), "Mine\n\n");
+    assert_eq!(project.read("context/b/INDEX.md"), "Mine\n \n\n");
 }
 
 #[test]
