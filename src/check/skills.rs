@@ -1,11 +1,13 @@
 //! The limits of the Agent Skills specification.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::Scope;
 use super::rules::DATA;
 use crate::text::{one_line, thousands};
-use crate::{Breach, Entry, Frontmatter, Node, Role, Snapshot, paths};
+use crate::{Breach, Entry, Frontmatter, Host, Node, Role, Snapshot, paths};
 
 const RULE: &str = "skill-limits";
 
@@ -16,10 +18,11 @@ impl Snapshot {
         };
         let indexed: Vec<Entry> = self.entries().filter(is_wanted).collect();
         let named = scope.0.iter().filter(|path| Role::of(path) == Role::Skill && self.entry(path).is_none());
+        let listed = self.listed_skills(scope, &indexed);
         let skills = indexed
             .iter()
             .map(|entry| (entry.path(), Some(*entry)))
-            .chain(named.map(|path| (path.as_str(), None)));
+            .chain(named.chain(&listed).map(|path| (path.as_str(), None)));
         let check = |(path, entry): (&str, Option<Entry>)| {
             // The index reports a file that cannot be read.
             let Ok(text) = self.root.read(path) else { return Vec::new() };
@@ -42,6 +45,23 @@ impl Snapshot {
             breaches
         };
         Vec::from_iter(skills).into_par_iter().flat_map_iter(check).collect()
+    }
+
+    /// The skills in the folders that hosts list, besides those `indexed`. Each real file counts once.
+    fn listed_skills(&self, scope: &Scope, indexed: &[Entry]) -> Vec<String> {
+        let sources = Host::all().flat_map(|host| &host.profile().sources);
+        let patterns: BTreeSet<&String> = sources
+            .flat_map(|source| &source.files)
+            .filter(|pattern| !pattern.starts_with(['~', '/']) && Role::of(pattern) == Role::Skill)
+            .collect();
+        let is_public = |path: &str| self.root.read(path).is_ok_and(|it| !self.is_private_file(path, &it));
+        let mut seen: BTreeSet<String> = indexed.iter().map(|entry| entry.path().into()).collect();
+        patterns
+            .into_iter()
+            .flat_map(|pattern| self.root.glob(pattern).unwrap_or_default())
+            .filter(|path| scope.covers(path) && self.entry(path).is_none())
+            .filter(|path| self.root.real(path).is_ok_and(|real| seen.insert(real)) && is_public(path))
+            .collect()
     }
 
     fn size_breach(&self, path: &str, line: usize, tokens: usize, lines: usize) -> Option<Breach> {

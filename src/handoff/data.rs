@@ -17,7 +17,30 @@ const TODO_STATES: [&str; 3] = ["done:", IN_PROGRESS, PENDING];
 const SHELL_SYNTAX: [&str; 3] = ["$(", "`", "&&"];
 const TRANSCRIPT_KEYS: [&str; 5] = ["transcript", "chat", "chat_history", "conversation", "messages"];
 const TIME_KEYS: [&str; 5] = ["at", "time", "timestamp", "verified_at", "when"];
-const PATH_KEYS: [&str; 4] = ["path", "paths", "file", "files"];
+pub const PATH_KEYS: [&str; 4] = ["path", "paths", "file", "files"];
+
+/// `record` with the keys that have a meaning spelled as the checks know them. Others may be paths,
+/// whose letter case matters.
+pub fn with_usual_keys(mut record: Record) -> Record {
+    respell(&mut record.value, &shape::open_field_names().chain(TRANSCRIPT_KEYS).collect::<Vec<_>>());
+    let entry_keys = [&PATH_KEYS[..], &TIME_KEYS].concat();
+    for field in record.value.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()) {
+        match field {
+            Json::Array(items) => items.iter_mut().for_each(|entry| respell(entry, &entry_keys)),
+            Json::Object(members) => members.values_mut().for_each(|entry| respell(entry, &entry_keys)),
+            _ => {}
+        }
+    }
+    record
+}
+
+fn respell(value: &mut Json, known: &[&str]) {
+    let Some(members) = value.as_object_mut() else { return };
+    for (key, inner) in std::mem::take(members) {
+        let usual = known.iter().find(|name| same_key(name, &key) && !members.contains_key(**name));
+        members.insert(usual.map_or(key, |name| (*name).into()), inner);
+    }
+}
 
 /// `.ai-session/state.json`
 pub fn check_state(source: &Source, record: &Record) -> Vec<Breach> {

@@ -2,7 +2,7 @@
 //! what it says of the project is still true.
 
 mod cited;
-mod data;
+pub(crate) mod data;
 mod labels;
 mod notes;
 pub(crate) mod record;
@@ -104,7 +104,7 @@ pub(crate) fn inspect(root: &Root, path: &str, text: String, form: Option<Form>)
         return inspect_text(&source, &text, form);
     }
     let record = match if is_json { Record::of_json(path, text) } else { Record::of_yaml(path, &text) } {
-        Ok(record) => record,
+        Ok(record) => data::with_usual_keys(record),
         Err(breach) => return Vec::from_iter(expected.and(Some(breach))),
     };
     match expected.or(data::form_of(&record)) {
@@ -122,7 +122,8 @@ fn inspect_text(source: &Source, text: &str, form: Option<Form>) -> Vec<Breach> 
     let is_named = Form::of_name(source.path) == Some(Form::Handoff);
     let blocks = notes::blocks(&lines, is_named || form == Some(Form::Handoff));
     let is_report = form == Some(Form::Report) || notes::is_report(&lines);
-    let in_frontmatter = Record::of_fields(source.path, Frontmatter::of_markdown(text).fields);
+    let in_frontmatter =
+        data::with_usual_keys(Record::of_fields(source.path, Frontmatter::of_markdown(text).fields));
     let slice = if data::is_slice(&in_frontmatter) {
         in_frontmatter
     } else {

@@ -36,6 +36,11 @@ pub fn field_names(shape: &str) -> Vec<&'static str> {
     SHAPES.open[shape].keys().map(String::as_str).collect()
 }
 
+/// The names of the fields of every open shape.
+pub fn open_field_names() -> impl Iterator<Item = &'static str> {
+    SHAPES.open.values().flat_map(|fields| fields.keys().map(String::as_str))
+}
+
 struct Checker<'a> {
     record: &'a Record,
     /// Whether letter case is free, as it is where no schema fixes it.

@@ -34,8 +34,12 @@ impl Task {
     /// cannot be parsed still gives one, since it is worth pointing to.
     pub fn read(root: &Root, path: &str, text: String) -> Option<Self> {
         let Claims { goal, next, files } = match Form::of_name(path) {
-            Some(Form::State) => Record::of_json(path, text).map(of_state).unwrap_or_default(),
-            Some(Form::Resume) => Record::of_json(path, text).map(of_resume).unwrap_or_default(),
+            Some(Form::State) => {
+                Record::of_json(path, text).map(data::with_usual_keys).map(of_state).unwrap_or_default()
+            }
+            Some(Form::Resume) => {
+                Record::of_json(path, text).map(data::with_usual_keys).map(of_resume).unwrap_or_default()
+            }
             _ => of_progress_list(&labels::prose_lines(&text))?,
         };
         let source = Source::new(root, path);

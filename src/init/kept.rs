@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-const OPENING: &str = "<!-- ctxdex:kept ";
+pub const OPENING: &str = "<!-- ctxdex:kept ";
 const CLOSING: &str = " -->";
 
 /// The text that stood at a path, or at `path#key.key` within a file.

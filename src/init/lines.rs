@@ -53,3 +53,19 @@ pub fn with_block(path: &str, text: &str, body: &str) -> Result<String> {
     let (rest, end) = (old.start + text[old.clone()].trim_end().len(), line_end(&text[old.clone()]));
     Ok([&text[..old.start], &lines.trim_end().replace('\n', end), &text[rest..]].concat())
 }
+
+/// `text` with the lines that a person wrote between the markers moved above them, where no later
+/// edit reaches. `None` if there are none.
+pub fn with_additions_above(path: &str, text: &str, is_ours: fn(&str) -> bool) -> Result<Option<String>> {
+    let Some(block) = block(path, text)? else { return Ok(None) };
+    let (mut added, mut rest, mut is_added) = (String::new(), String::new(), false);
+    for line in text[block.clone()].split_inclusive('\n') {
+        // A blank line goes with the line before it.
+        if !line.trim().is_empty() {
+            is_added = ![BEGIN, END].contains(&line.trim()) && !is_ours(line.trim());
+        }
+        if is_added { &mut added } else { &mut rest }.push_str(line);
+    }
+    let moved = [&text[..block.start], &added, line_end(&added), &rest, &text[block.end..]];
+    Ok((!added.is_empty()).then(|| moved.concat()))
+}

@@ -171,16 +171,30 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn put_block(&mut self, path: &str, body: &str, what: &str) -> Result<()> {
+    /// The file's text, with nothing of the user's left in the block.
+    fn clear_block(&mut self, path: &str) -> Result<String> {
         let text = self.drafts.read(path)?.unwrap_or_default();
+        let Some(moved) = lines::with_additions_above(path, &text, is_own_line)? else { return Ok(text) };
+        self.notes.push(format!("{path}: the lines that you wrote in ctxdex's block are kept, outside it."));
+        Ok(moved)
+    }
+
+    fn put_block(&mut self, path: &str, body: &str, what: &str) -> Result<()> {
+        let text = self.clear_block(path)?;
         self.drafts.set(path, Some(lines::with_block(path, &text, body)?), what)
     }
 
     fn take_block(&mut self, path: &str, what: &str) -> Result<()> {
-        let text = self.drafts.read(path)?.unwrap_or_default();
+        let text = self.clear_block(path)?;
         let Some(block) = lines::block(path, &text)? else { return Ok(()) };
         let rest = lines::without(&text, block);
         let stays = !rest.is_empty() || self.kept.get(path).is_some();
         self.drafts.set(path, stays.then_some(rest), what)
     }
+}
+
+/// Whether `line` is one that init writes between the markers.
+fn is_own_line(line: &str) -> bool {
+    let is_import = line.strip_prefix('@').is_some_and(|it| it.trim_start_matches("../") == AGENTS_FILE);
+    is_import || line.starts_with(kept::OPENING) || LESSON.lines().any(|own| own == line)
 }

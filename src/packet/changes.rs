@@ -1,9 +1,14 @@
 //! What a piece of work changed, by its own account and by git's, against what it was allowed to.
 
+use serde_json::Value;
+
 use super::file::Parsed;
 use super::formats::{Order, Packet, WorkResult, Workspace};
 use super::rules;
 use super::run::Run;
+use crate::document::value::same_key;
+use crate::handoff::data::PATH_KEYS;
+use crate::handoff::record::member;
 use crate::paths::PathSet;
 use crate::{Breach, Result, Root, git, paths};
 
@@ -21,10 +26,37 @@ pub struct Work<'a> {
 impl Parsed<WorkResult> {
     /// The paths in `discovered_facts.changed_files`, each after its pointer.
     pub fn listed_changes(&self) -> Vec<(String, &str)> {
-        let strings = self.record.strings("/discovered_facts/changed_files").into_iter();
-        strings
-            .filter(|(at, _)| at.ends_with("/path") || at.ends_with(|c: char| c.is_ascii_digit()))
-            .collect()
+        let facts = self.record.value["discovered_facts"].as_object().into_iter().flatten();
+        let listed = facts.filter(|(key, _)| same_key(key, "changed_files")).flat_map(|(key, value)| {
+            let at = member("/discovered_facts", key);
+            match value.as_str() {
+                Some(text) => text.split([',', '\n']).map(|path| (at.clone(), path.trim())).collect(),
+                None => paths_in(value, at),
+            }
+        });
+        listed.filter(|(_, path)| !path.is_empty()).collect()
+    }
+}
+
+/// No schema fixes how changes are listed: as paths, as objects that have one, by path, or by kind.
+fn paths_in(value: &Value, at: String) -> Vec<(String, &str)> {
+    match value {
+        Value::String(path) => vec![(at, path)],
+        Value::Array(items) => {
+            (0..).zip(items).flat_map(|(index, item)| paths_in(item, format!("{at}/{index}"))).collect()
+        }
+        Value::Object(members) => {
+            let is_path_key = |key: &str| PATH_KEYS.iter().any(|known| same_key(known, key));
+            let has_path = members.keys().any(|key| is_path_key(key));
+            let wanted = members.iter().filter(|(key, _)| !has_path || is_path_key(key));
+            wanted
+                .flat_map(|(key, inner)| match key.contains(['.', '/']) {
+                    true => vec![(member(&at, key), key.as_str())],
+                    false => paths_in(inner, member(&at, key)),
+                })
+                .collect()
+        }
+        _ => Vec::new(),
     }
 }
 

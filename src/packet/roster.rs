@@ -8,7 +8,7 @@ use super::file::{Parsed, RunFile};
 use super::formats::{Agent, Roster, SCHEMA_VERSION, id_from};
 use super::roles::RoleDefaults;
 use super::rules::FileKind;
-use crate::{Result, Snapshot};
+use crate::{Error, Result, Snapshot};
 
 /// The roster to write.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ pub struct WrittenRoster {
 }
 
 impl Snapshot {
-    /// Writes a minimal `agent_roster.json`.
+    /// Writes a minimal `agent_roster.json`. It never replaces a roster that says something else.
     pub fn write_roster(&self, request: &RosterRequest) -> Result<WrittenRoster> {
         let mut agents: Vec<Agent> = Vec::new();
         for typed in &request.agents {
@@ -54,6 +54,10 @@ impl Snapshot {
         let roster =
             Parsed::draft(output, &Roster { schema_version: SCHEMA_VERSION, coordination_id, agents })?;
         output.claim(FileKind::Roster)?;
+        if output.exists() && output.record()?.is_ok_and(|old| old.value != roster.record.value) {
+            return Err(Error::invalid(format!("{output} holds another roster, and was left as it is"))
+                .with_hint("edit it, delete it, or choose another --output"));
+        }
         output.write(&roster.record)?;
         let Roster { coordination_id, agents, .. } = roster.data;
         let agents = agents.into_iter().map(|agent| agent.agent_id).collect();

@@ -233,3 +233,13 @@ fn a_skill_list_that_a_host_would_shorten_is_a_warning() {
     (7..9).for_each(skill);
     assert_eq!(findings(&project, &[]), ["skill-list-cut .claude/skills/s7/SKILL.md:1"]);
 }
+
+#[test]
+fn skills_that_hosts_list_are_checked_though_not_indexed() {
+    let skills = [".agents/skills/x/SKILL.md", ".claude/skills/y/SKILL.md"];
+    let project = Sandbox::with(&[("context/a.md", "# A\n")]);
+    skills.iter().for_each(|path| project.write(path, "---\ndescription: Fires pots.\n---\n"));
+    let expected = skills.map(|path| format!("skill-limits {path}:1"));
+    assert_eq!(findings(&project, &[])[..2], expected);
+    assert_eq!(findings(&project, &[".claude"]), expected[1..]);
+}

@@ -283,3 +283,15 @@ fn start_names_a_state_file_that_it_cannot_read() {
     project.write("RESUME.json", RESUME.replace("Open the retry module", ""));
     assert_eq!(project.json(&["start"])["task_state"][0]["next"], "randomise the wait");
 }
+
+#[test]
+fn the_letter_case_of_keys_does_not_matter() {
+    let state = STATE.replace(r#"["src/a.rs"]"#, r#"[{"path": "src/Gone.rs"}]"#);
+    for (path, clean) in [("RESUME.json", RESUME), (STATE_FILE, &state)] {
+        let keys = ["current_objective", "resume_hint", "goal", "open", "changed", "path"];
+        let shouted = keys.iter().fold(clean.to_owned(), |text, key| text.replace(key, &key.to_uppercase()));
+        let (clean, shouted) = (project_with(path, clean), project_with(path, &shouted));
+        assert_eq!(shouted.run(&["check"]).stdout, clean.run(&["check"]).stdout);
+        assert_has(&shouted.text(&["start"]), "goal: Add jitter");
+    }
+}

@@ -217,3 +217,22 @@ proptest! {
         assert_round_trip(&Sandbox::with(&[(".gemini/settings.json", &settings), ("AGENTS.md", &prose)]));
     }
 }
+
+#[test]
+fn lines_that_a_person_wrote_in_a_block_are_kept() {
+    const OWN: &str = "Never deploy on Friday.\n\n  - Ask first.\n";
+    for reruns in 0..3 {
+        let project = Sandbox::with(&[("AGENTS.md", "# Rules\n"), ("CLAUDE.md", "# Claude\n")]);
+        project.text(&["init", "--agent", "claude"]);
+        for path in ["AGENTS.md", "CLAUDE.md"] {
+            project
+                .write(path, project.read(path).replace("<!-- ctxdex:end", &format!("{OWN}<!-- ctxdex:end")));
+        }
+        for _ in 0..reruns {
+            project.text(&["init", "--agent", "claude"]);
+        }
+        project.text(&["init", "--remove"]);
+        assert_eq!(project.read("AGENTS.md"), format!("# Rules\n\n{OWN}"));
+        assert_eq!(project.read("CLAUDE.md"), format!("# Claude\n\n{OWN}"));
+    }
+}

@@ -190,3 +190,20 @@ fn a_reviewer_may_follow_up_its_own_review() {
         assert!(broken_rules(&project, name, &[]).is_empty());
     }
 }
+
+#[test]
+fn changes_count_however_they_are_listed() {
+    let project = finished_run();
+    for (path, expected) in [("src/alerts.rs", &["allowed-paths"][..]), ("src/ingest/retry.rs", &[])] {
+        for facts in [
+            json!({"changed_files": path}),
+            json!({"changed_files": format!("src/ingest/a.rs, {path}")}),
+            json!({"Changed_Files": [{"File": path, "change": "modified"}]}),
+            json!({"changed_files": {path: "modified"}}),
+            json!({"changed_files": {"modified": [path]}}),
+        ] {
+            project.edit_json(RESULT, &[("/discovered_facts", facts.clone())]);
+            assert_eq!(broken_rules(&project, "code", &[]), expected, "{facts}");
+        }
+    }
+}

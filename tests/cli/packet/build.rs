@@ -206,3 +206,14 @@ fn a_run_may_lie_outside_the_project() {
         "Accepted",
     );
 }
+
+#[test]
+fn an_edited_roster_is_not_overwritten() {
+    let (project, write) = (Sandbox::with(&[]), ["packet", "roster", "-o", "team.json"]);
+    project.text(&write);
+    project.text(&write);
+    let edited = project.read("team.json").replace("planner-1", "lead");
+    project.write("team.json", &edited);
+    assert_has(&project.run(&write).stderr, "team.json holds another roster");
+    assert_eq!(project.read("team.json"), edited);
+}
