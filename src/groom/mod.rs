@@ -5,6 +5,7 @@ mod archive;
 mod duplicates;
 mod history;
 mod loaded;
+mod needed;
 mod report;
 mod rules;
 mod survey;

@@ -71,6 +71,7 @@ pub enum GroomAction {
 pub(super) struct Ruleset {
     untouched: Vec<String>,
     unmoved: Vec<String>,
+    instructions: Vec<String>,
     found_by_name: Vec<String>,
     found_by_place: Vec<String>,
     templated_kinds: Kinds,
@@ -143,6 +144,8 @@ pub(super) struct Rules {
     pub untouched: GlobSet,
     /// Never archived.
     pub unmoved: GlobSet,
+    /// Loaded by a host on demand.
+    pub instructions: GlobSet,
     found_by_name: GlobSet,
     found_by_place: GlobSet,
 }
@@ -180,6 +183,7 @@ impl Rules {
             untouched: paths::globs(untouched)
                 .map_err(|it| config.error(&format!("{SECTION}.pinned"), it))?,
             unmoved: paths::globs(&RULESET.unmoved)?,
+            instructions: paths::globs(&RULESET.instructions)?,
             found_by_name: paths::globs(RULESET.found_by_name.iter().map(|name| name.to_lowercase()))?,
             found_by_place: paths::globs(&RULESET.found_by_place)?,
         })

@@ -7,14 +7,15 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::history::{Change, History};
+use super::needed::needed;
 use super::rules::Rules;
 use super::{Candidate, GroomAction, GroomRule};
+use crate::config::FORMAT;
 use crate::date::{day_of, days_between};
-use crate::document::links::file_target;
-use crate::graph::{Edge, Graph};
+use crate::graph::Graph;
 use crate::scan::Sweep;
 use crate::text::counted;
-use crate::{Document, Entry, Link, Relation, Result, Role, Snapshot, Status, paths};
+use crate::{Document, Entry, Filter, Result, Role, Snapshot, Status, paths};
 
 pub(super) struct Survey<'a> {
     pub snapshot: &'a Snapshot,
@@ -29,8 +30,10 @@ pub(super) struct Survey<'a> {
     pub subjects: Vec<Entry<'a>>,
     /// The documents that a rule would have needed a date for.
     pub undated: RefCell<HashSet<Entry<'a>>>,
-    /// For each document that unfinished work or an always-loaded file points to, who does.
-    needed: HashMap<Entry<'a>, &'a str>,
+    /// For each document that unfinished work or an instruction file points to, who does.
+    needed: OnceCell<HashMap<Entry<'a>, String>>,
+    /// The newest handover in the log, which `start` prints.
+    handover: Option<Entry<'a>>,
     history: OnceCell<Result<History>>,
 }
 
@@ -63,7 +66,8 @@ impl<'a> Survey<'a> {
         };
         Ok(Self {
             subjects: graph.entries().iter().copied().filter(is_subject).collect(),
-            needed: needed(&graph, loaded),
+            needed: OnceCell::new(),
+            handover: newest_handover(snapshot)?,
             outside: snapshot.markdown_outside_roots()?,
             undated: RefCell::default(),
             history: OnceCell::new(),
@@ -100,8 +104,10 @@ impl<'a> Survey<'a> {
 
     /// Why the document must stay where it is, if it must.
     pub fn hold(&self, entry: Entry<'a>) -> Option<String> {
-        if let Some(by) = self.needed.get(&entry) {
+        if let Some(by) = self.needed.get_or_init(|| needed(self)).get(&entry) {
             Some(format!("{by} points to it"))
+        } else if self.handover == Some(entry) {
+            Some("it is the newest handover".into())
         } else if is_unfinished(entry) {
             Some(format!("it is {}", entry.state().unwrap_or_default()))
         } else if entry.role() == Role::Skill || self.rules.unmoved.is_match(entry.path()) {
@@ -166,42 +172,25 @@ impl fmt::Display for Age {
 
 /// How a report may name a document.
 pub(super) fn name_of(entry: Entry<'_>) -> &str {
-    if entry.is_private() { "a private document" } else { entry.path() }
+    name_of_file(entry.path(), entry.is_private())
+}
+
+pub(super) fn name_of_file(path: &str, is_private: bool) -> &str {
+    if is_private { "a private document" } else { path }
 }
 
 pub(super) fn is_unfinished(entry: Entry) -> bool {
     matches!(entry.status(), Status::Active | Status::Open)
 }
 
-fn own_date(entry: Entry) -> Option<Timestamp> {
-    entry.dated().max(entry.finished())
+fn newest_handover(snapshot: &Snapshot) -> Result<Option<Entry<'_>>> {
+    let fields = vec![(FORMAT.handover.field.clone(), FORMAT.handover.value.clone())];
+    let filter = Filter { fields, ..Filter::default() };
+    let logged = snapshot.select(&filter)?.0.into_iter();
+    let newest = logged.max_by(|a, b| a.dated().cmp(&b.dated()).then_with(|| a.file_order(*b)));
+    Ok(newest.and_then(|it| snapshot.entry(it.path())))
 }
 
-fn needed<'a>(graph: &Graph<'a>, loaded: &'a [Document]) -> HashMap<Entry<'a>, &'a str> {
-    // To replace a document is not to need it.
-    let is_need = |relation| relation != Relation::Supersedes;
-    let by_work =
-        |Edge { from, link }: Edge| is_unfinished(from) && !from.is_put_away() && is_need(link.relation);
-    let mut needed: HashMap<_, _> =
-        graph.cited_by(by_work).into_iter().map(|(entry, edge)| (entry, name_of(edge.from))).collect();
-    // A field such as `depends_on` may give a path in place of an ID.
-    for Edge { from, link } in
-        graph.edges().filter(|it| it.link.relation == Relation::DependsOn && by_work(*it))
-    {
-        let files = [from.path(), ""].into_iter().filter_map(|base| file_target(base, link.target));
-        for target in files.filter(|path| paths::is_markdown(path)) {
-            for entry in graph.find(&Link { target, line: link.line, relation: Relation::File }) {
-                needed.entry(entry).or_insert(name_of(from));
-            }
-        }
-    }
-    // An index page lists documents whether or not anything needs them.
-    for document in loaded.iter().filter(|it| it.role != Role::Page) {
-        for link in document.links.iter().filter(|link| is_need(link.relation)) {
-            for entry in graph.find(link) {
-                needed.entry(entry).or_insert(&document.path);
-            }
-        }
-    }
-    needed
+fn own_date(entry: Entry) -> Option<Timestamp> {
+    entry.dated().max(entry.finished())
 }

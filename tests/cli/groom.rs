@@ -260,3 +260,32 @@ fn the_way_back_takes_the_fewest_moves_and_really_meets_the_target() {
     project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 10\n");
     assert_has(&project.text(&["budget"]), "does not meet the target of 10");
 }
+
+#[test]
+fn what_is_named_by_path_or_by_a_nested_instruction_file_stays() {
+    let active = task("in-progress", "2026-01-01", "supersedes: free.md")
+        + "See context/prose.md. <a href=\"html.md#top\">It</a>, `context/two words.md`, [x](bare).";
+    let done = task("done", "2020-01-01", "");
+    let names = ["code", "imported", "deep", "linked", "prose", "html", "two words", "bare", "free"];
+    let paths = names.map(|name| format!("context/{name}.md"));
+    let mut files = vec![
+        ("AGENTS.md", "Follow the spec in `context/code.md:12`."),
+        ("sub/CLAUDE.md", "@../context/imported.md\n@more.md\n"),
+        ("sub/more.md", "@../context/deep.md\n@CLAUDE.md\n"),
+        ("sub/AGENTS.md", "[It](../context/linked.md)"),
+        ("sub/notes.md", "[It](../context/free.md)"),
+        ("context/active.md", &active),
+    ];
+    files.extend(paths.iter().map(|path| (path.as_str(), done.as_str())));
+    assert_eq!(candidates(&Sandbox::with(&files)), ["finished archive context/free.md"]);
+}
+
+#[test]
+fn the_newest_handover_stays() {
+    let handover = |id, day| entity("LogEntry", id, day, "event_type: session.handover");
+    let project = Sandbox::with(&[
+        ("context/logs/a.md", &handover("LOG-1", "2020-02-01")),
+        ("context/logs/b.md", &handover("LOG-2", "2020-01-01")),
+    ]);
+    assert_eq!(candidates(&project), ["old-log archive context/logs/b.md"]);
+}

@@ -338,3 +338,23 @@ proptest! {
         prop_assert_eq!(texts(&project), before);
     }
 }
+
+#[test]
+fn links_without_an_extension_follow_a_move_and_come_back() {
+    let project = Sandbox::with(&[
+        ("context/guide.md", "[x](w/x) [x](./w/x#top) [x](./w/x.md) [folder](w/y)"),
+        ("context/w/x.md", &done("[guide](../guide) [z](./z)")),
+        ("context/w/y.md", &done("Y")),
+        ("context/w/y/page.md", "Page"),
+        ("context/w/z.md", &done("[x](./x)")),
+    ]);
+    let before = texts(&project);
+    project.text(&["groom", "apply", "context/w/z.md", NOW]);
+    project.text(&APPLY_ALL);
+    assert_eq!(
+        project.read("context/guide.md"),
+        "[x](archive/w/x) [x](archive/w/x#top) [x](archive/w/x.md) [folder](w/y)"
+    );
+    project.text(&RESTORE_ALL);
+    assert_eq!(texts(&project), before);
+}

@@ -144,7 +144,8 @@ impl Ledger {
         let homes = || self.records.values().map(|record| record.home.as_str());
         let (targets, files): (foldhash::HashSet<_>, foldhash::HashSet<_>) =
             (homes().collect(), homes().map(hashed).collect());
-        self.spellings.retain(|key, _| files.contains(&key.file) || targets.contains(key.target.as_str()));
+        let is_away = |target: &str| targets.contains(target) || targets.contains(&*format!("{target}.md"));
+        self.spellings.retain(|key, _| files.contains(&key.file) || is_away(&key.target));
     }
 }
 

@@ -9,10 +9,12 @@ use percent_encoding::percent_decode_str;
 use super::Move;
 use super::destinations::{self, Destination};
 use super::ledger::{Ledger, LinkKey, Spellings};
-use crate::{paths, text};
+use crate::{Root, paths, text};
 
 pub struct Relinker<'a> {
     moves: HashMap<&'a str, &'a str>,
+    /// The same without `.md`, which site generators let a link leave out.
+    bare_moves: HashMap<&'a str, &'a str>,
     ledger: &'a Ledger,
 }
 
@@ -24,8 +26,18 @@ pub struct Relinked {
 }
 
 impl<'a> Relinker<'a> {
-    pub fn new(moves: &'a [Move], ledger: &'a Ledger) -> Self {
-        Self { moves: moves.iter().map(|it| (it.from.as_str(), it.to.as_str())).collect(), ledger }
+    pub fn new(root: &Root, moves: &'a [Move], ledger: &'a Ledger) -> Self {
+        let bare = |Move { from, to }: &'a Move| {
+            // If a folder has that name, the link means the folder.
+            let home = ledger.records.get(from).map_or(from, |record| &record.home);
+            let is_taken = root.exists(home.strip_suffix(".md")?);
+            from.strip_suffix(".md").zip(to.strip_suffix(".md")).filter(|_| !is_taken)
+        };
+        Self {
+            moves: moves.iter().map(|it| (it.from.as_str(), it.to.as_str())).collect(),
+            bare_moves: moves.iter().filter_map(bare).collect(),
+            ledger,
+        }
     }
 
     /// Where the file at `path` is going, if it moves.
@@ -66,7 +78,8 @@ impl<'a> Relinker<'a> {
     }
 
     fn is_at_home(&self, path: &str) -> bool {
-        !self.ledger.records.contains_key(path)
+        let records = &self.ledger.records;
+        !records.contains_key(path) && !records.contains_key(&format!("{path}.md"))
     }
 }
 
@@ -86,7 +99,8 @@ impl File<'_> {
         let relinker = self.relinker;
         let target = target_of(self.path, written)?;
         let new_path = relinker.destination(self.path).unwrap_or(self.path);
-        let new_target = relinker.destination(&target).unwrap_or(&target);
+        let bare = || relinker.bare_moves.get(target.as_str()).copied();
+        let new_target = relinker.destination(&target).or_else(bare).unwrap_or(&target);
         if (new_path, new_target) == (self.path, &target) {
             return None;
         }

@@ -49,7 +49,7 @@ impl Relocation {
             return Err(Error::invalid(format!("{from} is private or not indexed, so it is not moved"))
                 .with_hint(format!("remove its line from {}", ledger.path)));
         }
-        let relinker = Relinker::new(&moves, ledger);
+        let relinker = Relinker::new(&snapshot.root, &moves, ledger);
         let change = |path: &str| {
             let old = snapshot.root.read_bytes(path)?;
             let relinked = relinker.relink(path, &old);
