@@ -10,12 +10,11 @@ use super::history::{Change, History};
 use super::needed::needed;
 use super::rules::Rules;
 use super::{Candidate, GroomAction, GroomRule};
-use crate::config::FORMAT;
 use crate::date::{day_of, days_between};
 use crate::graph::Graph;
 use crate::scan::Sweep;
 use crate::text::counted;
-use crate::{Document, Entry, Filter, Result, Role, Snapshot, Status, paths};
+use crate::{Document, Entry, Result, Role, Snapshot, Status, paths};
 
 pub(super) struct Survey<'a> {
     pub snapshot: &'a Snapshot,
@@ -67,7 +66,7 @@ impl<'a> Survey<'a> {
         Ok(Self {
             subjects: graph.entries().iter().copied().filter(is_subject).collect(),
             needed: OnceCell::new(),
-            handover: newest_handover(snapshot)?,
+            handover: snapshot.last_logged_handover(false)?,
             outside: snapshot.markdown_outside_roots()?,
             undated: RefCell::default(),
             history: OnceCell::new(),
@@ -181,14 +180,6 @@ pub(super) fn name_of_file(path: &str, is_private: bool) -> &str {
 
 pub(super) fn is_unfinished(entry: Entry) -> bool {
     matches!(entry.status(), Status::Active | Status::Open)
-}
-
-fn newest_handover(snapshot: &Snapshot) -> Result<Option<Entry<'_>>> {
-    let fields = vec![(FORMAT.handover.field.clone(), FORMAT.handover.value.clone())];
-    let filter = Filter { fields, ..Filter::default() };
-    let logged = snapshot.select(&filter)?.0.into_iter();
-    let newest = logged.max_by(|a, b| a.dated().cmp(&b.dated()).then_with(|| a.file_order(*b)));
-    Ok(newest.and_then(|it| snapshot.entry(it.path())))
 }
 
 fn own_date(entry: Entry) -> Option<Timestamp> {

@@ -1,6 +1,7 @@
 //! Finding documents: by metadata, by name, and by their words.
 
 pub(crate) mod filter;
+mod handover;
 pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod rank;

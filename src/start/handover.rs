@@ -6,7 +6,7 @@ use super::StartRequest;
 use crate::config::FORMAT;
 use crate::date::{day_of, days_between};
 use crate::text::counted;
-use crate::{Document, Filter, Result, Role, Snapshot};
+use crate::{Document, Result, Role, Snapshot};
 
 pub struct Handover {
     pub path: String,
@@ -15,15 +15,11 @@ pub struct Handover {
 }
 
 impl Snapshot {
-    /// The newer of the handover file and the last handover in the log. No log entry is read.
+    /// The newer of the handover file and the last handover in the log.
     pub(super) fn newest_handover(&self, request: &StartRequest) -> Result<Option<Handover>> {
         let (rules, private) = (&FORMAT.handover, request.private);
         let now = request.now.unwrap_or_else(Timestamp::now);
-        let filter =
-            Filter { fields: vec![(rules.field.clone(), rules.value.clone())], private, ..Filter::default() };
-        let logged = self.select(&filter)?.0.into_iter();
-        let logged = logged.max_by(|a, b| a.dated().cmp(&b.dated()).then_with(|| a.file_order(*b)));
-        let logged = logged.map(|entry| (entry.dated(), entry.path()));
+        let logged = self.last_logged_handover(private)?.map(|entry| (entry.dated(), entry.path()));
         let written =
             rules.files.iter().filter_map(|path| Some((self.handover_date(path, private)?, path.as_str())));
 
