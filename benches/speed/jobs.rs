@@ -103,10 +103,7 @@ pub fn time_builds(tree: &Tree) -> Vec<Row> {
         library: cold(&in_library),
         ..Row::default()
     };
-    // Stopping a server is no part of starting the next.
-    let server = std::cell::RefCell::new(None);
-    let spawn = |_| drop(server.borrow_mut().insert(Client::start(&tree.sandbox, &[])).tools());
-    let spawns = measure(|_| drop(server.take()), spawn);
+    let (spawns, _) = crate::peers::time_spawn(&mut tree.sandbox.command(&["mcp"]));
     vec![build, Row { job: "spawn to tool list".into(), r: tree.r(), mcp: Some(spawns), ..Row::default() }]
 }
 

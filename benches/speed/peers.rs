@@ -1,9 +1,12 @@
 //! Other tools on the same tree, where they are installed.
 
+use std::cell::RefCell;
+use std::process::Command;
+
 use serde_json::json;
 
 use crate::mcp_client::Client;
-use crate::timing::{Row, Time, once, repeat, run};
+use crate::timing::{Row, Time, measure, once, repeat, run};
 use crate::tree::Tree;
 
 pub fn time_tools(tree: &Tree) -> Vec<Row> {
@@ -41,17 +44,10 @@ pub fn time_server(tree: &Tree, command: &str) -> Vec<Row> {
         let mut add = |job: &str, time| {
             rows.push(Row { job: format!("{name}: {job}"), r, mcp: Some(time), ..Row::default() })
         };
-        let mut servers = Vec::new();
-        let mut spawn = |_| {
-            servers.push(Client::of(&mut command));
-            servers.last_mut().map(Client::tools);
-        };
-        let mut spawns: Vec<Time> = (0..5).map(|run| once(|| spawn(run))).collect();
-        spawns.sort_by(|a, b| a.median.total_cmp(&b.median));
-        add("spawn to tool list", spawns[2]);
-        servers.truncate(1);
+        let (spawn, mut server) = time_spawn(&mut command);
+        add("spawn to tool list", spawn);
         let mut call = |tool: &str, arguments| {
-            drop(servers[0].request("tools/call", json!({"name": tool, "arguments": arguments})))
+            drop(server.request("tools/call", json!({"name": tool, "arguments": arguments})))
         };
         add("reindex", once(|| call("reindex", json!({}))));
         add("query", repeat(|_| call("query_entities", json!({"kind": "WorkItem", "limit": 10}))));
@@ -62,4 +58,13 @@ pub fn time_server(tree: &Tree, command: &str) -> Vec<Row> {
         add("get", repeat(|run| call("get_entity", json!({"id": tree.sample(run).0}))));
     }
     rows
+}
+
+/// The time from spawn to tool list, and the last of the servers.
+pub fn time_spawn(command: &mut Command) -> (Time, Client) {
+    // Stopping a server is no part of starting the next.
+    let server = RefCell::new(None);
+    let time =
+        measure(|_| drop(server.take()), |_| drop(server.borrow_mut().insert(Client::of(command)).tools()));
+    (time, server.take().expect("it ran at least once"))
 }

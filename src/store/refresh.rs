@@ -30,7 +30,7 @@ const FILE_WEIGHT: u64 = 512;
 /// The most unchanged text that one refresh reads again, to keep the layers few.
 const MERGE_BYTES: u64 = 2 << 20;
 
-/// What a refresh found, index pages aside.
+/// What a refresh found, index pages and private documents aside.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Changes {
     /// Documents at new paths.
@@ -195,7 +195,8 @@ impl Refresh<'_> {
         let built = self.build(&files, lock)?;
 
         let unchanged: HashSet<&str> = merged.iter().map(|file| file.path.as_str()).collect();
-        let counts = |entry: &Entry| !entry.row().has(flag::HIDDEN) && entry.role() != Role::Page;
+        let counts =
+            |entry: &Entry| !entry.row().has(flag::HIDDEN | flag::PRIVATE) && entry.role() != Role::Page;
         let mut changes = Changes::default();
         let rows = built.iter().flat_map(|layer| (0..layer.len()).filter_map(|doc| layer.row(doc)));
         for entry in rows.filter(|entry| !unchanged.contains(entry.file())) {
