@@ -35,6 +35,11 @@ pub fn is_markdown(path: &str) -> bool {
     has_extension(path, &["md", "markdown", "mdx", "mdc"])
 }
 
+/// Whether `path` names a YAML file.
+pub fn is_yaml(path: &str) -> bool {
+    has_extension(path, &["yaml", "yml"])
+}
+
 /// `name` inside `folder`.
 pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }

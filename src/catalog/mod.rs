@@ -13,12 +13,10 @@ use serde::Serialize;
 use self::folders::{Folder, has_foreign_page};
 use self::page::Page;
 use crate::config::{FORMAT, OWN_FILE};
+use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::text::{counted, thousands};
 use crate::{Changes, Error, ErrorKind, Flaw, Problem, Result, Role, Snapshot, paths};
 
-const PAGE: &str = "INDEX.md";
-/// The name in folders where processkit's tools take every `*.md` for an entity.
-const GUARDED_PAGE: &str = "INDEX.markdown";
 const LISTED_PAGES: usize = 8;
 
 /// What [`Snapshot::index`] does about the pages.

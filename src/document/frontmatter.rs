@@ -21,11 +21,7 @@ pub struct Frontmatter {
 impl Frontmatter {
     /// Reads the fields of a Markdown or a YAML file, by its name.
     pub fn of_file(path: &str, text: &str) -> Self {
-        if crate::paths::has_extension(path, &["yaml", "yml"]) {
-            Self::of_yaml(text)
-        } else {
-            Self::of_markdown(text)
-        }
+        if crate::paths::is_yaml(path) { Self::of_yaml(text) } else { Self::of_markdown(text) }
     }
 
     /// Reads the frontmatter of a Markdown file. Never fails: what is broken is salvaged.

@@ -8,9 +8,13 @@ use crate::text;
 pub const BEGIN: &str = "<!-- ctxdex:begin -->";
 pub const END: &str = "<!-- ctxdex:end -->";
 
+pub const PAGE: &str = "INDEX.md";
+/// The name in folders where processkit's tools take every `*.md` for an entity.
+pub const GUARDED_PAGE: &str = "INDEX.markdown";
+
 /// Whether a file of this name is a folder's index page.
 pub fn is_page_name(name: &str) -> bool {
-    matches!(name, "INDEX.md" | "INDEX.markdown")
+    matches!(name, PAGE | GUARDED_PAGE)
 }
 
 /// The lines from one marker to the other, both included; `None` if the page has no block.

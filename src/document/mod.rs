@@ -86,7 +86,7 @@ pub struct Document {
 impl Document {
     /// Parses `text`, which has `\n` line ends, as the file at `path`.
     pub fn parse(path: &str, text: String, role: Role, tokenizer: Tokenizer) -> Self {
-        let is_yaml = role == Role::Document && paths::has_extension(path, &["yaml", "yml"]);
+        let is_yaml = role == Role::Document && paths::is_yaml(path);
         let is_markdown = paths::is_markdown(path) || (role != Role::Resource && !is_yaml);
         let Frontmatter { fields, body_start, fault } = match (is_yaml, is_markdown) {
             (true, _) => Frontmatter::of_yaml(&text),

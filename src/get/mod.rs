@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::scan::Sweep;
 use crate::{Document, Entry, Error, Item, Outline, Result, Role, Snapshot, Tokenizer, paths};
 
@@ -172,7 +173,7 @@ impl Snapshot {
                 .filter(|page| page.role() == Role::Page && (private || !page.is_private()))
                 .map(|_| self.root.read(path)),
         };
-        let names = ["INDEX.markdown", "INDEX.md"];
+        let names = [GUARDED_PAGE, PAGE];
         let mut pages =
             paths::ancestors(start).flat_map(|folder| names.map(|name| paths::join(folder, name)));
         let (text, path) = pages.find_map(|path| Some((text_of(&path)?, path))).ok_or_else(|| {

@@ -96,5 +96,5 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
     // An anchor, a line number or the end of a sentence may follow.
     let bare = pieces.filter_map(|it| it.split(['#', ':', '?']).next());
     bare.map(|it| it.trim_end_matches(['.', '!', '_']))
-        .filter(|it| paths::is_markdown(it) || paths::has_extension(it, &["yaml", "yml"]))
+        .filter(|it| paths::is_markdown(it) || paths::is_yaml(it))
 }

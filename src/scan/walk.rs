@@ -242,7 +242,7 @@ impl<'a> Walk<'a> {
                 Role::Resource
             });
         }
-        let is_data = || paths::has_extension(path, &["yaml", "yml"]) || is_archive_manifest(path);
+        let is_data = || paths::is_yaml(path) || is_archive_manifest(path);
         (paths::is_markdown(path) || (!self.roots.is_empty() && is_data())).then(|| Role::of(path))
     }
 
