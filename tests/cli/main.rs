@@ -29,6 +29,7 @@ mod search;
 mod semantic;
 #[cfg(not(feature = "semantic"))]
 mod semantic_absent;
+mod snapshots;
 mod start;
 mod tokens;
 mod watch;
