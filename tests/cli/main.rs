@@ -24,6 +24,7 @@ mod packet;
 mod pages;
 mod processkit;
 mod ranking;
+mod released;
 mod search;
 #[cfg(feature = "semantic")]
 mod semantic;
