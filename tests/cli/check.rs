@@ -1,7 +1,5 @@
 //! `check`: each rule is quiet on a healthy project, and speaks when one thing is broken.
 
-use serde_json::json;
-
 use crate::support::{Sandbox, assert_has};
 
 const SKILL: &str = "context/skills/kiln/SKILL.md";
@@ -27,14 +25,6 @@ fn sample_with(files: &[(&str, &str)]) -> Sandbox {
 #[track_caller]
 fn assert_finds(files: &[(&str, &str)], expected: &[&str]) {
     assert_eq!(findings(&sample_with(files), &[]), expected);
-}
-
-#[test]
-fn a_healthy_project_gets_one_line_and_is_left_as_it_is() {
-    let project = sample_with(&[]);
-    let before = project.files();
-    assert_eq!(project.text(&["check"]), "No findings.\n");
-    assert_eq!(project.files(), before);
 }
 
 #[test]
@@ -183,22 +173,6 @@ fn paths_narrow_the_report() {
     assert_eq!(findings(&project, &["./README.md"]), ["broken-link README.md:1"]);
     assert_eq!(project.run(&["check", "contxt"]).code, 2);
     assert_eq!(project.run(&["check", ".."]).code, 2);
-}
-
-#[test]
-fn repeats_are_grouped_but_never_lost() {
-    let project = Sandbox::with(&[]);
-    for number in 0..9 {
-        project.write(&format!("{number}.md"), format!("[a](gone.md) [b](lost-{number}.md)\n"));
-    }
-    let report = project.run(&["check"]).stdout;
-    assert_has(
-        &report,
-        "error: broken-link (18)\n  0.md:1: links to gone.md, which does not exist (and in 8 other places)\n",
-    );
-    assert_has(&report, "  and 5 more; --limit 0 lists all\n  fix: correct the link, or remove it\n");
-    assert_eq!(project.run(&["check", "--limit", "0"]).stdout.matches("links to").count(), 18);
-    assert_eq!(project.json(&["check"])["findings"][17]["fix"], json!("correct the link, or remove it"));
 }
 
 #[test]

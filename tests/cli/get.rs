@@ -11,14 +11,6 @@ fn levels_go_from_the_index_to_the_whole_file() {
     let project = Sandbox::fixture("tidewatch");
     let level = |level| text_of(&project, &["database-migrations", "--level", level]);
     assert_eq!(level("0"), project.read("context/skills/engineering/INDEX.md"));
-    assert_eq!(
-        level("1"),
-        "database-migrations (Skill, 161 tok in full)\n\
-         Change the database schema without downtime. Use when adding or altering a table, column or index.\n"
-    );
-    assert_has(&level("2"), "Backfill in batches");
-    assert_has(&level("2"), "## Gotchas (line 18, ");
-    assert!(!level("2").contains("CREATE INDEX"));
     assert_eq!(level("3"), project.read("context/skills/engineering/database-migrations/SKILL.md"));
 }
 

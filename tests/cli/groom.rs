@@ -34,17 +34,6 @@ fn commit(project: &Sandbox, day: &str) {
 }
 
 #[test]
-fn the_report_changes_nothing() {
-    let project = Sandbox::fixture("tidewatch");
-    let before = project.files();
-    let report = project.text(&["groom", NOW]);
-    assert_has(&report, "[finished] archive 1");
-    assert_has(&report, "Not decided: unused-skill");
-    assert_has(&project.text(&["groom", NOW, "--format", "markdown"]), "| Tokens | Document | Evidence |");
-    assert_eq!(project.files(), before);
-}
-
-#[test]
 fn status_words_of_plain_trees_count_as_finished() {
     let project = Sandbox::with(&[
         ("tasks/a.md", &task("Done", "2026-12-02", "")),

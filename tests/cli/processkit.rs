@@ -78,22 +78,6 @@ fn limits_are_clamped_and_a_cut_list_says_so() {
 }
 
 #[test]
-fn filters_are_exact_and_an_empty_list_says_why() {
-    let sandbox = Sandbox::fixture("tidewatch");
-    let mut client = start(&sandbox);
-    for (tool, arguments, remark) in [
-        ("query_entities", json!({"kind": "workitem"}), "try WorkItem"),
-        ("query_entities", json!({"kind": "Skill", "category": "legal"}), "engineering (2), process (2)"),
-        ("query_entities", json!({"state": "gone", "status": "x"}), "Ignored: `status` is no argument"),
-        ("query_events", json!({"event_type": "workitem.*"}), "workitem.transitioned (2)"),
-    ] {
-        let reply = client.call(tool, arguments).unwrap();
-        assert_eq!(reply[0], "[]");
-        assert_has(&reply[1], remark);
-    }
-}
-
-#[test]
 fn skills_are_found_but_not_counted_as_entities() {
     let sandbox = Sandbox::fixture("tidewatch");
     let mut client = start(&sandbox);

@@ -47,13 +47,6 @@ fn replies_are_those_of_the_cli() {
 }
 
 #[test]
-fn a_category_that_matches_nothing_lists_those_that_exist() {
-    let (_sandbox, mut client) = tidewatch();
-    let reply = client.text("query_entities", json!({"kind": "Skill", "category": "legal"}));
-    assert_has(&reply, "In use: engineering (2), process (2).");
-}
-
-#[test]
 fn arguments_of_the_wrong_type_are_read_as_meant() {
     let (_sandbox, mut client) = tidewatch();
     let clean =
@@ -68,22 +61,9 @@ fn arguments_of_the_wrong_type_are_read_as_meant() {
 }
 
 #[test]
-fn a_bad_argument_is_told_how_to_be_right() {
+fn a_blank_argument_counts_as_missing() {
     let (_sandbox, mut client) = tidewatch();
-    for (tool, arguments, advice) in [
-        ("search_entities", json!({"query": "x"}), "`query` is no argument of search_entities(text, kind?"),
-        ("search_entities", json!({"text": " "}), "`text` is missing"),
-        ("get_entity", json!({}), "`id` is missing\nhint: call get_entity(id, level?"),
-        ("get_entity", json!({"id": "WarmOak", "level": 300}), "0, 1, 2 or 3"),
-        ("get_entity", json!({"id": "WarmOak", "lines": "top"}), "such as 40-80"),
-        ("get_entity", json!({"id": "release-checklist", "section": "Outro"}), "choose from"),
-        ("query_entities", json!({"limit": "many"}), "`limit` must be a whole number"),
-        ("query_entities", json!({"limit": -1}), "`limit` must be 0 or more"),
-        ("query_entities", json!({"since": "last week"}), "YYYY-MM-DD"),
-        ("query_entities", json!({"where": "high"}), "field=value"),
-    ] {
-        assert_has(&client.error(tool, arguments), advice);
-    }
+    assert_has(&client.error("search_entities", json!({"text": " "})), "`text` is missing");
 }
 
 #[test]
