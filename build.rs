@@ -9,7 +9,7 @@ use regex_automata::dfa::{StartKind, dense};
 use tiktoken_rs::CoreBPE;
 use xxhash_rust::xxh3::Xxh3;
 
-#[path = "src/tokens/slot.rs"]
+#[path = "src/base/tokens/slot.rs"]
 mod slot;
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -18,17 +18,13 @@ type Outcome = Result<(), Box<dyn Error>>;
 /// match the same text.
 const CL100K_PATTERN: &str = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]|\s+(?!\S)|\s";
 
-const CACHE_INPUTS: [&str; 10] = [
+const CACHE_INPUTS: [&str; 6] = [
     "config/format.toml",
     "config/claude-estimator.toml",
-    "src/date.rs",
+    "src/base",
     "src/document",
-    "src/limits.rs",
-    "src/semantic/chunk.rs",
-    "src/store",
-    "src/text.rs",
-    "src/tokens",
-    "src/words",
+    "src/find/semantic/chunk.rs",
+    "src/index/store",
 ];
 
 fn main() -> Outcome {

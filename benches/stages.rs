@@ -3,7 +3,12 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use ctxdex::{Document, Load, Project, Role, Search, Tokenizer};
+use ctxdex::Project;
+use ctxdex::base::tokens::Tokenizer;
+use ctxdex::document::{Document, FileRole};
+use ctxdex::find::search::SearchRequest;
+use ctxdex::serve::load::{self, LoadRequest};
+use ctxdex::serve::pages;
 
 #[allow(dead_code)]
 #[path = "../tests/cli/support.rs"]
@@ -27,7 +32,7 @@ fn stages(criterion: &mut Criterion) {
     });
     by_bytes.bench_function("parse", |bench| {
         let parse = |(text, path): &(String, String)| {
-            Document::parse(path, text.clone(), Role::of(path), Tokenizer::O200k)
+            Document::parse(path, text.clone(), FileRole::of(path), Tokenizer::O200k)
         };
         bench.iter(|| files.iter().map(parse).collect::<Vec<_>>());
     });
@@ -38,11 +43,12 @@ fn stages(criterion: &mut Criterion) {
     let task = "add jitter to the retries of gauge uploads";
     criterion.bench_function("sweep", |bench| bench.iter(|| project.snapshot().unwrap()));
     criterion.bench_function("search", |bench| {
-        bench.iter(|| snapshot.search(&Search::new(black_box(task))).unwrap())
+        bench.iter(|| snapshot.search(&SearchRequest::new(black_box(task))).unwrap())
     });
-    criterion
-        .bench_function("load", |bench| bench.iter(|| snapshot.load(&Load::new(black_box(task))).unwrap()));
-    criterion.bench_function("pages", |bench| bench.iter(|| snapshot.stale_pages()));
+    criterion.bench_function("load", |bench| {
+        bench.iter(|| load::run(snapshot.view(), &LoadRequest::new(black_box(task))).unwrap())
+    });
+    criterion.bench_function("pages", |bench| bench.iter(|| pages::stale_pages(snapshot.view())));
 }
 
 criterion_group!(benches, stages);

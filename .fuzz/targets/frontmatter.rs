@@ -1,7 +1,7 @@
 //! Any frontmatter can be read, and every line that it reports is in the file.
 #![no_main]
 
-use ctxdex::Frontmatter;
+use ctxdex::document::{Frontmatter};
 
 libfuzzer_sys::fuzz_target!(|block: &str| {
     for text in [format!("---\n{block}\n---\nBody"), format!("+++\n{block}\n+++\n"), block.into()] {
@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|block: &str| {
         let lines = 1..=text.split(['\n', '\r']).count() + 1;
         assert!(text.is_char_boundary(body_start));
         assert!(fault.is_none_or(|(line, _)| lines.contains(&line)));
-        fields.each_scalar(&mut |_, value, _| drop(ctxdex::parse_date(value)));
+        fields.each_scalar(&mut |_, value, _| drop(ctxdex::base::date::parse_date(value)));
         fields.to_json();
     }
 });

@@ -1,7 +1,7 @@
 //! Imports can be sought in any text, and each is on a line that it has.
 #![no_main]
 
-use ctxdex::{ImportSyntax, find_imports};
+use ctxdex::hosts::{ImportSyntax, find_imports};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for syntax in [ImportSyntax::Markdown, ImportSyntax::Plain] {

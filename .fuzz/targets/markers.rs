@@ -1,7 +1,7 @@
 //! Writing a block into any page keeps all else, and writing it again changes nothing.
 #![no_main]
 
-use ctxdex::splice;
+use ctxdex::serve::pages::splice::{splice};
 
 const BLOCK: &str = "<!-- ctxdex:begin -->\nNew\n<!-- ctxdex:end -->\n";
 

@@ -1,11 +1,12 @@
 //! Sections cover any text exactly once, and its cost is that of counting it whole.
 #![no_main]
 
-use ctxdex::{Document, Role, Tokenizer};
+use ctxdex::base::tokens::{Tokenizer};
+use ctxdex::document::{Document, FileRole};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let text = text.replace(['\r', '\0'], "\n");
-    for (path, role) in [("a.md", Role::Document), ("INDEX.md", Role::Page), ("a.yaml", Role::Document)] {
+    for (path, role) in [("a.md", FileRole::Document), ("INDEX.md", FileRole::Page), ("a.yaml", FileRole::Document)] {
         let document = Document::parse(path, text.clone(), role, Tokenizer::O200k);
         let sections = document.outline.sections();
         assert_eq!(sections.iter().map(|section| &text[section.own.clone()]).collect::<String>(), text);

@@ -10,7 +10,10 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::path::Path;
 
-use ctxdex::{Entry, Project, Role, Search, Snapshot};
+use ctxdex::document::FileRole;
+use ctxdex::find::search::SearchRequest;
+use ctxdex::index::Entry;
+use ctxdex::{Project, Snapshot};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut folders: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
@@ -40,16 +43,17 @@ fn report(
     limit: usize,
     name: fn(Entry<'_>) -> Option<&str>,
     typed: impl Fn(&str) -> String,
-) -> ctxdex::Result<()> {
+) -> ctxdex::base::error::Result<()> {
     let mut owners: HashMap<String, Vec<Entry>> = HashMap::new();
-    for entry in snapshot.entries().filter(|it| it.role() != Role::Page && !it.is_archived()) {
+    for entry in snapshot.view().entries().filter(|entry| entry.role() != FileRole::Page) {
         owners.entry(name(entry).unwrap_or_default().to_lowercase()).or_default().push(entry);
     }
     owners.retain(|name, owners| !name.is_empty() && owners.len() == 1);
     let mut found = 0;
     for entry in owners.values().flatten() {
-        let hits =
-            snapshot.search(&Search { limit, ..Search::new(typed(name(*entry).unwrap_or_default())) })?.hits;
+        let hits = snapshot
+            .search(&SearchRequest { limit, ..SearchRequest::new(typed(name(*entry).unwrap_or_default())) })?
+            .hits;
         found += usize::from(hits.iter().any(|hit| hit.item.path == entry.path()));
     }
     if !owners.is_empty() {

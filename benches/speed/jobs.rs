@@ -4,7 +4,16 @@ use std::hint::black_box;
 use std::process::Stdio;
 use std::time::Duration;
 
-use ctxdex::{Filter, Get, Load, PacketRequest, Pages, Project, Search, Snapshot};
+use ctxdex::delegate::packet::{self, PacketRequest};
+use ctxdex::find::filter::Filter;
+use ctxdex::find::list;
+use ctxdex::find::search::SearchRequest;
+use ctxdex::serve::get::{self, GetRequest};
+use ctxdex::serve::load::{self, LoadRequest};
+use ctxdex::serve::pages::{self, Pages};
+use ctxdex::serve::start;
+use ctxdex::upkeep::{budget, check, groom};
+use ctxdex::{Project, Snapshot};
 use serde_json::{Value, json};
 
 use crate::mcp_client::Client;
@@ -24,7 +33,7 @@ struct Job<'a> {
     before: fn(&Tree),
     cli: Vec<&'a str>,
     mcp: Option<Tool>,
-    library: fn(&Snapshot, &Sample) -> ctxdex::Result<String>,
+    library: fn(&Snapshot, &Sample) -> ctxdex::base::error::Result<String>,
 }
 
 fn jobs(tree: &Tree) -> Vec<Job<'_>> {
@@ -33,7 +42,7 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         before,
         cli: vec!["search", &tree.word],
         mcp: Some(("search_entities", |(_, words)| json!({"text": words}))),
-        library: |it, (_, words)| Ok(it.search(&Search::new(words))?.to_string()),
+        library: |it, (_, words)| Ok(it.search(&SearchRequest::new(words))?.to_string()),
     };
     let job = |name, cli, mcp, library| Job { name, before: |_| {}, cli, mcp, library };
     vec![
@@ -42,28 +51,40 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             "search, a sentence",
             vec!["search", TASK],
             Some(("search_entities", |_| json!({"text": TASK}))),
-            |it, _| Ok(it.search(&Search::new(TASK))?.to_string()),
+            |it, _| Ok(it.search(&SearchRequest::new(TASK))?.to_string()),
         ),
         job(
             "list",
             vec!["list", "--kind", "WorkItem"],
             Some(("query_entities", |_| json!({"kind": "WorkItem"}))),
             |it, _| {
-                Ok(it.list(&Filter { kinds: vec!["WorkItem".into()], ..Filter::default() }, 20)?.to_string())
+                Ok(list::run(it.view(), &Filter { kinds: vec!["WorkItem".into()], ..Filter::default() }, 20)?
+                    .to_string())
             },
         ),
         job(
             "get",
             vec!["get", &tree.sample(1).0],
             Some(("get_entity", |(id, _)| json!({"id": id}))),
-            |it, (id, _)| Ok(it.get(&Get { references: vec![id.clone()], ..Get::default() })?.to_string()),
+            |it, (id, _)| {
+                Ok(get::run(
+                    it.view(),
+                    &GetRequest { references: vec![id.clone()], ..GetRequest::default() },
+                )?
+                .to_string())
+            },
         ),
         job("load", vec!["load", TASK], Some(("load_context", |_| json!({"task": TASK}))), |it, _| {
-            Ok(it.load(&Load::new(TASK))?.to_string())
+            Ok(load::run(it.view(), &LoadRequest::new(TASK))?.to_string())
         }),
-        job("start", vec!["start"], None, |it, _| Ok(it.start(&Default::default())?.to_string())),
+        job(
+            "start",
+            vec!["start"],
+            None,
+            |it, _| Ok(start::run(it.view(), &Default::default())?.to_string()),
+        ),
         job("budget", vec!["budget"], Some(("context_budget", |_| json!({}))), |it, _| {
-            Ok(it.budget(&Default::default())?.to_string())
+            Ok(budget::run(it.view(), &Default::default())?.to_string())
         }),
         job(
             "packet build",
@@ -72,15 +93,21 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             |it, _| {
                 let request =
                     PacketRequest { role: "planner".into(), objective: TASK.into(), ..Default::default() };
-                Ok(it.build_packet(&request)?.to_string())
+                Ok(packet::build_packet(it.view(), &request)?.to_string())
             },
         ),
-        job("index, nothing to do", vec!["index"], None, |it, _| Ok(it.index(Pages::Write)?.to_string())),
+        job("index, nothing to do", vec!["index"], None, |it, _| {
+            Ok(pages::run(it.view(), Pages::Write)?.to_string())
+        }),
         job("groom", vec!["groom"], Some(("groom_candidates", |_| json!({}))), |it, _| {
-            Ok(it.groom(&Default::default())?.to_string())
+            Ok(groom::run(it.view(), &Default::default())?.to_string())
         }),
         job("check", vec!["check"], None, |it, _| {
-            Ok(it.check(&ctxdex::CheckRequest { limit: 5, ..Default::default() })?.to_string())
+            Ok(check::run(
+                it.view(),
+                &ctxdex::upkeep::check::CheckRequest { limit: 5, ..Default::default() },
+            )?
+            .to_string())
         }),
         search("search after one edit", Tree::edit),
         search("search after a branch switch", Tree::switch_branch),
@@ -92,7 +119,7 @@ pub fn time_builds(tree: &Tree) -> Vec<Row> {
     let in_library = || {
         drop(
             Project::open(tree.sandbox.root())
-                .and_then(|it| it.snapshot()?.index(Pages::Write))
+                .and_then(|it| pages::run(it.snapshot()?.view(), Pages::Write))
                 .expect("it builds"),
         )
     };

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, fs};
 
-use ctxdex::{Project, Role};
+use ctxdex::Project;
+use ctxdex::document::FileRole;
 
 use crate::support::Sandbox;
 use crate::timing;
@@ -35,9 +36,9 @@ impl Tree {
     pub fn new(name: &str, sandbox: Sandbox) -> Self {
         let snapshot = Project::open(sandbox.root()).and_then(|it| it.snapshot()).expect("the project opens");
         let mut entries: Vec<_> =
-            snapshot.entries().filter(|it| it.role() != Role::Page && !it.is_archived()).collect();
+            snapshot.entries().filter(|it| it.role() != FileRole::Page && !it.is_archived()).collect();
         entries.sort_by_key(|entry| entry.path());
-        let sample = |entry: &ctxdex::Entry| {
+        let sample = |entry: &ctxdex::index::Entry| {
             let words: Vec<&str> =
                 entry.title().split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3).collect();
             let name = entry.id().filter(|id| snapshot.resolve(id, false).is_ok()).unwrap_or(entry.path());
@@ -49,8 +50,9 @@ impl Tree {
             .map(sample)
             .filter(|it| !it.1.is_empty())
             .collect();
-        let has_usual_word =
-            snapshot.search(&ctxdex::Search::new(USUAL_WORD)).is_ok_and(|found| found.total > 0);
+        let has_usual_word = snapshot
+            .search(&ctxdex::find::search::SearchRequest::new(USUAL_WORD))
+            .is_ok_and(|found| found.total > 0);
         let documents: Vec<String> = entries.iter().map(|entry| entry.path().into()).collect();
         Self {
             name: name.into(),

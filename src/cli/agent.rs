@@ -1,7 +1,7 @@
 //! The `--agent` option's values.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ctxdex::Host;
+use ctxdex::hosts::Host;
 
 const ALL: &str = "all";
 

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use ctxdex::{BudgetRequest, BudgetStatus, Error, Result, Tokenizer};
+use ctxdex::base::tokens::Tokenizer;
+use ctxdex::upkeep::budget::{self, BudgetRequest, BudgetStatus};
+use ctxdex::{Error, Result};
 
 use super::agent::{self, Agents};
 use super::session::{Outcome, Session};
@@ -59,13 +61,14 @@ impl Args {
         match self.agent {
             None => {}
             Some(Agents::One(host)) => request.agent = Some(host),
-            Some(Agents::All) => all = Some(snapshot.budgets(&request)?),
+            Some(Agents::All) => all = Some(budget::budgets(snapshot.view(), &request)?),
         }
-        let budget = all.as_ref().map_or_else(|| snapshot.budget(&request), |all| Ok(all.summary()))?;
+        let budget =
+            all.as_ref().map_or_else(|| budget::run(snapshot.view(), &request), |all| Ok(all.summary()))?;
         let outcome = Outcome::finding_if(budget.status == BudgetStatus::OverMax);
 
         if let Some(file) = &self.html {
-            let page = snapshot.budget_page(&budget, &request)?;
+            let page = budget::budget_page(snapshot.view(), &budget, &request)?;
             if prints_page {
                 return session.print_text(&page.html).and(Ok(outcome));
             }
@@ -73,7 +76,7 @@ impl Args {
         }
         match (&self.diff, all) {
             (Some(revision), _) => {
-                let diff = snapshot.budget_diff(budget, &request, revision)?;
+                let diff = budget::budget_diff(snapshot.view(), budget, &request, revision)?;
                 match self.format {
                     Some(Format::Markdown) => session.print_text(&diff.to_markdown()),
                     Some(Format::Text) | None => session.print(&diff),

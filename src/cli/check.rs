@@ -1,6 +1,9 @@
 //! `ctxdex check`
 
-use ctxdex::{CheckRequest, Form, Result, parse_date};
+use ctxdex::Result;
+use ctxdex::base::date::parse_date;
+use ctxdex::document::handoff::Form;
+use ctxdex::upkeep::check::{self, CheckRequest};
 
 use super::session::{Outcome, Session};
 
@@ -44,8 +47,10 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         // The snapshot's warnings are among the findings.
         let snapshot = session.project()?.snapshot()?;
-        let checked =
-            snapshot.check(&CheckRequest { paths: self.paths, form: self.form, limit: self.limit })?;
+        let checked = check::run(
+            snapshot.view(),
+            &CheckRequest { paths: self.paths, form: self.form, limit: self.limit },
+        )?;
         match self.format {
             Format::Github if !session.json => session.print_text(&checked.to_github(snapshot.root()))?,
             _ => session.print(&checked)?,

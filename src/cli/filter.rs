@@ -1,6 +1,8 @@
 //! The flags that narrow which documents a command considers.
 
-use ctxdex::{Filter, parse_date};
+use ctxdex::base::date::parse_date;
+use ctxdex::find::filter::Filter;
+use ctxdex::{Snapshot, View};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -34,10 +36,17 @@ pub struct FilterArgs {
     private: bool,
 }
 
+impl FilterArgs {
+    /// As much of `snapshot` as the flags ask to see.
+    pub fn view<'a>(&self, snapshot: &'a Snapshot) -> View<'a> {
+        snapshot.view().with_archived(self.archived).with_private(self.private)
+    }
+}
+
 impl From<FilterArgs> for Filter {
     fn from(args: FilterArgs) -> Self {
-        let FilterArgs { kind, state, tag, under, since, fields, links_to, archived, private } = args;
-        Self { kinds: kind, states: state, tags: tag, under, since, fields, links_to, archived, private }
+        let FilterArgs { kind, state, tag, under, since, fields, links_to, .. } = args;
+        Self { kinds: kind, states: state, tags: tag, under, since, fields, links_to }
     }
 }
 

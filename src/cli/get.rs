@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use ctxdex::{Get, Result};
+use ctxdex::Result;
+use ctxdex::serve::get::{self, GetRequest};
 
 use super::session::{Outcome, Session, report};
 
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", conflicts_with = "lines")]
     section: Option<String>,
     /// Only these lines, such as 40-80 or 40-
-    #[arg(long, value_name = "FROM-TO", value_parser = Get::parse_lines)]
+    #[arg(long, value_name = "FROM-TO", value_parser = GetRequest::parse_lines)]
     lines: Option<RangeInclusive<usize>>,
     /// Allow private documents
     #[arg(long)]
@@ -37,7 +38,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let Self { references, level, section, lines, private, .. } = self;
-        let mut got = session.snapshot()?.get(&Get { references, level, section, lines, private })?;
+        let snapshot = session.snapshot()?;
+        let view = snapshot.view().with_private(private);
+        let mut got = get::run(view, &GetRequest { references, level, section, lines })?;
         session.print(&got)?;
         let last = got.failures.pop();
         got.failures.iter().for_each(report);

@@ -1,6 +1,8 @@
 //! `ctxdex groom`, `groom apply` and `groom restore`
 
-use ctxdex::{ArchiveRequest, Chosen, GroomRequest, GroomRule, Moves, RestoreRequest, Result, parse_date};
+use ctxdex::Result;
+use ctxdex::base::date::parse_date;
+use ctxdex::upkeep::groom::{self, ArchiveRequest, Chosen, GroomRequest, GroomRule, Moves, RestoreRequest};
 
 use super::session::{Outcome, Session};
 
@@ -93,7 +95,7 @@ impl Args {
         let snapshot = session.snapshot()?;
         match command {
             None => {
-                let grooming = snapshot.groom(&GroomRequest { now, rules, limit })?;
+                let grooming = groom::run(snapshot.view(), &GroomRequest { now, rules, limit })?;
                 match format {
                     Format::Markdown if !session.json => session.print_text(&grooming.to_markdown()),
                     _ => session.print(&grooming),
@@ -102,11 +104,11 @@ impl Args {
             Some(Command::Apply(Apply { references, rule, dry_run, .. })) => {
                 let rules = [rules, rule].concat();
                 let request = ArchiveRequest { chosen: chosen(references), rules, now, dry_run };
-                conclude(session, &session.project()?.archive(&request)?)
+                conclude(session, &groom::archive(&session.project()?, &request)?)
             }
             Some(Command::Restore(Restore { references, dry_run, .. })) => {
                 let request = RestoreRequest { chosen: chosen(references), dry_run };
-                conclude(session, &session.project()?.restore(&request)?)
+                conclude(session, &groom::restore(&session.project()?, &request)?)
             }
         }
     }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use ctxdex::{Embed, Pages, Result};
+use ctxdex::Result;
+use ctxdex::find::semantic::{self, EmbedRequest};
+use ctxdex::serve::pages::{self, Pages};
 
 use super::session::{Outcome, Session, warn};
 
@@ -36,10 +38,13 @@ impl Args {
         };
         let project = session.project()?;
         let snapshot = project.snapshot()?;
-        let mut indexed = snapshot.index(pages)?;
+        let mut indexed = pages::run(snapshot.view(), pages)?;
         if !self.check {
-            indexed.semantic =
-                project.embed(&snapshot, &Embed { requested: self.semantic, model: self.model })?;
+            indexed.semantic = semantic::embed(
+                &project,
+                snapshot.view(),
+                &EmbedRequest { requested: self.semantic, model: self.model },
+            )?;
         }
         indexed.problems.iter().for_each(warn);
         session.print(&indexed)?;

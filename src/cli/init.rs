@@ -1,6 +1,8 @@
 //! `ctxdex init`
 
-use ctxdex::{Host, InitRequest, Result};
+use ctxdex::Result;
+use ctxdex::hosts::Host;
+use ctxdex::upkeep::init::{self, InitRequest};
 
 use super::agent::{self, Agents};
 use super::session::{Outcome, Session};
@@ -31,6 +33,6 @@ impl Args {
             Agents::All => Host::all().collect(),
         });
         let request = InitRequest { agents: agents.collect(), remove: self.remove, dry_run: self.dry_run };
-        session.print(&session.project()?.init(&request)?)
+        session.print(&init::run(&session.project()?, &request)?)
     }
 }

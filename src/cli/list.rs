@@ -1,6 +1,7 @@
 //! `ctxdex list`
 
 use ctxdex::Result;
+use ctxdex::find::list;
 
 use super::filter::FilterArgs;
 use super::session::{Outcome, Session};
@@ -21,6 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        session.print(&session.snapshot()?.list(&self.filter.into(), self.limit)?)
+        let snapshot = session.snapshot()?;
+        session.print(&list::run(self.filter.view(&snapshot), &self.filter.into(), self.limit)?)
     }
 }

@@ -1,6 +1,7 @@
 //! `ctxdex load`
 
-use ctxdex::{Load, Result};
+use ctxdex::Result;
+use ctxdex::serve::load::{self, LoadRequest};
 
 use super::filter::FilterArgs;
 use super::semantic::SemanticArgs;
@@ -17,7 +18,7 @@ pub struct Args {
     #[arg(required_unless_present = "for_path")]
     task: Vec<String>,
     /// The most that the output may cost
-    #[arg(long, default_value_t = Load::DEFAULT_TOKENS, value_name = "N")]
+    #[arg(long, default_value_t = LoadRequest::DEFAULT_TOKENS, value_name = "N")]
     tokens: usize,
     /// Put first what applies to this source file, or mentions it
     #[arg(long = "for", value_name = "PATH")]
@@ -34,7 +35,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let Self { task, tokens, for_path, skip, semantic, filter } = self;
-        let request = Load {
+        let snapshot = session.snapshot()?;
+        let view = filter.view(&snapshot);
+        let request = LoadRequest {
             task: task.join(" "),
             tokens,
             for_path,
@@ -42,7 +45,7 @@ impl Args {
             filter: filter.into(),
             semantic: semantic.into(),
         };
-        let loaded = session.snapshot()?.load(&request)?;
+        let loaded = load::run(view, &request)?;
         if loaded.tokens == 0 {
             super::session::warn("nothing fits; raise --tokens");
         }

@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 
-use ctxdex::{Result, Search};
+use ctxdex::Result;
+use ctxdex::find::search::{self, SearchRequest};
 
 use super::filter::FilterArgs;
 use super::semantic::SemanticArgs;
@@ -34,14 +35,16 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let Self { text, limit, explain, semantic, filter } = self;
-        let request = Search {
+        let snapshot = session.snapshot()?;
+        let view = filter.view(&snapshot);
+        let request = SearchRequest {
             filter: filter.into(),
             limit,
             explain,
             semantic: semantic.into(),
-            ..Search::new(text.join(" "))
+            ..SearchRequest::new(text.join(" "))
         };
-        session.print(&session.snapshot()?.search(&request)?)
+        session.print(&search::run(view, &request)?)
     }
 }
 

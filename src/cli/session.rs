@@ -9,7 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
-use ctxdex::{Error, ErrorKind, Progress, Project, Result, Root, Snapshot, printable};
+use ctxdex::base::printable;
+use ctxdex::base::root::Root;
+use ctxdex::index::Progress;
+use ctxdex::{Error, ErrorKind, Project, Result, Snapshot};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 

@@ -4,7 +4,11 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use ctxdex::{BudgetStatus, HookCall, Host, Project, Result, StartRequest, parse_date};
+use ctxdex::base::date::parse_date;
+use ctxdex::hosts::Host;
+use ctxdex::serve::start::{self, HookCall, StartRequest};
+use ctxdex::upkeep::budget::BudgetStatus;
+use ctxdex::{Project, Result};
 use serde_json::Value;
 
 use super::agent;
@@ -37,26 +41,34 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let request = StartRequest { private: self.private, now: self.now, ..StartRequest::default() };
+        let request = StartRequest { now: self.now, ..StartRequest::default() };
         if let Some(host) = self.hook {
-            return answer_hook(&HookCall::new(host, hook_input())?, request, session);
+            return answer_hook(&HookCall::new(host, hook_input())?, request, self.private, session);
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
-        let opening = snapshot.start(&StartRequest { agent: self.agent, folder, ..request })?;
+        let opening = start::run(
+            snapshot.view().with_private(self.private),
+            &StartRequest { agent: self.agent, folder, ..request },
+        )?;
         opening.warnings.iter().for_each(warn);
         session.print(&opening)?;
         Ok(Outcome::finding_if(opening.status == BudgetStatus::OverMax))
     }
 }
 
-fn answer_hook(call: &HookCall, mut request: StartRequest, session: &Session) -> Result<Outcome> {
+fn answer_hook(
+    call: &HookCall,
+    mut request: StartRequest,
+    private: bool,
+    session: &Session,
+) -> Result<Outcome> {
     let project = match call.folder() {
         Some(folder) if session.root.is_none() => Project::discover(folder),
         _ => session.project(),
     };
     request.folder = project.as_ref().map(|it| session.folder(it.root())).unwrap_or_default();
-    session.print_text(&format!("{}\n", call.reply(project, request)))
+    session.print_text(&format!("{}\n", call.reply(project, request, private)))
 }
 
 /// The first JSON object on standard input, or `null`.

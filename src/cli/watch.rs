@@ -1,6 +1,10 @@
 //! `ctxdex watch`
 
-use ctxdex::{BudgetRequest, BudgetStatus, Embed, Pages, Problem, Project, Result, Snapshot};
+use ctxdex::base::diagnostic::Diagnostic;
+use ctxdex::find::semantic::{self, EmbedRequest};
+use ctxdex::serve::pages::{self, Pages};
+use ctxdex::upkeep::budget::{self, BudgetRequest, BudgetStatus};
+use ctxdex::{Project, Result, Snapshot};
 
 use super::session::{Outcome, Session, report, warn};
 
@@ -18,7 +22,7 @@ pub struct Args {}
 #[derive(Default)]
 struct Told {
     status: Option<BudgetStatus>,
-    problems: Vec<Problem>,
+    problems: Vec<Diagnostic>,
 }
 
 impl Args {
@@ -36,8 +40,8 @@ impl Args {
 }
 
 fn update(project: &Project, snapshot: &Snapshot, session: &Session, told: &mut Told) -> Result<()> {
-    let mut indexed = snapshot.index(Pages::Write)?;
-    indexed.semantic = project.embed(snapshot, &Embed::default())?;
+    let mut indexed = pages::run(snapshot.view(), Pages::Write)?;
+    indexed.semantic = semantic::embed(project, snapshot.view(), &EmbedRequest::default())?;
     indexed.problems.iter().filter(|problem| told.problems.binary_search(problem).is_err()).for_each(warn);
     told.problems.clone_from(&indexed.problems);
     if told.status.is_some() && snapshot.roots().is_empty() {
@@ -46,7 +50,7 @@ fn update(project: &Project, snapshot: &Snapshot, session: &Session, told: &mut 
     if told.status.is_none() || !indexed.changes.is_empty() || !indexed.written.is_empty() {
         session.print(&indexed)?;
     }
-    let budget = snapshot.budget(&BudgetRequest::default())?;
+    let budget = budget::run(snapshot.view(), &BudgetRequest::default())?;
     if told.status.replace(budget.status) != Some(budget.status) {
         if session.json {
             session.print(&budget)?

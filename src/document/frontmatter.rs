@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 use super::salvage::salvage;
 use super::value::{Node, Value};
 use super::yaml::{self, Fault};
-use crate::text;
+use crate::base::text;
 
 /// The fields at the top of a file.
 #[derive(Debug, Default)]
@@ -21,7 +21,7 @@ pub struct Frontmatter {
 impl Frontmatter {
     /// Reads the fields of a Markdown or a YAML file, by its name.
     pub fn of_file(path: &str, text: &str) -> Self {
-        if crate::paths::is_yaml(path) { Self::of_yaml(text) } else { Self::of_markdown(text) }
+        if crate::base::paths::is_yaml(path) { Self::of_yaml(text) } else { Self::of_markdown(text) }
     }
 
     /// Reads the frontmatter of a Markdown file. Never fails: what is broken is salvaged.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::yaml::Fault;
-use crate::text;
+use crate::base::text;
 
 pub const BEGIN: &str = "<!-- ctxdex:begin -->";
 pub const END: &str = "<!-- ctxdex:end -->";

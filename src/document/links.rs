@@ -7,8 +7,8 @@ use percent_encoding::percent_decode_str;
 
 use super::markdown::RawLink;
 use super::value::{Node, same_key, unscoped};
-use crate::config::FORMAT;
-use crate::paths;
+use crate::base::config::FORMAT;
+use crate::base::paths;
 
 const MAX_ID_BYTES: usize = 200;
 

@@ -3,8 +3,10 @@
 use jiff::Timestamp;
 
 use super::value::{Node, Value};
-use crate::config::FORMAT;
-use crate::{Flaw, Problem, parse_date, text};
+use crate::base::config::FORMAT;
+use crate::base::date::parse_date;
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::text;
 
 const LABEL_CHARS: usize = 200;
 
@@ -82,13 +84,13 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    pub(super) fn read(path: &str, fields: &Node, problems: &mut Vec<Problem>) -> Self {
+    pub(super) fn read(path: &str, fields: &Node, problems: &mut Vec<Diagnostic>) -> Self {
         let names = &FORMAT.fields;
         let label = |node: Option<&Node>| Some(text::one_line(node?.items().first()?.text()?, LABEL_CHARS));
         let mut date = |names: &[String]| {
             let node = fields.first_field(names)?;
-            let report = |cause: crate::Error| {
-                problems.push(Problem::new(path, node.line, Flaw::Date, cause.to_string()))
+            let report = |cause: crate::base::error::Error| {
+                problems.push(Diagnostic::new(path, node.line, Rule::Date, cause.to_string()))
             };
             parse_date(node.text()?).map_err(report).ok()
         };

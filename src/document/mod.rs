@@ -2,6 +2,7 @@
 
 mod frontmatter;
 pub(crate) mod generated;
+pub mod handoff;
 pub(crate) mod links;
 pub(crate) mod markdown;
 pub(crate) mod metadata;
@@ -10,6 +11,7 @@ pub(crate) mod packed;
 pub(crate) mod passage;
 mod salvage;
 pub(crate) mod value;
+pub(crate) mod words;
 mod yaml;
 
 use std::ops::Range;
@@ -20,8 +22,10 @@ use self::markdown::{Shape, Structure};
 pub use self::metadata::{Metadata, Status};
 pub use self::outline::{Outline, Section};
 pub use self::value::{Node, Value};
-use crate::config::FORMAT;
-use crate::{Flaw, Problem, Tokenizer, paths, text};
+use crate::base::config::FORMAT;
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::tokens::Tokenizer;
+use crate::base::{paths, text};
 
 const TITLE_CHARS: usize = 500;
 const SUMMARY_CHARS: usize = 1100;
@@ -29,7 +33,7 @@ const SUMMARY_CHARS: usize = 1100;
 /// What a file is in its tree, which its place decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 #[rkyv(attr(doc(hidden)))]
-pub enum Role {
+pub enum FileRole {
     /// An entity or any other Markdown file.
     Document,
     /// A `SKILL.md`.
@@ -40,7 +44,7 @@ pub enum Role {
     Page,
 }
 
-impl Role {
+impl FileRole {
     /// The role of a file that lies outside any other skill's folder.
     pub fn of(path: &str) -> Self {
         match paths::name(path) {
@@ -57,7 +61,7 @@ pub struct Document {
     /// Its path in the project.
     pub path: String,
     /// What it is in the tree.
-    pub role: Role,
+    pub role: FileRole,
     /// Its title, its first heading, or its file name.
     pub title: String,
     /// Its description, or else its first paragraph.
@@ -75,7 +79,7 @@ pub struct Document {
     /// Whether its fields or its folder make it private.
     pub private: bool,
     /// What is wrong with it.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     pub(crate) body_start: usize,
     /// The generated block of an index page; otherwise empty.
     pub(crate) generated: Range<usize>,
@@ -85,9 +89,9 @@ pub struct Document {
 
 impl Document {
     /// Parses `text`, which has `\n` line ends, as the file at `path`.
-    pub fn parse(path: &str, text: String, role: Role, tokenizer: Tokenizer) -> Self {
-        let is_yaml = role == Role::Document && paths::is_yaml(path);
-        let is_markdown = paths::is_markdown(path) || (role != Role::Resource && !is_yaml);
+    pub fn parse(path: &str, text: String, role: FileRole, tokenizer: Tokenizer) -> Self {
+        let is_yaml = role == FileRole::Document && paths::is_yaml(path);
+        let is_markdown = paths::is_markdown(path) || (role != FileRole::Resource && !is_yaml);
         let Frontmatter { fields, body_start, fault } = match (is_yaml, is_markdown) {
             (true, _) => Frontmatter::of_yaml(&text),
             (_, true) => Frontmatter::of_markdown(&text),
@@ -96,22 +100,22 @@ impl Document {
         let body = &text[body_start..];
         let structure = if is_markdown { markdown::structure(body) } else { Structure::default() };
         let generated = match role {
-            Role::Page => generated::find_block(body).ok().flatten().unwrap_or_default(),
+            FileRole::Page => generated::find_block(body).ok().flatten().unwrap_or_default(),
             _ => 0..0,
         };
 
         // A resource's frontmatter is a template for others to fill in.
         let no_fields = Node::default();
-        let own_fields = if role == Role::Resource { &no_fields } else { &fields };
-        let fault = fault.filter(|_| role != Role::Resource);
+        let own_fields = if role == FileRole::Resource { &no_fields } else { &fields };
+        let fault = fault.filter(|_| role != FileRole::Resource);
         let mut problems =
-            Vec::from_iter(fault.map(|(line, cause)| Problem::new(path, line, Flaw::Frontmatter, cause)));
+            Vec::from_iter(fault.map(|(line, cause)| Diagnostic::new(path, line, Rule::Frontmatter, cause)));
         let mut metadata = Metadata::read(path, own_fields, &mut problems);
         match role {
-            Role::Document => {}
-            Role::Skill => metadata.kind = Some("Skill".into()),
-            Role::Resource => metadata.kind = Some("Resource".into()),
-            Role::Page => metadata.kind = Some("Index".into()),
+            FileRole::Document => {}
+            FileRole::Skill => metadata.kind = Some("Skill".into()),
+            FileRole::Resource => metadata.kind = Some("Resource".into()),
+            FileRole::Page => metadata.kind = Some("Index".into()),
         }
 
         let mut links = links::Collector::new(path, metadata.id.as_deref());
@@ -139,7 +143,7 @@ impl Document {
             .is_some_and(|it| it.range.start == structure.blocks[0].range.start || headings.next().is_none());
         let title = match (title, role) {
             (Some(title), _) => title,
-            (None, Role::Skill) => paths::name(paths::parent(path)).into(),
+            (None, FileRole::Skill) => paths::name(paths::parent(path)).into(),
             (None, _) if !is_markdown && !is_yaml => paths::name(path).into(),
             (None, _) => has_title
                 .then(|| first(Shape::Heading(1)))
@@ -185,7 +189,9 @@ impl Document {
 
     /// Whether it has processkit's envelope: `apiVersion`, `kind` and an ID.
     pub fn is_entity(&self) -> bool {
-        self.role == Role::Document && self.metadata.id.is_some() && self.fields.get("apiVersion").is_some()
+        self.role == FileRole::Document
+            && self.metadata.id.is_some()
+            && self.fields.get("apiVersion").is_some()
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::markdown;
 use super::passage::{Lead, Passage, byte_range};
-use crate::text;
+use crate::base::text;
 
 const HEADING_CHARS: usize = 100;
 

@@ -6,7 +6,10 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Error, Flaw, Problem, Result, Root, limits, text};
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::{Error, Result};
+use crate::base::root::Root;
+use crate::base::{limits, text};
 
 /// An archived entity's file.
 pub struct Member {
@@ -42,12 +45,16 @@ pub fn tarball_of(manifest: &str) -> String {
 
 /// The entities that a manifest lists. If the tarball fails, they are made up of what the manifest
 /// holds, and the problem says so.
-pub fn unpack(root: &Root, path: &str, manifest: &str) -> Result<(Vec<Member>, Option<Problem>), Problem> {
+pub fn unpack(
+    root: &Root,
+    path: &str,
+    manifest: &str,
+) -> Result<(Vec<Member>, Option<Diagnostic>), Diagnostic> {
     let Manifest { entities } = serde_json::from_str(manifest).map_err(|cause| {
-        Problem::new(
+        Diagnostic::new(
             path,
             cause.line().max(1),
-            Flaw::Unreadable,
+            Rule::Unreadable,
             format!("invalid archive manifest: {cause}"),
         )
     })?;
@@ -65,12 +72,13 @@ pub fn unpack(root: &Root, path: &str, manifest: &str) -> Result<(Vec<Member>, O
         });
         let location = format!("{tarball}::{}", listed.member_path);
         // The name is only ever shown, but it must not look like a way out of the project.
-        let original_path = root.relative(&listed.original_path).ok().filter(|it| !it.is_empty());
+        let original_path =
+            root.relative(&listed.original_path).ok().map(String::from).filter(|it| !it.is_empty());
         Member { original_path: original_path.unwrap_or_else(|| location.clone()), location, text }
     };
     let members = entities.into_iter().map(&mut member).collect();
     let message = cause.map(|cause| format!("{cause}; only the manifest's excerpts are indexed"));
-    Ok((members, message.map(|message| Problem::new(path, 1, Flaw::Unreadable, message))))
+    Ok((members, message.map(|message| Diagnostic::new(path, 1, Rule::Unreadable, message))))
 }
 
 fn read_tarball(root: &Root, path: &str) -> Result<HashMap<String, String>> {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::markdown::{Block, Shape};
 use super::value::{Node, same_key};
-use crate::{Tokenizer, text};
+use crate::base::text;
+use crate::base::tokens::Tokenizer;
 
 /// A longer section continues in a new passage, at the next block.
 const PASSAGE_BYTES: usize = 1500;

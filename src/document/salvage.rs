@@ -3,7 +3,7 @@
 //! People write `title: Plan: phase two` and `globs: *.ts`, and mean the obvious thing.
 
 use super::value::{Node, Value};
-use crate::limits;
+use crate::base::limits;
 
 #[derive(Clone, Copy)]
 struct Line<'a> {

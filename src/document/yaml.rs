@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::value::{Node, Value};
-use crate::limits;
+use crate::base::limits;
 
 /// A line of the file, and what is wrong there.
 pub type Fault = (usize, String);

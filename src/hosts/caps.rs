@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Host;
 use super::loaded::Loaded;
 use super::survey::PrivacyTest;
-use crate::text::{self, counted, thousands};
-use crate::{Document, Role, Tokenizer};
+use crate::base::text::{self, counted, thousands};
+use crate::base::tokens::Tokenizer;
+use crate::document::{Document, FileRole};
 
 const NAMED_LOSSES: usize = 8;
 
@@ -181,7 +182,8 @@ impl Cutter<'_> {
         if (self.is_private)(&file.path, &file.text) {
             return Vec::new();
         }
-        let document = Document::parse(&file.path, file.text.clone(), Role::Document, Tokenizer::default());
+        let document =
+            Document::parse(&file.path, file.text.clone(), FileRole::Document, Tokenizer::default());
         let sections = document.outline.sections().into_iter();
         sections.filter(|it| it.own.end > file.end).map(|it| it.heading).collect()
     }

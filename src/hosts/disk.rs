@@ -5,7 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashSet;
 
 use super::profile::{Folders, Home};
-use crate::{Error, Result, Root, paths, root, text};
+use crate::base::error::{Error, Result};
+use crate::base::root::{self, Root};
+use crate::base::{paths, text};
 
 /// A file that may be there.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeWithOffset};
 use serde::Deserialize;
 
-use crate::{paths, text};
+use crate::base::{paths, text};
 
 /// A longer run of backticks is closed by this many, which keeps the search linear.
 const LONGEST_TICKS: usize = 8;

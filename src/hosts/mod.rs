@@ -4,7 +4,7 @@ pub(crate) mod caps;
 mod disk;
 mod imports;
 mod loaded;
-mod notice;
+
 pub(crate) mod profile;
 pub(crate) mod settings;
 mod sources;
@@ -17,9 +17,12 @@ use serde::{Serialize, Serializer};
 
 pub use self::caps::{Cut, Unit};
 pub use self::imports::{Import, ImportSyntax, find_imports};
-pub use self::notice::{Concern, Notice};
+
 use self::profile::Profile;
-use crate::{Error, Result, Root, Tokenizer, text};
+use crate::base::error::{Error, Result};
+use crate::base::root::Root;
+use crate::base::text;
+use crate::base::tokens::Tokenizer;
 
 /// The instructions file that all hosts are meant to share.
 pub(crate) const AGENTS_FILE: &str = "AGENTS.md";

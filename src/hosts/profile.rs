@@ -6,8 +6,9 @@ use serde::Deserialize;
 
 use super::caps::{Cap, Unit};
 use super::imports::ImportSyntax;
+use crate::base::tokens::Tokenizer;
+use crate::document::Node;
 use crate::document::metadata::comma_list;
-use crate::{Node, Tokenizer};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

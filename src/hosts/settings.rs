@@ -3,7 +3,8 @@
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
-use crate::{Flaw, Problem, paths, text};
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::{paths, text};
 
 /// Comments and trailing commas, and none of the other liberties that the parser would take.
 pub const JSONC: ParseOptions = ParseOptions {
@@ -45,8 +46,8 @@ pub fn is_toml(path: &str) -> bool {
 }
 
 /// An empty file is `null`.
-pub fn parse(path: &str, text: &str) -> Result<Value, Problem> {
-    let invalid = |line, cause: String| Problem::new(path, line, Flaw::Unreadable, cause);
+pub fn parse(path: &str, text: &str) -> Result<Value, Diagnostic> {
+    let invalid = |line, cause: String| Diagnostic::new(path, line, Rule::Unreadable, cause);
     if is_toml(path) {
         return toml::from_str(text).map_err(|cause| {
             let line = text::line_at(text, cause.span().map_or(0, |span| span.start));

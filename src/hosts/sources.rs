@@ -12,9 +12,14 @@ use super::loaded::Loaded;
 use super::profile::{Folders, Listing, Source, Stripped};
 use super::settings::{self, Settings};
 use super::survey::{PrivacyTest, Survey, Surveyor};
-use super::{AGENTS_FILE, Concern, Host, Notice};
-use crate::store::keys::file_name;
-use crate::{Document, Error, Frontmatter, Node, Result, Role, Root, Tokenizer, limits, paths};
+use super::{AGENTS_FILE, Host};
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::{Error, Result};
+use crate::base::root::Root;
+use crate::base::tokens::Tokenizer;
+use crate::base::{limits, paths};
+use crate::document::{Document, FileRole, Frontmatter, Node};
+use crate::index::store::keys::file_name;
 
 /// What `host` loads by itself when started in `folder`. This needs no index.
 pub fn of_host(root: &Root, host: Host, folder: &str, user: bool, is_private: PrivacyTest) -> Result<Survey> {
@@ -86,7 +91,7 @@ impl Surveyor<'_> {
         };
         for pattern in named.extract_if(.., leads_out) {
             let message = "not counted: the host's settings name it, but it lies outside the project";
-            self.survey.notices.push(Notice::new(&pattern, 1, Concern::Outside, message));
+            self.survey.notices.push(Diagnostic::new(&pattern, 1, Rule::OutsideImport, message));
         }
         if named.len() > limits::IMPORTS {
             named.truncate(limits::IMPORTS);
@@ -115,7 +120,7 @@ impl Surveyor<'_> {
             }
             if let Some(listing) = &source.lists {
                 let name = fields.get("name").and_then(Node::text);
-                let name = name.unwrap_or(file_name(&file.path, Role::of(&file.path))).to_owned();
+                let name = name.unwrap_or(file_name(&file.path, FileRole::of(&file.path))).to_owned();
                 if !names.insert(name.clone()) && !listing.namesakes {
                     continue;
                 }
@@ -150,7 +155,7 @@ impl Surveyor<'_> {
             if self.imports.is_some() {
                 message += &format!("; `ctxdex init --agent {}` imports it", host.name());
             }
-            self.survey.notices.push(Notice::new(AGENTS_FILE, 1, Concern::AgentsFileUnread, message));
+            self.survey.notices.push(Diagnostic::new(AGENTS_FILE, 1, Rule::AgentsFileUnread, message));
         }
     }
 }
@@ -160,8 +165,12 @@ fn describe(file: &mut Loaded, name: &str, fields: &Node, listing: &Listing) {
     let values = listing.fields.iter().filter_map(|it| fields.get(it)).flat_map(Node::items);
     let mut description = values.filter_map(Node::text).collect::<Vec<_>>().join(" ");
     if description.is_empty() && listing.or_opening {
-        let document =
-            Document::parse(&file.path, std::mem::take(&mut file.text), Role::Document, Tokenizer::default());
+        let document = Document::parse(
+            &file.path,
+            std::mem::take(&mut file.text),
+            FileRole::Document,
+            Tokenizer::default(),
+        );
         description = document.summary.unwrap_or_default();
     }
     file.label = Some(match listing.path {

@@ -7,8 +7,13 @@ use super::imports::{Import, find_imports};
 pub use super::loaded::Loaded;
 use super::profile::Imports;
 pub use super::sources::of_host;
-use super::{Concern, Cut, Host, Notice};
-use crate::{Error, Flaw, Problem, Result, Root, Snapshot, Tokenizer, limits, text};
+use super::{Cut, Host};
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::{Error, Result};
+use crate::base::root::Root;
+use crate::base::tokens::Tokenizer;
+use crate::base::{limits, text};
+use crate::index::View;
 
 /// The `via` of a file that the config lists.
 pub const ALWAYS_LOAD: &str = "always_load";
@@ -25,9 +30,9 @@ pub struct Survey {
     /// Always-load paths and globs that name no file.
     pub missing: Vec<String>,
     pub cuts: Vec<Cut>,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Diagnostic>,
     /// Files that would be loaded, but cannot be read.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
 }
 
 impl Survey {
@@ -40,7 +45,7 @@ impl Survey {
     }
 
     pub(super) fn not_counted(&mut self, path: &str, cause: Error) {
-        self.problems.push(Problem::new(path, 1, Flaw::Unreadable, format!("not counted: {cause}")));
+        self.problems.push(Diagnostic::new(path, 1, Rule::Unreadable, format!("not counted: {cause}")));
     }
 
     /// The file at a real path, if its text is loaded.
@@ -62,49 +67,47 @@ pub(super) struct Surveyor<'a> {
     pub excluded: globset::GlobSet,
     pub survey: Survey,
     /// Files past the last hop, which matter unless a shorter way leads to them.
-    pub too_deep: Vec<(PathBuf, Notice)>,
+    pub too_deep: Vec<(PathBuf, Diagnostic)>,
 }
 
-impl Snapshot {
-    /// What `host` loads by itself when started in the project's `folder`.
-    pub(crate) fn survey(&self, host: Host, folder: &str, user: bool) -> Result<Survey> {
-        of_host(&self.root, host, folder, user, &|path, text| self.is_private_file(path, text))
-    }
+/// What `host` loads by itself when started in the project's `folder`.
+pub(crate) fn survey(view: View, host: Host, folder: &str, user: bool) -> Result<Survey> {
+    of_host(view.root(), host, folder, user, &|path, text| view.hides_file(path, text).is_some())
+}
 
-    /// How a session of `agent` is counted; with none, the always-load set.
-    pub(crate) fn tokenizer_for(&self, agent: Option<Host>) -> Tokenizer {
-        agent.map_or(self.tokenizer(), |host| host.tokenizer().unwrap_or_default())
-    }
+/// How a session of `agent` is counted; with none, the always-load set.
+pub(crate) fn tokenizer_for(view: View, agent: Option<Host>) -> Tokenizer {
+    agent.map_or(view.tokenizer(), |host| host.tokenizer().unwrap_or_default())
+}
 
-    /// The configured always-load files, then what they import for a host that expands imports.
-    pub(crate) fn survey_always_loaded(&self) -> Result<Survey> {
-        let is_private = |path: &str, text: &str| self.is_private_file(path, text);
-        let mut surveyor = Surveyor::new(&self.root, "", false, &is_private)?;
-        let mut places = Vec::new();
-        for pattern in &self.config.budget.always_load {
-            let files = self.root.glob(pattern)?;
-            if files.is_empty() {
-                surveyor.survey.missing.push(pattern.clone());
-            }
-            for path in files {
-                let place = Place { path: self.root.path().join(&path), is_users: false };
-                if let Err(error) = self.root.resolve(&path) {
-                    surveyor.survey.not_counted(&path, error);
-                } else if let Some(file) = surveyor.open(&place, ALWAYS_LOAD) {
-                    places.push(place);
-                    surveyor.survey.files.push(file);
-                }
+/// The configured always-load files, then what they import for a host that expands imports.
+pub(crate) fn survey_always_loaded(view: View) -> Result<Survey> {
+    let is_private = |path: &str, text: &str| view.hides_file(path, text).is_some();
+    let mut surveyor = Surveyor::new(view.root(), "", false, &is_private)?;
+    let mut places = Vec::new();
+    for pattern in &view.config().budget.always_load {
+        let files = view.root().glob(pattern)?;
+        if files.is_empty() {
+            surveyor.survey.missing.push(pattern.clone());
+        }
+        for path in files {
+            let place = Place { path: view.root().path().join(&path), is_users: false };
+            if let Err(error) = view.root().resolve(&path) {
+                surveyor.survey.not_counted(&path, error);
+            } else if let Some(file) = surveyor.open(&place, ALWAYS_LOAD) {
+                places.push(place);
+                surveyor.survey.files.push(file);
             }
         }
-        // Most sets import nothing, and then no profile need be parsed.
-        if surveyor.survey.files.iter().any(|file| file.text.contains('@')) {
-            surveyor.imports = Host::all().find_map(|host| host.profile().imports);
-        }
-        for (index, place) in places.iter().enumerate() {
-            surveyor.follow_imports(index, place, 0, &|_| {});
-        }
-        Ok(surveyor.finish())
     }
+    // Most sets import nothing, and then no profile need be parsed.
+    if surveyor.survey.files.iter().any(|file| file.text.contains('@')) {
+        surveyor.imports = Host::all().find_map(|host| host.profile().imports);
+    }
+    for (index, place) in places.iter().enumerate() {
+        surveyor.follow_imports(index, place, 0, &|_| {});
+    }
+    Ok(surveyor.finish())
 }
 
 impl<'a> Surveyor<'a> {
@@ -133,7 +136,7 @@ impl<'a> Surveyor<'a> {
         let path = self.disk.name(place);
         let Some(real) = self.disk.real(place) else {
             let message = "not counted: it leads outside the project";
-            self.survey.notices.push(Notice::new(&path, 1, Concern::Outside, message));
+            self.survey.notices.push(Diagnostic::new(&path, 1, Rule::OutsideImport, message));
             return None;
         };
         if self.survey.file(&real).is_some() {
@@ -164,7 +167,7 @@ impl<'a> Surveyor<'a> {
         if let Some(Import { line, .. }) = imports.get(limits::IMPORTS) {
             let message =
                 format!("imports from here on are not counted: the limit is {} a file", limits::IMPORTS);
-            self.survey.problems.push(Problem::new(&importer, *line, Flaw::Unreadable, message));
+            self.survey.problems.push(Diagnostic::new(&importer, *line, Rule::Unreadable, message));
             imports.truncate(limits::IMPORTS);
         }
         let mut is_private = None;
@@ -175,17 +178,17 @@ impl<'a> Surveyor<'a> {
                     true => "an import".into(),
                     false => format!("@{}", text::one_line(&import.target, TARGET_CHARS)),
                 };
-                Notice::new(&importer, import.line, rule, format!("{name} {cause}"))
+                Diagnostic::new(&importer, import.line, rule, format!("{name} {cause}"))
             };
             let place = self.disk.imported(from, &import.target);
             match self.disk.real(&place) {
                 None if import.is_meant_as_file() || import.target.starts_with('/') => {
-                    let notice = notice(Concern::Outside, "leads outside the project, and is not counted");
+                    let notice = notice(Rule::OutsideImport, "leads outside the project, and is not counted");
                     self.survey.notices.push(notice);
                 }
                 Some(real) if real.is_file() && hops == rules.hops => {
                     let cause = format!("is not loaded: imports are followed for {hops} hops");
-                    self.too_deep.push((real, notice(Concern::BrokenImport, &cause)));
+                    self.too_deep.push((real, notice(Rule::BrokenImport, &cause)));
                 }
                 Some(real) if real.is_file() => {
                     let via = format!("import at {importer}:{}", import.line);
@@ -199,7 +202,7 @@ impl<'a> Surveyor<'a> {
                     self.follow_imports(self.survey.files.len() - 1, &place, hops + 1, prepare);
                 }
                 Some(_) if import.is_meant_as_file() => {
-                    let notice = notice(Concern::BrokenImport, "names no file");
+                    let notice = notice(Rule::BrokenImport, "names no file");
                     self.survey.notices.push(notice);
                 }
                 _ => {}

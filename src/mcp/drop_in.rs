@@ -116,7 +116,7 @@ pub static DROP_IN: Toolset = Toolset {
 
 fn reindex(call: &Call) -> Result<Reply> {
     let mut counts = json!(index(call).stats());
-    counts["project_root"] = call.snapshot.root().path().to_string_lossy().into();
+    counts["project_root"] = call.view.root().path().to_string_lossy().into();
     compact(&counts)
 }
 
@@ -144,7 +144,7 @@ fn entity(call: &Call, found: Result<Entity>) -> Result<Reply> {
 }
 
 fn index<'a>(call: &Call<'a>) -> Index<'a> {
-    call.snapshot.processkit(call.private)
+    Index::of(call.view)
 }
 
 fn limit(call: &Call) -> Option<i64> {

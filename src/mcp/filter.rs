@@ -1,6 +1,8 @@
 //! The arguments that narrow which documents a tool considers.
 
-use ctxdex::{Error, Filter, Result, parse_date};
+use ctxdex::base::date::parse_date;
+use ctxdex::find::filter::Filter;
+use ctxdex::{Error, Result};
 
 use super::parameter::Parameter;
 use super::tool::Call;
@@ -24,7 +26,5 @@ pub fn filter(call: &Call) -> Result<Filter> {
         since: arguments.text("since").map(parse_date).transpose()?,
         fields,
         links_to: arguments.text("links_to").map(String::from),
-        archived: arguments.is_on("archived"),
-        private: call.private,
     })
 }

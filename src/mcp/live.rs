@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ctxdex::{Embed, Flaw, Problem, Project, Result, Snapshot};
+use ctxdex::base::diagnostic::{Diagnostic, Rule};
+use ctxdex::find::semantic::{self, EmbedRequest};
+use ctxdex::{Project, Result, Snapshot};
 
 pub struct LiveProject {
     project: Project,
     /// The problems that the client knows of.
-    told: Mutex<BTreeSet<Problem>>,
+    told: Mutex<BTreeSet<Diagnostic>>,
 }
 
 impl LiveProject {
@@ -22,11 +24,11 @@ impl LiveProject {
 
     /// The project as it is now, and what to warn the client of: each file whose text is missing
     /// from the answer, and any other problem once.
-    pub fn snapshot(&self) -> Result<(Snapshot, Vec<Problem>)> {
+    pub fn snapshot(&self) -> Result<(Snapshot, Vec<Diagnostic>)> {
         let snapshot = self.project.snapshot()?;
-        let problems: BTreeSet<Problem> = snapshot.file_problems().collect();
+        let problems: BTreeSet<Diagnostic> = snapshot.file_problems().collect();
         let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_due = |problem: &&Problem| problem.rule == Flaw::Unreadable || !told.contains(problem);
+        let is_due = |problem: &&Diagnostic| problem.rule == Rule::Unreadable || !told.contains(problem);
         let warnings = problems.iter().filter(is_due).cloned().collect();
         *told = problems;
         Ok((snapshot, warnings))
@@ -37,7 +39,9 @@ impl LiveProject {
             // The next call meets the same error, and has someone to tell.
             let snapshot = self.project.next_snapshot();
             // This embeds only where the config asks for it, and downloads nothing.
-            let _ = snapshot.and_then(|snapshot| self.project.embed(&snapshot, &Embed::default()));
+            let _ = snapshot.and_then(|snapshot| {
+                semantic::embed(&self.project, snapshot.view(), &EmbedRequest::default())
+            });
         }
     }
 }

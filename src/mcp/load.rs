@@ -1,6 +1,7 @@
 //! `load_context`, which both modes offer.
 
-use ctxdex::{Load, Loaded, Result};
+use ctxdex::Result;
+use ctxdex::serve::load::{self, LoadReport, LoadRequest};
 
 use super::advice;
 use super::filter::{ARCHIVED, filter};
@@ -24,19 +25,19 @@ pub const LOAD_CONTEXT: Tool = Tool {
 
 fn load_context(call: &Call) -> Result<Reply> {
     let arguments = call.arguments;
-    let mut request = Load {
+    let mut request = LoadRequest {
         for_path: arguments.text("for_path").map(String::from),
         skip: arguments.list("skip"),
         filter: filter(call)?,
-        ..Load::new(arguments.text_or_empty("task"))
+        ..LoadRequest::new(arguments.text_or_empty("task"))
     };
     if let Some(tokens) = arguments.count("tokens")? {
-        return Ok(text_of(&call.snapshot.load(&Load { tokens, ..request })?).into());
+        return Ok(text_of(&load::run(call.view, &LoadRequest { tokens, ..request })?).into());
     }
     // A smaller cap still gives the best sections whole, which cutting the text would not.
     let room = Window::of(call)?.room;
     loop {
-        let loaded = call.snapshot.load(&request)?;
+        let loaded = load::run(call.view, &request)?;
         let text = text_of(&loaded);
         match text.chars().count() {
             chars if chars <= room => return Ok(text.into()),
@@ -46,7 +47,7 @@ fn load_context(call: &Call) -> Result<Reply> {
 }
 
 /// The library's text. Advice stands only in the footer, after the last part.
-fn text_of(loaded: &Loaded) -> String {
+fn text_of(loaded: &LoadReport) -> String {
     let text = loaded.to_string();
     let end = loaded.parts.last().and_then(|last| Some(text.rfind(&last.text)? + last.text.len()));
     let (parts, footer) = text.split_at(end.unwrap_or(0));

@@ -2,9 +2,14 @@
 //!
 //! Every session pays for each word of these declarations. A test holds them to 900 tokens.
 
-use ctxdex::{
-    BudgetRequest, Error, Filter, Get, GroomRequest, PacketRequest, Result, RunFile, Search, parse_date,
-};
+use ctxdex::base::date::parse_date;
+use ctxdex::delegate::packet::{self, PacketRequest, RunFile};
+use ctxdex::find::list;
+use ctxdex::find::search::{self, SearchRequest};
+use ctxdex::serve::get::{self, GetRequest};
+use ctxdex::upkeep::budget::{self, BudgetRequest};
+use ctxdex::upkeep::groom::{self, GroomRequest};
+use ctxdex::{Error, Result};
 
 use super::advice;
 use super::filter::{ARCHIVED, filter};
@@ -116,30 +121,29 @@ pub static NATIVE: Toolset = Toolset {
 fn query_entities(call: &Call) -> Result<Reply> {
     let window = Window::of(call)?;
     let limit = call.arguments.count("limit")?.unwrap_or(LISTED_DOCUMENTS);
-    let listing = call.snapshot.list(&filter(call)?, window.reach(limit))?;
+    let listing = list::run(call.view, &filter(call)?, window.reach(limit))?;
     Ok(window.rows(&listing.items, listing.total, &listing.notes).into())
 }
 
 fn search_entities(call: &Call) -> Result<Reply> {
-    let (window, usual) = (Window::of(call)?, Search::new(call.arguments.text_or_empty("text")));
+    let (window, usual) = (Window::of(call)?, SearchRequest::new(call.arguments.text_or_empty("text")));
     let limit = window.reach(call.arguments.count("limit")?.unwrap_or(usual.limit));
-    let found = call.snapshot.search(&Search { filter: filter(call)?, limit, ..usual })?;
+    let found = search::run(call.view, &SearchRequest { filter: filter(call)?, limit, ..usual })?;
     Ok(window.rows(&found.hits, found.total, &found.notes).into())
 }
 
 fn get_entity(call: &Call) -> Result<Reply> {
     let arguments = call.arguments;
-    let request = Get {
+    let request = GetRequest {
         references: vec![arguments.text_or_empty("id").into()],
         level: arguments.number("level").map(|level| level.try_into().unwrap_or(u8::MAX)),
         section: arguments.text("section").map(String::from),
-        lines: arguments.text("lines").map(Get::parse_lines).transpose()?,
-        private: call.private,
+        lines: arguments.text("lines").map(GetRequest::parse_lines).transpose()?,
     };
     if request.section.is_some() && request.lines.is_some() {
         return Err(Error::invalid("give `section` or `lines`, not both"));
     }
-    let mut got = call.snapshot.get(&request)?;
+    let mut got = get::run(call.view, &request)?;
     if let Some(failure) = got.failures.pop() {
         return Err(failure);
     }
@@ -149,12 +153,12 @@ fn get_entity(call: &Call) -> Result<Reply> {
 fn context_budget(call: &Call) -> Result<Reply> {
     let text = match call.arguments.text("agent") {
         Some(all) if all.eq_ignore_ascii_case("all") => {
-            call.snapshot.budgets(&BudgetRequest::default())?.to_string()
+            budget::budgets(call.view, &BudgetRequest::default())?.to_string()
         }
         agent => {
             let request =
                 BudgetRequest { agent: agent.map(str::parse).transpose()?, ..BudgetRequest::default() };
-            call.snapshot.budget(&request)?.to_string()
+            budget::run(call.view, &request)?.to_string()
         }
     };
     report(call, &text)
@@ -162,28 +166,34 @@ fn context_budget(call: &Call) -> Result<Reply> {
 
 fn groom_candidates(call: &Call) -> Result<Reply> {
     let arguments = call.arguments;
-    let grooming = call.snapshot.groom(&GroomRequest {
-        now: arguments.text("now").map(parse_date).transpose()?,
-        rules: arguments.list("rule").iter().map(|rule| rule.parse()).collect::<Result<_>>()?,
-        limit: arguments.count("limit")?.unwrap_or(GroomRequest::default().limit),
-    })?;
+    let grooming = groom::run(
+        call.view,
+        &GroomRequest {
+            now: arguments.text("now").map(parse_date).transpose()?,
+            rules: arguments.list("rule").iter().map(|rule| rule.parse()).collect::<Result<_>>()?,
+            limit: arguments.count("limit")?.unwrap_or(GroomRequest::default().limit),
+        },
+    )?;
     report(call, &if arguments.is_on("full") { grooming.to_markdown() } else { grooming.to_string() })
 }
 
 fn build_packet(call: &Call) -> Result<Reply> {
-    let (snapshot, arguments) = (call.snapshot, call.arguments);
-    let mut built = snapshot.build_packet(&PacketRequest {
-        role: arguments.text_or_empty("role").into(),
-        objective: arguments.text_or_empty("objective").into(),
-        tokens: arguments.count("tokens")?,
-        output: arguments.text(OUTPUT).map(|path| RunFile::inside(snapshot.root(), path)).transpose()?,
-        include: arguments.list("include"),
-        targets: arguments.list("target"),
-        filter: Filter { archived: arguments.is_on("archived"), ..Filter::default() },
-        allowed_paths: arguments.list("allow"),
-        criteria: arguments.text_or_empty("criteria").lines().map(String::from).collect(),
-        ..PacketRequest::default()
-    })?;
+    let Call { view, arguments, .. } = *call;
+    let mut built = packet::build_packet(
+        view,
+        &PacketRequest {
+            role: arguments.text_or_empty("role").into(),
+            objective: arguments.text_or_empty("objective").into(),
+            tokens: arguments.count("tokens")?,
+            output: arguments.text(OUTPUT).map(|path| RunFile::inside(view.root(), path)).transpose()?,
+            include: arguments.list("include"),
+            targets: arguments.list("target"),
+
+            allowed_paths: arguments.list("allow"),
+            criteria: arguments.text_or_empty("criteria").lines().map(String::from).collect(),
+            ..PacketRequest::default()
+        },
+    )?;
     built.notes = built.notes.iter().map(|note| advice::for_tools(note)).collect();
     // Half an assignment is worse than none, and the token cap has bounded it already.
     Ok(built.to_string().into())

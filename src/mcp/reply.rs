@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use ctxdex::{Error, Problem, Result};
+use ctxdex::base::diagnostic::Diagnostic;
+use ctxdex::render::{Render, Surface};
+use ctxdex::{Error, Result};
 
 use super::advice;
 use super::tool::Call;
@@ -108,20 +110,21 @@ impl Display for Cut {
 
 /// The text of a tool error.
 pub fn of_error(error: &Error) -> String {
-    let hint = error.hint().map(|hint| format!("\nhint: {}", advice::for_tools(hint))).unwrap_or_default();
+    let hint = error.hint().map(|hint| format!("\nhint: {}", hint.on(Surface::Mcp))).unwrap_or_default();
     format!("{}{}", shortened(&error.to_string(), DEFAULT_CHARS / 2), shortened(&hint, DEFAULT_CHARS / 3))
 }
 
 /// `error`, with `remarks` after its hint.
 pub fn with_remarks(error: Error, remarks: &[String]) -> Error {
-    let lines: Vec<&str> = error.hint().into_iter().chain(remarks.iter().map(String::as_str)).collect();
+    let own_hint = error.hint().map(|hint| hint.on(Surface::Mcp).to_string());
+    let lines: Vec<String> = own_hint.into_iter().chain(remarks.iter().cloned()).collect();
     let hint = lines.join("\n");
     if hint.is_empty() { error } else { error.with_hint(hint) }
 }
 
 /// A line for each of the first few warnings, and a count of the others.
-pub fn of_warnings(warnings: &[Problem]) -> Vec<String> {
-    let line = |problem: &Problem| format!("warning: {}", shortened(&problem.to_string(), LINE_CHARS));
+pub fn of_warnings(warnings: &[Diagnostic]) -> Vec<String> {
+    let line = |problem: &Diagnostic| format!("warning: {}", shortened(&problem.to_string(), LINE_CHARS));
     let mut lines: Vec<String> = warnings.iter().take(LISTED_WARNINGS).map(line).collect();
     if warnings.len() > LISTED_WARNINGS {
         let more = warnings.len() - LISTED_WARNINGS;

@@ -1,6 +1,6 @@
 //! What a tool is. One declaration gives its schema and checks its arguments.
 
-use ctxdex::{Result, Snapshot};
+use ctxdex::{Result, View};
 use serde_json::{Map, Value};
 
 use super::arguments::Arguments;
@@ -19,10 +19,10 @@ pub struct Tool {
 
 /// What a tool has to work with.
 pub struct Call<'a> {
-    pub snapshot: &'a Snapshot,
+    /// With private documents if the server was started so, and the archive if the call asks.
+    pub view: View<'a>,
     pub arguments: &'a Arguments,
-    /// Whether the server was started with `--private`.
-    pub private: bool,
+
     /// How many characters the server's own remarks add to the reply.
     pub reserved: usize,
 }

@@ -46,7 +46,8 @@ impl Toolset {
         let (snapshot, warnings) = project.snapshot()?;
         remarks.extend(reply::of_warnings(&warnings));
         let reserved = remarks.iter().map(|remark| remark.len() + 1).sum();
-        let answer = (tool.run)(&Call { snapshot: &snapshot, arguments: &arguments, private, reserved });
+        let view = snapshot.view().with_private(private).with_archived(arguments.is_on("archived"));
+        let answer = (tool.run)(&Call { view, arguments: &arguments, reserved });
         // A file that could not be read may be the very one that was not found.
         let mut reply = answer.map_err(|error| reply::with_remarks(error, &remarks))?;
         reply.remarks.extend(remarks);

@@ -5,9 +5,12 @@ use serde_json::Value as Json;
 
 use super::row::SKILL_PREFIX;
 use super::{Index, Row, is_entity};
-use crate::date::is_timestamp;
-use crate::query::names::{Naming, is_run_of};
-use crate::{Entry, Error, ErrorKind, Frontmatter, Node, Result, Role, Value, paths, text};
+use crate::base::date::is_timestamp;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::{paths, text};
+use crate::document::{FileRole, Frontmatter, Node, Value};
+use crate::find::names::{self, Naming, is_run_of};
+use crate::index::Entry;
 
 const LISTED_CANDIDATES: usize = 25;
 const QUOTED_CHARS: usize = 200;
@@ -33,8 +36,7 @@ impl<'a> Index<'a> {
         let mut found = self.identified_by(id)?;
         if found.is_empty() {
             let fits = |entry: &Entry| entry.id().is_some_and(|whole| is_run_of(id, whole));
-            found
-                .extend(self.snapshot.entries().filter(|it| self.serves(*it) && is_entity(*it)).filter(fits));
+            found.extend(self.view.entries().filter(|it| self.serves(*it) && is_entity(*it)).filter(fits));
         }
         if found.is_empty() || id.starts_with(SKILL_PREFIX) {
             found.extend(self.skills_named(id)?);
@@ -44,8 +46,8 @@ impl<'a> Index<'a> {
 
     /// The entity in the file `path`; else the one whose ID is the file's name, wherever it has moved.
     pub fn entity_at(self, path: &str) -> Result<Entity> {
-        let real = self.snapshot.root.real(path.trim())?;
-        let entry = match self.snapshot.entry(&real) {
+        let real = self.view.root().real(path.trim())?;
+        let entry = match self.view.entry(&real) {
             Some(entry) => Some(entry).filter(|entry| self.serves(*entry)),
             None => choose(path, self.identified_by(paths::stem(&real))?)?,
         };
@@ -55,20 +57,20 @@ impl<'a> Index<'a> {
     /// The entities whose ID is `typed`, or has it as its distinctive part. A slug that merely
     /// mentions a word pair does not count.
     fn identified_by(self, typed: &str) -> Result<Vec<Entry<'a>>> {
-        let named = self.snapshot.named(typed)?.into_iter();
+        let named = names::named(self.view, typed)?.into_iter();
         let by_id = named.filter(|(naming, ..)| matches!(naming, Naming::Id | Naming::ShortId));
         Ok(by_id.map(|(.., entry)| entry).filter(|entry| self.serves(*entry) && is_entity(*entry)).collect())
     }
 
     fn skills_named(self, typed: &str) -> Result<Vec<Entry<'a>>> {
-        let mut named = self.snapshot.named(typed)?;
+        let mut named = names::named(self.view, typed)?;
         if let Some(name) = typed.strip_prefix(SKILL_PREFIX).filter(|_| named.is_empty()) {
-            named = self.snapshot.named(name)?;
+            named = names::named(self.view, name)?;
         }
         let by_name = named.into_iter().filter(|(naming, ..)| *naming <= Naming::SkillName);
         Ok(by_name
             .map(|(.., entry)| entry)
-            .filter(|it| it.role() == Role::Skill && self.serves(*it))
+            .filter(|it| it.role() == FileRole::Skill && self.serves(*it))
             .collect())
     }
 
@@ -87,7 +89,7 @@ impl<'a> Index<'a> {
 
     /// A document's frontmatter and body.
     pub(super) fn read(self, entry: Entry) -> Result<(Node, String)> {
-        let text = self.snapshot.outline(entry)?.text;
+        let text = self.view.outline(entry)?.text;
         let Frontmatter { fields, body_start, .. } = Frontmatter::of_markdown(&text);
         Ok((fields, text[body_start..].trim_start_matches('\n').into()))
     }

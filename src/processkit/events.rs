@@ -5,7 +5,10 @@ use serde_json::Value;
 
 use super::row::written;
 use super::{Index, Limit, Rows, is_entity};
-use crate::{Entry, Filter, Node, Result};
+use crate::base::error::Result;
+use crate::document::Node;
+use crate::find::filter::{self, Filter};
+use crate::index::Entry;
 
 const FILTERED_LIMIT: Limit = Limit { usual: 50, most: 200 };
 const UNFILTERED_LIMIT: Limit = Limit { usual: 50, most: 100 };
@@ -47,13 +50,14 @@ impl Index<'_> {
         let conditions =
             [("event_type", query.event_type), ("subject", query.subject), ("actor", query.actor)];
         let fields = conditions.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into())));
-        let filter = Filter { fields: fields.collect(), ..self.everything() };
+        let filter = Filter { fields: fields.collect(), ..Filter::default() };
         let limit = if filter.fields.is_empty() { UNFILTERED_LIMIT } else { FILTERED_LIMIT };
 
-        let (mut entries, _) = self.snapshot.select(&filter)?;
+        let (mut entries, _) = filter::select(self.view, &filter)?;
         entries.retain(|entry| entry.is_event() && is_entity(*entry));
         entries.sort_unstable_by(|a, b| b.happened().cmp(&a.happened()).then_with(|| a.file_order(*b)));
-        let notes = if entries.is_empty() { self.snapshot.unmet_conditions(&filter)? } else { Vec::new() };
+        let notes =
+            if entries.is_empty() { filter::unmet_conditions(self.view, &filter)? } else { Vec::new() };
 
         let (mut events, mut total) = (Vec::new(), entries.len());
         for entry in entries {

@@ -2,8 +2,8 @@
 //!
 //! From the loosest binding to the tightest: `OR`, `AND`, `NOT`, and terms side by side.
 
-use crate::query::syntax::{Sequence, sequence};
-use crate::words;
+use crate::document::words;
+use crate::find::syntax::{Sequence, sequence};
 
 const NEAR_DISTANCE: u32 = 10;
 const MAX_DEPTH: usize = 64;

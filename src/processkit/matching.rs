@@ -4,12 +4,13 @@
 //! FTS5's columns are stretches of that run, or short texts that the index keeps whole.
 
 use super::fts::{COLUMNS, Column, Expression, Near, Phrase};
-use crate::store::bits::Bits;
-use crate::store::postings::Pattern;
-use crate::store::schema::Field;
-use crate::store::{LiveLayer, keys};
-use crate::words::{self, Cut};
-use crate::{Entry, Result};
+use crate::base::error::Result;
+use crate::document::words::{self, Cut};
+use crate::index::Entry;
+use crate::index::store::bits::Bits;
+use crate::index::store::postings::Pattern;
+use crate::index::store::schema::Field;
+use crate::index::store::{LiveLayer, keys};
 
 /// The most words that a key is taken to have, in a phrase that runs on into its value.
 const KEY_WORDS: usize = 4;

@@ -8,7 +8,7 @@
 //! std::fs::write(folder.path().join("kiln.md"), entity)?;
 //!
 //! let snapshot = ctxdex::Project::open(folder.path())?.snapshot()?;
-//! let index = snapshot.processkit(false);
+//! let index = ctxdex::processkit::Index::of(snapshot.view());
 //! assert_eq!(index.search("NEAR(kiln overnight, 1) NOT glaze", None)?.total, 1);
 //! assert_eq!(index.entity("WarmOak")?.row.kind, "Note");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -27,17 +27,20 @@ pub use self::events::{Event, EventQuery};
 pub use self::row::{Row, Rows};
 pub use self::search::Scored;
 pub use self::status::{SemanticStatus, Stats, VectorStatus};
-use crate::config::FORMAT;
-use crate::query::list::{keep_first, newest_first};
-use crate::{Entry, Filter, Result, Role, Snapshot, paths};
+use crate::base::config::FORMAT;
+use crate::base::error::Result;
+use crate::base::paths;
+use crate::document::FileRole;
+use crate::find::filter::{self, Filter};
+use crate::find::list::{keep_first, newest_first};
+use crate::index::{Entry, View};
 
 const ENTITY_LIMIT: Limit = Limit { usual: 50, most: 500 };
 
 /// A snapshot as processkit sees it: entities, archived ones included, and skills.
 #[derive(Clone, Copy)]
 pub struct Index<'a> {
-    snapshot: &'a Snapshot,
-    private: bool,
+    view: View<'a>,
 }
 
 /// Which entities to list. Kind and state must match exactly.
@@ -66,10 +69,10 @@ impl Limit {
     }
 }
 
-impl Snapshot {
-    /// This snapshot as processkit's index, with private entities if `private` is set.
-    pub fn processkit(&self, private: bool) -> Index<'_> {
-        Index { snapshot: self, private }
+impl<'a> Index<'a> {
+    /// The documents of `view` as processkit's index, which also serves the archive.
+    pub fn of(view: View<'a>) -> Self {
+        Self { view: view.with_archived(true) }
     }
 }
 
@@ -81,17 +84,17 @@ impl Index<'_> {
             kinds: Vec::from_iter(kind.map(String::from)),
             states: Vec::from_iter(state.map(String::from)),
             fields: Vec::from_iter(category.map(|category| ("category".into(), category.into()))),
-            ..self.everything()
+            ..Filter::default()
         };
-        let (mut entries, _) = self.snapshot.select(&filter)?;
+        let (mut entries, _) = filter::select(self.view, &filter)?;
         let wants_skills = kind.is_some() || category.is_some();
-        entries.retain(|entry| is_entity(*entry) || (wants_skills && entry.role() == Role::Skill));
+        entries.retain(|entry| is_entity(*entry) || (wants_skills && entry.role() == FileRole::Skill));
 
         let near_miss = entries.first().copied();
         let is = |wanted: Option<&str>, actual: Option<&str>| wanted.is_none() || wanted == actual;
         entries.retain(|entry| is(kind, entry.kind()) && is(state, entry.state()));
         let notes = match near_miss {
-            None => self.snapshot.unmet_conditions(&filter)?,
+            None => filter::unmet_conditions(self.view, &filter)?,
             Some(entry) if entries.is_empty() => {
                 let spelt: Vec<&str> =
                     kind.and(entry.kind()).into_iter().chain(state.and(entry.state())).collect();
@@ -105,11 +108,7 @@ impl Index<'_> {
     }
 
     fn serves(self, entry: Entry) -> bool {
-        (self.private || !entry.is_private()) && (entry.role() == Role::Skill || is_entity(entry))
-    }
-
-    fn everything(self) -> Filter {
-        Filter { archived: true, private: self.private, ..Filter::default() }
+        self.view.shows(entry) && (entry.role() == FileRole::Skill || is_entity(entry))
     }
 }
 
@@ -121,7 +120,7 @@ fn is_entity(entry: Entry) -> bool {
 /// Schemas and the skills' own documentation have envelopes too, but processkit passes over YAML
 /// files and the skills folder.
 fn may_be_entity(entry: Entry) -> bool {
-    entry.role() == Role::Document
+    entry.role() == FileRole::Document
         && paths::is_markdown(entry.path())
         && !paths::is_within(entry.path(), &FORMAT.layout.skills)
 }

@@ -4,9 +4,10 @@ use jiff::{Timestamp, tz::Offset};
 use serde::Serialize;
 
 use super::Limit;
-use crate::config::FORMAT;
-use crate::store::keys;
-use crate::{Entry, paths};
+use crate::base::config::FORMAT;
+use crate::base::paths;
+use crate::index::Entry;
+use crate::index::store::keys;
 
 pub(super) const SKILL_PREFIX: &str = "SKILL-";
 

@@ -4,11 +4,15 @@ use serde::Serialize;
 
 use super::fts::{Expression, Phrase};
 use super::{Index, Limit, Row, Rows};
-use crate::query::list::{keep_first, newest_first};
-use crate::query::syntax::Query;
-use crate::store::LiveLayer;
-use crate::store::bits::Bits;
-use crate::{Entry, Error, Result, limits};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::find::filter::Filter;
+use crate::find::list::{keep_first, newest_first};
+use crate::find::syntax::Query;
+use crate::find::{rank, semantic};
+use crate::index::Entry;
+use crate::index::store::LiveLayer;
+use crate::index::store::bits::Bits;
 
 const LIMIT: Limit = Limit { usual: 50, most: 100 };
 /// processkit's factor for a v1 entity whose kind has a successor.
@@ -69,10 +73,10 @@ impl Index<'_> {
     /// their meaning too where the project has been embedded.
     pub fn similar(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
         let among = self.served(|layer| Ok((0..layer.len()).collect()))?;
-        let semantic = self.snapshot.has_vectors().then_some(true);
+        let semantic = semantic::has_vectors(self.view).then_some(true);
         let query = Query { among: Some(among), semantic, ..Query::parse(text)? };
-        let filter = self.everything();
-        let ranking = self.snapshot.rank(&query, &filter, LIMIT.of(limit))?;
+        let filter = Filter::default();
+        let ranking = rank::rank(self.view, &query, &filter, LIMIT.of(limit))?;
         let best = ranking.hits.first().map_or(1.0, |hit| hit.score);
         let rows = ranking.hits.iter().map(|hit| {
             let share = f64::from(hit.score / best);
@@ -98,14 +102,15 @@ impl Index<'_> {
         matches: impl Fn(&LiveLayer) -> Result<Bits>,
         limit: Option<i64>,
     ) -> Result<Rows<Scored>> {
-        let (among, limit, filter) = (self.served(matches)?, LIMIT.of(limit), self.everything());
-        let layers = self.snapshot.layers().iter().zip(&among);
+        let (among, limit, filter) = (self.served(matches)?, LIMIT.of(limit), Filter::default());
+        let layers = self.view.layers().iter().zip(&among);
         let mut matched: Vec<Entry> =
             layers.flat_map(|(layer, docs)| docs.iter().filter_map(|doc| layer.entry(doc))).collect();
         let total = matched.len();
         let mut best = Vec::new();
         if total > 0 {
-            let ranking = self.snapshot.rank(
+            let ranking = rank::rank(
+                self.view,
                 &Query { among: Some(among), semantic: Some(false), ..query },
                 &filter,
                 limit,
@@ -128,7 +133,7 @@ impl Index<'_> {
             let is_served = |doc: &u32| layer.entry(*doc).is_some_and(|entry| self.serves(entry));
             Ok(candidates(layer)?.iter().filter(is_served).collect())
         };
-        self.snapshot.layers().iter().map(served).collect()
+        self.view.layers().iter().map(served).collect()
     }
 }
 

@@ -3,7 +3,11 @@
 use serde::Serialize;
 
 use super::{Index, Limit, Rows, is_entity, may_be_entity};
-use crate::{Entry, Flaw, Problem, Result, Role};
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::Result;
+use crate::document::FileRole;
+use crate::find::semantic;
+use crate::index::Entry;
 
 const ERROR_LIMIT: Limit = Limit { usual: 100, most: 500 };
 
@@ -50,7 +54,7 @@ pub struct VectorStatus {
 
 impl Index<'_> {
     /// What is wrong with the files, by path: 100 problems unless `limit` is set, and at most 500.
-    pub fn errors(self, limit: Option<i64>) -> Rows<Problem> {
+    pub fn errors(self, limit: Option<i64>) -> Rows<Diagnostic> {
         let mut problems = self.problems();
         let total = problems.len();
         problems.truncate(ERROR_LIMIT.of(limit));
@@ -60,17 +64,17 @@ impl Index<'_> {
     /// How much the index holds.
     pub fn stats(self) -> Stats {
         let mut stats = Stats { entities: 0, events: 0, errors: self.problems().len(), skills: 0 };
-        for entry in self.snapshot.entries().filter(|entry| self.serves(*entry)) {
+        for entry in self.view.entries().filter(|entry| self.serves(*entry)) {
             stats.entities += usize::from(is_entity(entry));
             stats.events += usize::from(entry.is_event());
-            stats.skills += usize::from(entry.role() == Role::Skill);
+            stats.skills += usize::from(entry.role() == FileRole::Skill);
         }
         stats
     }
 
     /// What [`Index::similar`] is based on.
     pub fn semantic_status(self) -> Result<SemanticStatus> {
-        let coverage = self.snapshot.coverage()?;
+        let coverage = semantic::coverage(self.view)?;
         let available = coverage.model.is_some();
         let lack = "searches rank by words alone until `ctxdex index --semantic` has run";
         Ok(SemanticStatus {
@@ -87,7 +91,7 @@ impl Index<'_> {
         })
     }
 
-    fn problems(self) -> Vec<Problem> {
+    fn problems(self) -> Vec<Diagnostic> {
         let is_broken = |entry: &Entry| {
             may_be_entity(*entry)
                 && entry.api_version().is_some()
@@ -95,9 +99,9 @@ impl Index<'_> {
                 && !entry.is_private()
         };
         let message = "an entity needs `kind` and `metadata.id`";
-        let report = |entry: Entry| Problem::new(entry.path(), 1, Flaw::Frontmatter, message);
-        let mut problems = self.snapshot.problems();
-        problems.extend(self.snapshot.entries().filter(is_broken).map(report));
+        let report = |entry: Entry| Diagnostic::new(entry.path(), 1, Rule::Frontmatter, message);
+        let mut problems = self.view.problems();
+        problems.extend(self.view.entries().filter(is_broken).map(report));
         problems.sort();
         problems
     }

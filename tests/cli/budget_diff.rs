@@ -90,7 +90,7 @@ fn an_untouched_project_has_no_change_for_any_host_or_tokenizer() {
         project.write(".gitattributes", "*.md export-ignore\n");
         commit(&project);
         let diff = diff(&project, &["--agent", "all", "--tokenizer", "claude"]);
-        assert_eq!(diff["sessions"].as_array().unwrap().len(), ctxdex::Host::all().count());
+        assert_eq!(diff["sessions"].as_array().unwrap().len(), ctxdex::hosts::Host::all().count());
         for part in diff["sessions"].as_array().unwrap().iter().chain([&diff["documents"]]) {
             assert_eq!((&part["files"], &part["estimated"]), (&json!([]), &json!(true)), "{fixture}");
         }

@@ -52,7 +52,7 @@ fn documents_come_with_their_sections_in_the_tokenizer_asked_for() {
     assert_eq!(row(&data, "AGENTS.md")[3], 3, "a loaded file is on the map without being indexed");
 
     let data = page_data(&project, &["--tokenizer", "claude"]);
-    assert_eq!(row(&data, "kiln.md")[3], ctxdex::Tokenizer::Claude.count(text));
+    assert_eq!(row(&data, "kiln.md")[3], ctxdex::base::tokens::Tokenizer::Claude.count(text));
     assert_eq!(data["estimated"], true);
 }
 

@@ -1,6 +1,6 @@
 //! The `claude` estimate, against recorded counts.
 
-use ctxdex::Tokenizer;
+use ctxdex::base::tokens::Tokenizer;
 use proptest::prelude::*;
 
 use crate::support::{Sandbox, seeded};

@@ -3,7 +3,11 @@
 use std::fs;
 use std::process::Stdio;
 
-use ctxdex::{Filter, Project, Search, Snapshot};
+use ctxdex::find::filter::Filter;
+use ctxdex::find::list;
+use ctxdex::find::search::SearchRequest;
+use ctxdex::serve::pages;
+use ctxdex::{Project, Snapshot};
 use proptest::prelude::*;
 
 use crate::support::{Run, Sandbox, seeded};
@@ -52,13 +56,16 @@ fn take(project: &Sandbox, step: &Step) {
 
 /// Lists, rankings with their scores and snippets, and pages.
 fn answers(snapshot: &Snapshot) -> String {
-    let filter = Filter { private: true, ..Filter::default() };
-    let search =
-        |text| snapshot.search(&Search { limit: 0, explain: true, ..Search::new(text) }).unwrap().to_string();
-    let pages: Vec<_> = snapshot.stale_pages().0.into_iter().map(|page| page.wanted).collect();
+    let search = |text| {
+        snapshot
+            .search(&SearchRequest { limit: 0, explain: true, ..SearchRequest::new(text) })
+            .unwrap()
+            .to_string()
+    };
+    let pages: Vec<_> = pages::stale_pages(snapshot.view()).0.into_iter().map(|page| page.wanted).collect();
     format!(
         "{}{:?}{pages:?}",
-        snapshot.list(&filter, 0).unwrap(),
+        list::run(snapshot.view().with_private(true), &Filter::default(), 0).unwrap(),
         ["amber coral", "\"otter amber\" oak", "ottre 数据"].map(search)
     )
 }

@@ -305,10 +305,15 @@ fn write_page(project: &Sandbox, pages: &[Page], number: usize) {
 
 /// Which documents link to which, by title, wherever they lie.
 fn working_links(project: &Sandbox) -> Vec<(String, String)> {
-    let snapshot = ctxdex::Project::open(project.root()).unwrap().snapshot().unwrap();
+    let snapshot = ctxdex::index::Project::open(project.root()).unwrap().snapshot().unwrap();
     let mut pairs = Vec::new();
-    for from in snapshot.entries().filter(|entry| entry.role() == ctxdex::Role::Document) {
-        let targets = from.links().filter_map(|link| snapshot.entry(link.target));
+    for from in snapshot
+        .view()
+        .with_archived(true)
+        .entries()
+        .filter(|entry| entry.role() == ctxdex::document::FileRole::Document)
+    {
+        let targets = from.links().filter_map(|link| snapshot.view().with_archived(true).entry(link.target));
         pairs.extend(targets.map(|to| (from.title().to_owned(), to.title().to_owned())));
     }
     pairs.sort();

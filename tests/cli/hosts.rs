@@ -1,6 +1,6 @@
 //! `budget --agent`. The expected files follow from the docs that each profile names.
 
-use ctxdex::{Host, ImportSyntax, find_imports};
+use ctxdex::hosts::{Host, ImportSyntax, find_imports};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 

@@ -1,6 +1,7 @@
 //! Token counts, against tiktoken-rs itself.
 
-use ctxdex::{Document, Role, Tokenizer};
+use ctxdex::base::tokens::Tokenizer;
+use ctxdex::document::{Document, FileRole};
 use proptest::prelude::*;
 use tiktoken_rs::{cl100k_base_singleton, o200k_base_singleton};
 
@@ -12,7 +13,7 @@ fn assert_counts_agree(text: &str) {
     {
         let expected = theirs.count_ordinary(text);
         assert_eq!(ours.count(text), expected, "{ours} on {text:?}");
-        let document = Document::parse("a.md", text.into(), Role::Document, ours);
+        let document = Document::parse("a.md", text.into(), FileRole::Document, ours);
         assert_eq!(document.tokens, expected, "{ours} on the document {text:?}");
     }
 }

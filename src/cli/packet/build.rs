@@ -1,6 +1,7 @@
 //! `ctxdex packet build`
 
-use ctxdex::{BuiltPacket, PacketRequest, Result, Snapshot};
+use ctxdex::delegate::packet::{self, PacketReport, PacketRequest};
+use ctxdex::{Result, Snapshot};
 
 use super::optional_file;
 use crate::cli::filter::FilterArgs;
@@ -69,25 +70,28 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, snapshot: &Snapshot) -> Result<BuiltPacket> {
-        snapshot.build_packet(&PacketRequest {
-            role: self.role,
-            objective: self.objective,
-            tokens: self.tokens,
-            output: optional_file(snapshot, self.output)?,
-            include: self.include,
-            targets: self.target,
-            evidence: self.evidence,
-            for_path: self.for_path,
-            filter: self.filter.into(),
-            allowed_paths: self.allow,
-            forbidden_paths: self.forbid,
-            criteria: self.criterion,
-            constraints: self.constraint,
-            instructions: self.instruction,
-            roster: optional_file(snapshot, self.roster)?,
-            id: self.id,
-            run_id: self.coordination_id,
-        })
+    pub fn run(self, snapshot: &Snapshot) -> Result<PacketReport> {
+        packet::build_packet(
+            self.filter.view(snapshot),
+            &PacketRequest {
+                role: self.role,
+                objective: self.objective,
+                tokens: self.tokens,
+                output: optional_file(snapshot, self.output)?,
+                include: self.include,
+                targets: self.target,
+                evidence: self.evidence,
+                for_path: self.for_path,
+                filter: self.filter.into(),
+                allowed_paths: self.allow,
+                forbidden_paths: self.forbid,
+                criteria: self.criterion,
+                constraints: self.constraint,
+                instructions: self.instruction,
+                roster: optional_file(snapshot, self.roster)?,
+                id: self.id,
+                run_id: self.coordination_id,
+            },
+        )
     }
 }

@@ -3,7 +3,8 @@
 mod build;
 mod order;
 
-use ctxdex::{AcceptRequest, Result, RosterRequest, RunFile, Snapshot};
+use ctxdex::delegate::packet::{self, AcceptRequest, RosterRequest, RunFile};
+use ctxdex::{Result, Snapshot};
 
 use super::session::{Outcome, Session, warn};
 
@@ -102,30 +103,28 @@ impl Args {
             Command::Build(args) => session.print(&args.run(&snapshot)?),
             Command::Order(args) => session.print(&args.run(&snapshot)?),
             Command::Show { file, inline } => {
-                let prompt = snapshot.show_packet(&at(&file)?, inline)?;
+                let prompt = packet::show_packet(snapshot.view(), &at(&file)?, inline)?;
                 prompt.stale.iter().for_each(warn);
                 session.print(&prompt).and(Ok(Outcome::finding_if(!prompt.stale.is_empty())))
             }
             Command::Verify { file } => {
-                let verification = snapshot.verify_packet(&at(&file)?)?;
+                let verification = packet::verify_packet(snapshot.view(), &at(&file)?)?;
                 session.print(&verification).and(Ok(Outcome::finding_if(!verification.is_sound())))
             }
             Command::Roster { agents, output, coordination_id } => {
                 let request = RosterRequest { agents, run_id: coordination_id, output: at(&output)? };
-                session.print(&snapshot.write_roster(&request)?)
+                session.print(&packet::write_roster(snapshot.view(), &request)?)
             }
             Command::Accept { result, order, run, base } => {
                 let run = optional_file(&snapshot, run)?;
-                let verdict = snapshot.accept(&AcceptRequest {
-                    result: at(&result)?,
-                    order: at(&order)?,
-                    run,
-                    base,
-                })?;
+                let verdict = packet::accept(
+                    snapshot.view(),
+                    &AcceptRequest { result: at(&result)?, order: at(&order)?, run, base },
+                )?;
                 session.print(&verdict).and(Ok(Outcome::finding_if(!verdict.accepted)))
             }
             Command::Status { folder } => {
-                let status = snapshot.run_status(&at(&folder)?)?;
+                let status = packet::run_status(snapshot.view(), &at(&folder)?)?;
                 session.print(&status).and(Ok(Outcome::finding_if(status.needs_attention())))
             }
         }

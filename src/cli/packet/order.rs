@@ -1,6 +1,7 @@
 //! `ctxdex packet order`
 
-use ctxdex::{Carrier, Isolation, IssuedOrder, OrderRequest, Result, RunFile, Snapshot, Workspace};
+use ctxdex::delegate::packet::{self, Carrier, Isolation, OrderReport, OrderRequest, RunFile, Workspace};
+use ctxdex::{Result, Snapshot};
 
 use super::optional_file;
 
@@ -58,7 +59,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, snapshot: &Snapshot) -> Result<IssuedOrder> {
+    pub fn run(self, snapshot: &Snapshot) -> Result<OrderReport> {
         let request = OrderRequest {
             output: optional_file(snapshot, self.output)?,
             id: self.id,
@@ -75,6 +76,6 @@ impl Args {
             dependencies: self.depends_on,
             forbidden_actions: self.forbid_action,
         };
-        snapshot.write_order(&RunFile::anywhere(snapshot.root(), &self.packet)?, &request)
+        packet::write_order(snapshot.view(), &RunFile::anywhere(snapshot.root(), &self.packet)?, &request)
     }
 }

@@ -2,7 +2,7 @@
 
 mod tools;
 
-use ctxdex::Tokenizer;
+use ctxdex::base::tokens::Tokenizer;
 use serde_json::json;
 
 use crate::mcp_client::Client;

@@ -1,6 +1,6 @@
 //! The default tools: their arguments and their replies.
 
-use ctxdex::Tokenizer;
+use ctxdex::base::tokens::Tokenizer;
 use serde_json::{Value, json};
 
 use super::tidewatch;

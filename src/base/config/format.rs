@@ -1,0 +1,112 @@
+//! The facts about document formats in `config/format.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+pub static FORMAT: LazyLock<Format> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../config/format.toml")).expect("format.toml is valid")
+});
+
+#[derive(Deserialize)]
+pub struct Format {
+    pub layout: Layout,
+    pub fields: FieldNames,
+    pub private: BTreeMap<String, Vec<String>>,
+    pub states: States,
+    pub handover: Handover,
+    pub kinds: BTreeMap<String, Kind>,
+}
+
+#[derive(Deserialize)]
+pub struct Layout {
+    pub tree: String,
+    pub skipped: Vec<String>,
+    pub skipped_names: Vec<String>,
+    pub skills: String,
+    pub packed_archives: String,
+    pub put_away: Vec<String>,
+    pub scratch_names: Vec<String>,
+    pub foreign_pages: Vec<String>,
+    pub page_guards: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Deserialize)]
+pub struct FieldNames {
+    pub title: Vec<String>,
+    pub summary: Vec<String>,
+    pub use_when: Vec<String>,
+    pub state: Vec<String>,
+    pub tags: Vec<String>,
+    pub created: Vec<String>,
+    pub updated: Vec<String>,
+    pub finished: Vec<String>,
+    pub expires: Vec<String>,
+    pub pinned: Vec<String>,
+    pub applies_to: Vec<String>,
+    pub supersedes: Vec<String>,
+    pub superseded_by: Vec<String>,
+    pub depends_on: Vec<String>,
+    pub references: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct States {
+    pub active: Vec<String>,
+    pub open: Vec<String>,
+    pub finished: Vec<String>,
+    pub retired: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Handover {
+    pub files: Vec<String>,
+    pub field: String,
+    pub value: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Kind {
+    pub prefix: String,
+    pub title: Vec<String>,
+    pub summary: Vec<String>,
+    /// Whether documents of this kind record that something happened to another one.
+    pub event: bool,
+    /// What took the place of this kind in version 2 of processkit.
+    pub v1_successor: Option<String>,
+}
+
+impl Format {
+    /// The known kind called `name`, in its usual spelling.
+    pub fn kind(&self, name: &str) -> Option<(&String, &Kind)> {
+        self.kinds.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+    }
+
+    /// The known kind whose IDs start with `prefix`.
+    pub fn kind_with_prefix(&self, prefix: &str) -> Option<(&String, &Kind)> {
+        self.kinds.iter().find(|(_, kind)| kind.prefix == prefix)
+    }
+}
+
+impl Layout {
+    /// Whether `path` names a file such as `_blackboard.md`, in any letter case.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        let name = crate::base::paths::name(path).as_bytes();
+        self.scratch_names.iter().any(|pattern| match pattern.split_once('*') {
+            None => name.eq_ignore_ascii_case(pattern.as_bytes()),
+            Some((start, end)) => {
+                name.len() >= start.len() + end.len()
+                    && name[..start.len()].eq_ignore_ascii_case(start.as_bytes())
+                    && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+            }
+        })
+    }
+
+    /// Whether `path` lies in a folder such as `archive/` or `completed/`.
+    pub fn is_put_away(&self, path: &str) -> bool {
+        let mut folders = crate::base::paths::parent(path).split('/');
+        folders.any(|folder| self.put_away.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+    }
+}

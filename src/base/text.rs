@@ -1,0 +1,162 @@
+//! Small things done to text everywhere.
+
+use crate::base::diagnostic::{Diagnostic, Rule};
+use std::borrow::Cow;
+
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+/// Decodes UTF-8, or UTF-16 behind a byte-order mark, and makes every line end `\n`.
+pub fn decode(path: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let refuse = |at: usize, cause: String| {
+        let message = format!("{cause}; save the file as UTF-8");
+        Err(Diagnostic::new(path, line_at(&text, at), Rule::Unreadable, message))
+    };
+    if malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return refuse(at, format!("the text encoding is not valid {}", encoding.name()));
+    }
+    if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        return refuse(at, "NUL bytes: binary data, or UTF-16 with no byte-order mark".into());
+    }
+    Ok(match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
+        None => text.into_owned(),
+    })
+}
+
+/// The line, counted from 1, that holds byte `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+}
+
+/// Each line with its line end, after the offset at which it starts.
+pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line))
+    })
+}
+
+/// `text` on one line of at most `max_chars`, with no control characters. A cut ends in `…`.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let mut line = String::with_capacity(text.len().min(max_chars + 4));
+    let mut room = max_chars;
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()) {
+        let gap = usize::from(!line.is_empty());
+        let chars = word.chars().take(room + 1).count();
+        if gap + chars > room {
+            // Text without spaces has no better place to break.
+            if room > max_chars / 3 {
+                line.extend(" ".chars().take(gap).chain(word.chars()).take(room));
+            }
+            line.push('…');
+            break;
+        }
+        line.extend([&" "[..gap], word]);
+        room -= gap + chars;
+    }
+    composed(&line).into()
+}
+
+/// All of `text`, on one line.
+pub fn unbroken(text: &str) -> String {
+    one_line(text, text.len() + 1)
+}
+
+/// `text` with the control characters that could steer a terminal made visible.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
+}
+
+/// The form in which names and values are compared: `In Progress` equals `in-progress`.
+pub fn key(text: &str) -> String {
+    let mut key = composed(text.trim()).to_lowercase().replace(['_', ' '], "-");
+    if key.bytes().any(|byte| !byte.is_ascii_graphic()) {
+        key = key.replace(char::is_whitespace, "-").replace('’', "'");
+    }
+    key
+}
+
+/// `text` with each accent joined to its letter, as it nearly always is already.
+fn composed(text: &str) -> Cow<'_, str> {
+    match text.is_ascii() || is_nfc_quick(text.chars().filter(|c| !c.is_ascii())) == IsNormalized::Yes {
+        true => text.into(),
+        false => text.nfc().collect::<String>().into(),
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub fn thousands(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// A count of tokens, as `1,234`, or as `~1,234` if it is an estimate.
+pub fn figure(tokens: usize, estimated: bool) -> String {
+    format!("{}{}", if estimated { "~" } else { "" }, thousands(tokens))
+}
+
+/// The line that ends a list of `total` items of which only `shown` are printed, if any are left.
+pub fn rest_in_json(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("and {} more (--json lists them)", thousands(total - shown)))
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
+/// The candidate that `typed` most likely misspells.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = candidates.into_iter().map(|it| (strsim::jaro_winkler(&key(typed), &key(it)), it));
+    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
+}
+
+/// What to tell someone who `typed` none of the `known` names.
+pub fn spelling_advice<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known = Vec::from_iter(known);
+    match closest(typed, known.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("expected {}", known.join(", ")),
+    }
+}
+
+/// `text` as one word of a POSIX shell command, for the commands that output suggests.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-=:@+,".contains(c)) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''")).into()
+}
+
+/// `text` escaped so that Markdown shows it as it is, in a list, a link or a table.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    let mut before = ' ';
+    for c in text.chars() {
+        // An underscore inside a word is no emphasis, and IDs are full of them.
+        if r"\`*[]<>|&~".contains(c) || (c == '_' && !before.is_alphanumeric()) {
+            escaped.push('\\');
+        }
+        escaped.push(if c.is_control() { ' ' } else { c });
+        before = c;
+    }
+    escaped
+}
+
+/// `path` as the destination of a Markdown link. Letters of any script stay readable.
+pub fn link_destination(path: &str) -> String {
+    let mut encoded = String::with_capacity(path.len());
+    for c in path.chars() {
+        if c.is_ascii_control() || " \"#%&'():<>?[]`|".contains(c) {
+            encoded.push_str(percent_encoding::percent_encode_byte(c as u8));
+        } else {
+            encoded.push(c);
+        }
+    }
+    encoded
+}

@@ -1,0 +1,3 @@
+//! Hands work to other agents, and checks what comes back.
+
+pub mod packet;

@@ -1,0 +1,187 @@
+//! The handoffs that are written as text: the block, the report, the verdict and the pulse log.
+
+use super::cited::{self, Cited, Source};
+use super::labels::{self, Line, Part};
+use crate::base::date::parse_date;
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::text;
+
+const BLOCK_FIELDS: [&str; 5] = ["Status", "Changes", "Verified", "Blockers", "Next"];
+const BLOCK_STATES: [&str; 3] = ["complete", "partial", "blocked"];
+const REPORT_PARTS: [&str; 6] = ["RESULT", "EVIDENCE", "CHANGES", "RISKS", "NEXT", VERDICT];
+const VERDICT: &str = "VERDICT";
+const VERDICT_FORM: &str = "`VERDICT: PASS — outcome` or `VERDICT: FAIL — outcome`";
+
+/// The `## Handoff` blocks of a note, each from its heading on. Unless one `is_expected`, a section
+/// that is merely about handoffs does not count.
+pub fn blocks<'a, 't>(lines: &'a [Line<'t>], is_expected: bool) -> Vec<&'a [Line<'t>]> {
+    let opens_block = |line: &str| {
+        let (level, title) = labels::heading(line)?;
+        let word = title.split([':', ' ']).next()?;
+        ["handoff", "hand-off"].contains(&text::key(word).as_str()).then_some(level)
+    };
+    let mut blocks = Vec::new();
+    for (start, (_, title)) in lines.iter().enumerate() {
+        let Some(level) = opens_block(title) else { continue };
+        let ends = |(_, line): &Line| {
+            opens_block(line).is_some() || labels::heading(line).is_some_and(|(other, _)| other <= level)
+        };
+        let length = lines[start + 1..].iter().position(ends).map_or(lines.len() - start, |at| at + 1);
+        let block = &lines[start..start + length];
+        let fields = labels::parts(block, &BLOCK_FIELDS).len();
+        let names_agents = title.contains("->") || title.contains('→');
+        if fields >= 2 || (level > 1 && is_expected) || (names_agents && fields > 0) {
+            blocks.push(block);
+        }
+    }
+    blocks
+}
+
+/// Checks each block's form. Only the last is held to the files, since the others are history.
+pub fn check_blocks(source: &Source, blocks: &[&[Line]]) -> Vec<Diagnostic> {
+    let malformed = |line, message: String| Diagnostic::new(source.path, line, Rule::HandoffForm, message);
+    let Some(last) = blocks.last() else {
+        return vec![malformed(1, "there is no `## Handoff: From -> To` block".into())];
+    };
+    let mut breaches = Vec::new();
+    for block in blocks {
+        let parts = labels::parts(block, &BLOCK_FIELDS);
+        let filled = |name: &str| parts.iter().find(|part| part.name == name && !part.lines.is_empty());
+        let absent: Vec<&str> = BLOCK_FIELDS.into_iter().filter(|name| filled(name).is_none()).collect();
+        if !absent.is_empty() {
+            breaches
+                .push(malformed(block[0].0, format!("the handoff lacks **{}:**", absent.join(":**, **"))));
+        }
+        if let Some(status) = filled("Status").filter(|it| !BLOCK_STATES.contains(&&*it.first_word())) {
+            let (found, wanted) = (status.first_word(), BLOCK_STATES.join("` or `"));
+            breaches.push(malformed(status.line, format!("Status must be `{wanted}`, not `{found}`")));
+        }
+        let changes = cited_in(filled("Changes"), cited::in_list);
+        let lists_nothing = |part: &&Part| {
+            let is_file = |(_, line): &Line| source.locate(labels::item(line).unwrap_or(line)).is_some();
+            changes.is_empty() && !says_none(part) && !part.lines.iter().any(is_file)
+        };
+        if let Some(part) = filled("Changes").filter(lists_nothing) {
+            breaches.push(malformed(part.line, "Changes must list file paths, or say `none`".into()));
+        }
+        if block == last {
+            let about = [changes, cited_in(filled("Verified"), cited::in_prose)].concat();
+            breaches.extend(source.missing(&about));
+            let verified = filled("Verified").filter(|part| !says_none(part));
+            breaches.extend(verified.and_then(|part| source.stale(part.line, &about, None)));
+        }
+    }
+    breaches
+}
+
+/// Whether a note is a sub-agent's report. "Result" and "Evidence" alone are ordinary words.
+pub fn is_report(lines: &[Line]) -> bool {
+    let parts = labels::parts(lines, &REPORT_PARTS[..2]);
+    let opens_the_note = |part: &Part| lines.iter().take(2).any(|(number, _)| *number == part.line);
+    parts.iter().any(|part| part.written == part.name) || (parts.len() == 2 && opens_the_note(&parts[0]))
+}
+
+pub fn check_report(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
+    let parts = labels::parts(lines, &REPORT_PARTS);
+    let part = |name: &str| parts.iter().find(|part| part.name == name);
+    let mut breaches = Vec::new();
+    let mut malformed =
+        |line, message: String| breaches.push(Diagnostic::new(source.path, line, Rule::HandoffForm, message));
+    for name in &REPORT_PARTS[..2] {
+        if part(name).is_none_or(|part| part.lines.is_empty()) {
+            malformed(part(name).map_or(1, |part| part.line), format!("the report lacks its {name}"));
+        }
+    }
+    for empty in REPORT_PARTS[2..5].iter().filter_map(|name| part(name)).filter(|it| it.lines.is_empty()) {
+        malformed(empty.line, format!("{} is empty; leave it out", empty.name));
+    }
+    let items = |part: &Part| part.lines.iter().filter(|(_, line)| labels::item(line).is_some()).count();
+    if let Some(result) = part("RESULT").filter(|part| items(part) > 1) {
+        malformed(result.line, "RESULT must be one conclusion, not a list".into());
+    }
+    let evidence = part("EVIDENCE").filter(|part| !part.lines.is_empty());
+    let about = cited_in(evidence, cited::in_prose);
+    let shows_a_run = |(_, line): &Line| {
+        line.contains(['`', '$', '→']) || line.contains("->") || line.to_lowercase().contains("test")
+    };
+    if let Some(part) = evidence.filter(|part| about.is_empty() && !part.lines.iter().any(shows_a_run)) {
+        malformed(part.line, "EVIDENCE cites no `file:symbol`, command or test".into());
+    }
+    let about = [about, cited_in(part("CHANGES"), cited::in_list)].concat();
+    breaches.extend(source.missing(&about));
+    breaches.extend(evidence.and_then(|part| source.stale(part.line, &about, None)));
+    breaches
+}
+
+/// The last line that gives a verdict, or sets out to.
+pub fn verdict_line<'t>(lines: &[Line<'t>]) -> Option<Line<'t>> {
+    let gives_verdict = |line: &&Line| match labels::parts(&[**line], &[VERDICT]).first() {
+        Some(part) if labels::heading(line.1).is_none() && !part.lines.is_empty() => {
+            part.written == VERDICT || (lines.last() == Some(line) && is_outcome(&part.first_word()))
+        }
+        _ => false,
+    };
+    lines.iter().rfind(gives_verdict).copied()
+}
+
+pub fn check_verdict(source: &Source, lines: &[Line]) -> Option<Diagnostic> {
+    let last = lines.last().map_or(1, |(number, _)| *number);
+    let Some((number, line)) = verdict_line(lines) else {
+        return Some(Diagnostic::new(
+            source.path,
+            last,
+            Rule::HandoffForm,
+            format!("the last line must be {VERDICT_FORM}"),
+        ));
+    };
+    let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).skip(1);
+    let message = match words.next().is_some_and(is_outcome) && words.next().is_some() {
+        false => format!("the verdict must read {VERDICT_FORM}"),
+        true if number != last => "the VERDICT must be the last line".into(),
+        true => return None,
+    };
+    Some(Diagnostic::new(source.path, number, Rule::HandoffForm, message))
+}
+
+pub fn check_pulse(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
+    let entries = lines.iter().filter(|(_, line)| !line.starts_with('#'));
+    let breach = |&(number, line): &Line| {
+        let message =
+            format!("{}; write `[ISO time] [agent] [handoff]: scope — text`", pulse_fault(line).err()?);
+        Some(Diagnostic::new(source.path, number, Rule::HandoffForm, message))
+    };
+    entries.filter_map(breach).collect()
+}
+
+fn pulse_fault(line: &str) -> Result<(), String> {
+    let mut rest = line;
+    let mut field = |name: &str| {
+        let found = rest.trim_start().strip_prefix('[').and_then(|it| it.split_once(']'));
+        let (value, after) =
+            found.filter(|it| !it.0.trim().is_empty()).ok_or(format!("the {name} is missing"))?;
+        rest = after;
+        Ok::<_, String>(value)
+    };
+    let time = field("time")?;
+    parse_date(time).map_err(|_| format!("`{}` is no ISO time", text::one_line(time, 40)))?;
+    field("agent")?;
+    field("event")?;
+    let message = rest.strip_prefix(':').ok_or("the colon is missing")?;
+    let halves = ["—", " – ", " -- ", " - "].into_iter().find_map(|dash| message.split_once(dash));
+    match halves {
+        Some((scope, text)) if !scope.trim().is_empty() && !text.trim().is_empty() => Ok(()),
+        _ => Err("the scope or the text is missing".into()),
+    }
+}
+
+fn cited_in(part: Option<&Part>, read: fn(&Line) -> Vec<Cited>) -> Vec<Cited> {
+    part.into_iter().flat_map(|part| &part.lines).flat_map(read).collect()
+}
+
+fn says_none(part: &Part) -> bool {
+    ["none", "nothing", "no", "not", "n"].contains(&part.first_word().as_str())
+}
+
+fn is_outcome(word: &str) -> bool {
+    word.eq_ignore_ascii_case("pass") || word.eq_ignore_ascii_case("fail")
+}

@@ -1,0 +1,211 @@
+//! Narrows the documents by their metadata.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use crate::base::config::FORMAT;
+use crate::base::error::Result;
+use crate::base::paths::{self, ProjectPath};
+use crate::base::text;
+use crate::document::FileRole;
+use crate::find::names;
+use crate::index::store::bits::Bits;
+use crate::index::store::postings::Pattern;
+use crate::index::store::schema::Field;
+use crate::index::store::{LiveLayer, keys};
+use crate::index::{Entry, View};
+
+const LISTED_VALUES: usize = 20;
+
+/// Which documents a call considers. Names and values match in any letter case.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Any of these kinds.
+    pub kinds: Vec<String>,
+    /// Any of these states.
+    pub states: Vec<String>,
+    /// All of these tags.
+    pub tags: Vec<String>,
+    /// In any of these folders.
+    pub under: Vec<String>,
+    /// Created or updated at this time or later.
+    pub since: Option<Timestamp>,
+    /// All of these frontmatter fields and values. A dot leads into a nested field.
+    pub fields: Vec<(String, String)>,
+    /// Linking to or mentioning this document.
+    pub links_to: Option<String>,
+}
+
+/// A filter, prepared for one snapshot.
+pub(crate) struct Selection<'a> {
+    view: View<'a>,
+    filter: &'a Filter,
+    under: Vec<ProjectPath>,
+    target: Option<Entry<'a>>,
+    layers: Vec<LayerSelection>,
+}
+
+struct LayerSelection {
+    kinds: Option<Bits>,
+    states: Option<Bits>,
+    /// For each tag and field, the documents that have it.
+    keyed: Vec<Bits>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(view: View<'a>, filter: &'a Filter) -> Result<Self> {
+        let kinds: Vec<&str> = filter.kinds.iter().map(|typed| kind_meant(view, typed)).collect();
+        let states: Vec<&str> = filter.states.iter().map(String::as_str).collect();
+        let terms: Vec<Pattern> =
+            filter.keyed().map(|(keys, value)| Pattern::Exact(keys::field(&keys, value))).collect();
+        let prepare = |layer: &LiveLayer| {
+            let keyed = terms.iter().map(|term| layer.docs_with(Field::Keys, term)).collect::<Result<_>>()?;
+            Ok(LayerSelection {
+                kinds: labels_among(layer, &kinds),
+                states: labels_among(layer, &states),
+                keyed,
+            })
+        };
+        Ok(Self {
+            view,
+            filter,
+            under: filter.under.iter().map(|path| view.root().relative(path)).collect::<Result<_>>()?,
+            target: filter
+                .links_to
+                .as_deref()
+                .map(|name| names::resolve(view.with_archived(true), name))
+                .transpose()?,
+            layers: view.layers().iter().map(prepare).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Whether the caller may know that `entry` exists.
+    pub fn may_see(&self, entry: Entry) -> bool {
+        self.view.with_archived(true).shows(entry)
+    }
+
+    /// Whether only its being archived keeps `entry` out.
+    pub fn shelves(&self, entry: Entry) -> bool {
+        !self.view.shows_archived() && entry.is_archived()
+    }
+
+    /// Whether `entry`, of the layer numbered `layer`, meets the conditions, archived or not.
+    pub fn fits(&self, layer: usize, entry: Entry) -> bool {
+        let (LayerSelection { kinds, states, keyed }, row) = (&self.layers[layer], entry.row());
+        self.may_see(entry)
+            && kinds.as_ref().is_none_or(|kinds| kinds.contains(row.kind.into()))
+            && states.as_ref().is_none_or(|states| states.contains(row.state.into()))
+            && keyed.iter().all(|docs| docs.contains(entry.doc))
+            && self.filter.since.is_none_or(|since| entry.dated() >= Some(since))
+            && (self.under.is_empty()
+                || self.under.iter().any(|folder| paths::is_within(entry.path(), folder)))
+            && self
+                .target
+                .is_none_or(|target| entry != target && entry.links().any(|link| link.leads_to(target)))
+    }
+}
+
+impl Filter {
+    fn keyed(&self) -> impl Iterator<Item = (Vec<&str>, &str)> {
+        let tags = self.tags.iter().map(|tag| (vec![keys::TAG], tag.trim_start_matches('#')));
+        tags.chain(self.fields.iter().map(|(name, value)| (name.split('.').collect(), value.as_str())))
+    }
+}
+
+/// The documents that `filter` admits, in no order, and how many more the archive holds.
+/// Index pages are among them only when their kind is asked for.
+pub(crate) fn select<'a>(view: View<'a>, filter: &'a Filter) -> Result<(Vec<Entry<'a>>, usize)> {
+    let selection = Selection::new(view, filter)?;
+    let (mut selected, mut shelved) = (Vec::new(), 0);
+    for (index, layer) in view.layers().iter().enumerate() {
+        let is_listed = |entry: &Entry| entry.role() != FileRole::Page || !filter.kinds.is_empty();
+        for entry in layer.entries().filter(|entry| selection.fits(index, *entry)).filter(is_listed) {
+            if selection.shelves(entry) { shelved += 1 } else { selected.push(entry) }
+        }
+    }
+    Ok((selected, shelved))
+}
+
+/// For each condition that no document meets, what exists instead.
+pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<String>> {
+    let (view, visible) = (view.with_archived(true), Filter::default());
+    let of_kind = Filter { kinds: filter.kinds.clone(), ..visible.clone() };
+    let finds = |filter: &Filter| select(view, filter).map(|(found, _)| found.len());
+    let tally = |filter: &Filter, label: fn(Entry<'_>) -> Option<&str>| {
+        let mut counts = BTreeMap::new();
+        for name in select(view, filter)?.0.into_iter().filter_map(label) {
+            *counts.entry(name.to_owned()).or_default() += 1;
+        }
+        Result::<_>::Ok(counts)
+    };
+    if !filter.kinds.is_empty() && finds(&of_kind)? == 0 {
+        return Ok(vec![no_such("kind", &filter.kinds.join(" or "), tally(&visible, |it| it.kind())?)]);
+    }
+    let mut notes = Vec::new();
+    if !filter.states.is_empty() && finds(&Filter { states: filter.states.clone(), ..of_kind.clone() })? == 0
+    {
+        notes.push(no_such("state", &filter.states.join(" or "), tally(&of_kind, |it| it.state())?));
+    }
+    for (keys, value) in filter.keyed() {
+        let values = field_values(view, &keys, &of_kind)?;
+        if !values.contains_key(&keys::field(&keys, value)[keys::field_prefix(&keys).len()..]) {
+            let name = if keys == [keys::TAG] { "tag".into() } else { keys.join(".") };
+            notes.push(no_such(&name, value, values));
+        }
+    }
+    if !filter.under.is_empty() && finds(&Filter { under: filter.under.clone(), ..visible })? == 0 {
+        notes.push(format!("No indexed document lies under {}.", filter.under.join(" or ")));
+    }
+    Ok(notes)
+}
+
+fn field_values(view: View, keys: &[&str], filter: &Filter) -> Result<BTreeMap<String, usize>> {
+    let (selection, prefix) = (Selection::new(view, filter)?, keys::field_prefix(keys));
+    let mut counts = BTreeMap::new();
+    for (index, layer) in view.layers().iter().enumerate() {
+        for term in layer.spellings(Field::Keys, &Pattern::Prefix(prefix.clone()))? {
+            layer.each_posting(Field::Keys, &term, |doc, _| {
+                if layer.entry(doc).is_some_and(|entry| selection.fits(index, entry)) {
+                    *counts.entry(term.word[prefix.len()..].to_owned()).or_default() += 1;
+                }
+            })?;
+        }
+    }
+    Ok(counts)
+}
+
+/// `decisions` or `work-item` for the kind that it can only mean.
+fn kind_meant<'a>(view: View, typed: &'a str) -> &'a str {
+    let start = text::key(typed).replace('-', "");
+    let start = start.strip_suffix('s').unwrap_or(&start);
+    let mut known =
+        FORMAT.kinds.keys().filter(|kind| start.len() >= 3 && kind.to_lowercase().starts_with(start));
+    let exists = |layer| labels_among(layer, &[typed]).is_some_and(|labels| !labels.0.is_empty());
+    known.next().filter(|_| !view.layers().iter().any(exists)).map_or(typed, String::as_str)
+}
+
+/// The layer's labels that are among `names`; `None` if there are no names to choose by.
+fn labels_among(layer: &LiveLayer, names: &[&str]) -> Option<Bits> {
+    // `todo` and `To Do` are one state.
+    let bare = |name: &str| text::key(name).replace('-', "");
+    let keys: Vec<String> = names.iter().map(|name| bare(name)).collect();
+    let labels = (0..).zip(layer.layer.table().labels.iter()).skip(1);
+    (!keys.is_empty())
+        .then(|| labels.filter(|(_, label)| keys.contains(&bare(label))).map(|(at, _)| at).collect())
+}
+
+fn no_such(name: &str, value: &str, existing: BTreeMap<String, usize>) -> String {
+    let mut existing: Vec<_> =
+        existing.into_iter().filter(|(value, _)| !value.starts_with(keys::HASHED)).collect();
+    existing.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let mut listed: Vec<String> =
+        existing.iter().take(LISTED_VALUES).map(|(value, count)| format!("{value} ({count})")).collect();
+    listed.extend(
+        (existing.len() > LISTED_VALUES).then(|| format!("and {} more", existing.len() - LISTED_VALUES)),
+    );
+    match listed.is_empty() {
+        true => format!("No document has {name} {value}."),
+        false => format!("No document has {name} {value}. In use: {}.", listed.join(", ")),
+    }
+}

@@ -1,0 +1,229 @@
+//! Finds the document that a path, an ID, part of an ID, a name or a title refers to.
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::next_step::NextStep;
+use crate::base::{paths, text};
+use crate::document::{FileRole, Link, Relation, words};
+use crate::index::store::keys;
+use crate::index::store::postings::Pattern;
+use crate::index::store::schema::Field;
+use crate::index::{Entry, View};
+
+const LISTED_CANDIDATES: usize = 12;
+
+/// How a text names a document, surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Naming {
+    Path,
+    Id,
+    SkillName,
+    /// The distinctive part of an ID, such as `WarmOak` or `BACK-WarmOak`.
+    ShortId,
+    Title,
+    FileName,
+    /// The title with one letter wrong.
+    NearTitle,
+    /// Any run of an ID's parts.
+    IdPart,
+}
+
+impl Naming {
+    /// How `typed`, whose words are `folded`, names `entry`, if it does.
+    fn of(typed: &str, folded: &str, entry: Entry) -> Option<Self> {
+        let (path, role) = (entry.path(), entry.role());
+        let file_name = keys::file_name(path, role);
+        let id = entry.id().unwrap_or(file_name);
+        let reads = |name: &str| !folded.is_empty() && words::normalised(name) == folded;
+        let is_one_word = !typed.contains(char::is_whitespace);
+        Some(match () {
+            _ if path == typed => Self::Path,
+            _ if role == FileRole::Page => return None,
+            _ if entry.id().is_some_and(reads) => Self::Id,
+            _ if role == FileRole::Skill && (reads(file_name) || reads(entry.title())) => Self::SkillName,
+            _ if is_one_word && is_short_id(typed, id) => Self::ShortId,
+            _ if reads(entry.title()) => Self::Title,
+            _ if reads(file_name) || ends_with_path(path, typed) => Self::FileName,
+            _ if is_one_word && is_run_of(typed, id) => Self::IdPart,
+            _ => return None,
+        })
+    }
+}
+
+impl std::fmt::Display for Naming {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Path => "path",
+            Self::Id => "ID",
+            Self::SkillName => "name",
+            Self::ShortId | Self::IdPart => "ID, in part",
+            Self::Title => "title",
+            Self::FileName => "file name",
+            Self::NearTitle => "title, but for one letter",
+        })
+    }
+}
+
+/// The one document that `reference` names: by path, ID, part of an ID, skill name, title or
+/// file name.
+pub fn resolve<'a>(view: View<'a>, reference: &str) -> Result<Entry<'a>> {
+    let reference = reference.trim();
+    match candidates(view, reference)?.as_slice() {
+        [only] => Ok(*only),
+        [] => {
+            let typed = text::one_line(reference, 200);
+            let hint = match view.root().exists(reference) {
+                true => "what is private, ignored, excluded or not Markdown is not served".into(),
+                false => NextStep::Search(typed.clone()),
+            };
+            Err(Error::not_found(format!("no document is named `{typed}`")).with_hint(hint))
+        }
+        several => {
+            let line = |it: &Entry| format!("\n  {}  {}", it.path(), text::one_line(it.title(), 80));
+            let mut listed: String = several.iter().take(LISTED_CANDIDATES).map(line).collect();
+            listed.extend(
+                (several.len() > LISTED_CANDIDATES)
+                    .then(|| format!("\n  and {} more", several.len() - LISTED_CANDIDATES)),
+            );
+            let message = format!("`{reference}` fits {} documents:{listed}", several.len());
+            Err(Error::new(ErrorKind::Ambiguous, message).with_hint("give a path, or more of the ID"))
+        }
+    }
+}
+
+/// The documents that `reference` names equally well, in path order.
+pub fn candidates<'a>(view: View<'a>, reference: &str) -> Result<Vec<Entry<'a>>> {
+    let mut named: Vec<(Naming, Entry)> =
+        named(view, reference)?.into_iter().map(|(naming, _, it)| (naming, it)).collect();
+    named.retain(|(_, entry)| view.shows(*entry));
+    if named.is_empty() {
+        // Only slugs and the former paths of packed documents are left, and no term holds those.
+        let id_of = |entry: Entry<'_>| is_run_of(reference, entry.id().unwrap_or(paths::stem(entry.path())));
+        let fits =
+            |entry: &Entry| entry.path() == reference || (entry.role() != FileRole::Page && id_of(*entry));
+        named.extend(view.entries().filter(fits).map(|entry| (Naming::IdPart, entry)));
+    }
+    // A live document outranks its namesake in the archive, or among a skill's files.
+    let claim = |&(naming, entry): &(Naming, Entry)| {
+        let is_exact = entry.id() == Some(reference)
+            || paths::stem(entry.path()) == reference
+            || paths::name(entry.path()) == reference;
+        (naming, entry.is_archived(), entry.role() == FileRole::Resource, !is_exact)
+    };
+    let best = named.iter().map(claim).min();
+    let mut found: Vec<Entry> =
+        named.iter().filter(|it| Some(claim(it)) == best).map(|(_, entry)| *entry).collect();
+    found.sort_by(|a, b| a.file_order(*b));
+    Ok(found)
+}
+
+/// The cheapest ID or name that means `entry` alone, if it has one.
+pub(crate) fn short_name<'a>(view: View, entry: Entry<'a>) -> Option<&'a str> {
+    let names = match (entry.role(), entry.id()) {
+        (FileRole::Skill, _) => vec![entry.title()],
+        (_, Some(id)) => {
+            let last = keys::distinctive_parts(id).last();
+            vec![&id[..last.and_then(|part| Some(id.find(part)? + part.len())).unwrap_or(id.len())], id]
+        }
+        _ => Vec::new(),
+    };
+    names
+        .into_iter()
+        .find(|name| candidates(view.with_archived(true), name).is_ok_and(|found| found == [entry]))
+}
+
+/// Every document that the index can tell `typed` names, with its layer's number.
+pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usize, Entry<'a>)>> {
+    let path = view.root().relative(typed).unwrap_or_default();
+    // A link, or a skill's folder, stands for the file behind it.
+    let real = typed.contains(['/', '.']).then(|| view.root().real(&path).ok()).flatten();
+    let files = [Some(paths::join(&path, "SKILL.md")), real.map(String::from), Some(path.into())];
+    let mut names = vec![typed, paths::stem(typed), paths::name(paths::parent(typed))];
+    if !typed.contains(char::is_whitespace) {
+        // An ID has every part of its short form, so one is enough to find it.
+        match keys::distinctive_parts(typed).last() {
+            Some(part) => names.push(part),
+            None => names.extend(typed.split('-').take(4)),
+        }
+    }
+    let mut handles: Vec<String> =
+        names.into_iter().filter(|name| !name.is_empty()).map(keys::handle).collect();
+    handles.sort();
+    handles.dedup();
+
+    let (mut named, folded) = (Vec::new(), words::normalised(typed));
+    for (index, layer) in view.layers().iter().enumerate() {
+        let in_file = |path: &String| {
+            let first = layer.within(path).filter_map(|doc| layer.entry(doc)).next();
+            first.filter(|entry| entry.path() == path)
+        };
+        named.extend(
+            files
+                .iter()
+                .flatten()
+                .filter(|it| !it.is_empty())
+                .find_map(in_file)
+                .map(|it| (Naming::Path, index, it)),
+        );
+        let mut docs = Vec::new();
+        for handle in &handles {
+            docs.extend(layer.docs_with(Field::Keys, &Pattern::Exact(handle.clone()))?.iter());
+        }
+        docs.sort_unstable();
+        docs.dedup();
+        for entry in docs.into_iter().filter_map(|doc| layer.entry(doc)) {
+            if !named.iter().any(|(naming, _, known)| *naming == Naming::Path && *known == entry) {
+                named.extend(Naming::of(typed, &folded, entry).map(|naming| (naming, index, entry)));
+            }
+        }
+    }
+    Ok(named)
+}
+
+impl<S: AsRef<str>> Link<S> {
+    /// Whether this link means `entry`. A shortened ID can mean several documents.
+    pub fn leads_to(&self, entry: Entry) -> bool {
+        let (target, path) = (self.target.as_ref(), entry.path());
+        let file_name = keys::file_name(path, entry.role());
+        match self.relation {
+            Relation::File => {
+                target == path || (entry.role() == FileRole::Skill && target == paths::parent(path))
+            }
+            Relation::Wiki => {
+                [file_name, entry.title()].iter().any(|name| name.eq_ignore_ascii_case(target))
+                    || entry.id() == Some(target)
+                    || ends_with_path(path, target)
+            }
+            _ => {
+                let id = entry.id().unwrap_or(file_name);
+                id.eq_ignore_ascii_case(target) || file_name == target || is_short_id(target, id)
+            }
+        }
+    }
+}
+
+/// Whether `typed` is some of the parts of `id`, in order, with a distinctive one among them.
+fn is_short_id(typed: &str, id: &str) -> bool {
+    let mut parts = id.split(['-', ' ']);
+    typed.split('-').all(|wanted| parts.any(|part| part.eq_ignore_ascii_case(wanted)))
+        && keys::distinctive_parts(id)
+            .any(|part| typed.split('-').any(|wanted| part.eq_ignore_ascii_case(wanted)))
+}
+
+/// Whether `typed` is one or more whole, neighbouring parts of `id`.
+pub(crate) fn is_run_of(typed: &str, id: &str) -> bool {
+    let mut starts = std::iter::once(0).chain(id.match_indices('-').map(|(at, _)| at + 1));
+    starts.any(|start| match id[start..].split_at_checked(typed.len()) {
+        Some((run, rest)) => {
+            !run.is_empty() && run.eq_ignore_ascii_case(typed) && (rest.is_empty() || rest.starts_with('-'))
+        }
+        None => false,
+    })
+}
+
+/// Whether `typed` is the last components of `path`, with or without the extension.
+fn ends_with_path(path: &str, typed: &str) -> bool {
+    let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
+    [path, bare]
+        .iter()
+        .any(|it| it.strip_suffix(typed).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
+}

@@ -1,0 +1,26 @@
+//! Search by meaning: a small embedding model's opinion, added to the ranker's.
+//!
+//! ```text
+//! document → chunk → embedder → vectors ┐
+//!            table (chunks per document) ┴→ meaning → the ranker
+//! ```
+//!
+//! Without the `semantic` feature, `absent.rs` stands in for this file.
+
+mod bert;
+mod chunk;
+mod claims;
+mod download;
+mod embed;
+mod embedder;
+mod meaning;
+mod model;
+mod request;
+mod table;
+mod user_cache;
+mod vectors;
+mod weights;
+
+pub use self::embed::{coverage, embed, has_vectors};
+pub(crate) use self::meaning::Meaning;
+pub use self::request::{Coverage, EmbedRequest};

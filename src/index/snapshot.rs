@@ -1,0 +1,165 @@
+//! The project as it was at one moment.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::base::config::Config;
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::{Error, Result};
+use crate::base::root::Root;
+use crate::base::tokens::Tokenizer;
+use crate::document::{Document, Outline, packed};
+use crate::index::Entry;
+use crate::index::store::cache::Cache;
+use crate::index::store::refresh::Changes;
+use crate::index::store::table::flag;
+use crate::index::store::{LiveLayer, Store};
+use crate::index::view::View;
+
+/// The index and the settings, as of the call to [`Project::snapshot`](crate::index::Project::snapshot).
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) root: Root,
+    pub(super) config: Arc<Config>,
+    pub(super) cache: Cache,
+    pub(super) store: Arc<Store>,
+    pub(super) changes: Changes,
+}
+
+impl Snapshot {
+    /// The documents that are neither private nor archived. A view can be widened or narrowed.
+    pub fn view(&self) -> View<'_> {
+        View::of(self)
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// The settings in force.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// What had changed since the index was last refreshed.
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
+    /// The folders that are indexed. Empty where all of the project's Markdown is.
+    pub fn roots(&self) -> &[String] {
+        &self.store.roots
+    }
+
+    /// Every document, in no order: private and archived ones and index pages too.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.layers().iter().flat_map(LiveLayer::entries)
+    }
+
+    /// The documents in the file or below the folder `path`, in no order.
+    pub(super) fn entries_within<'a>(&'a self, path: &str) -> impl Iterator<Item = Entry<'a>> {
+        self.layers().iter().flat_map(move |layer| layer.within(path).filter_map(|doc| layer.entry(doc)))
+    }
+
+    /// The document in the file `path`.
+    pub(super) fn entry(&self, path: &str) -> Option<Entry<'_>> {
+        self.entries_within(path).find(|entry| entry.path() == path)
+    }
+
+    /// Reads a document's text. Its sections and their costs come from the index.
+    pub(super) fn outline(&self, entry: Entry) -> Result<Outline> {
+        let text = self.text(entry)?;
+        Ok(match xxh3_64(text.as_bytes()) == entry.text_hash() {
+            true => Outline { text, passages: entry.passages() },
+            false => Document::parse(entry.path(), text, entry.role(), self.tokenizer()).outline,
+        })
+    }
+
+    /// Reads and parses a document, for what the index does not hold.
+    pub(super) fn document(&self, entry: Entry) -> Result<Document> {
+        Ok(Document::parse(entry.path(), self.text(entry)?, entry.role(), self.tokenizer()))
+    }
+
+    /// Everything that is wrong with the indexed files, private ones aside, in path order.
+    pub(super) fn problems(&self) -> Vec<Diagnostic> {
+        let mut problems: Vec<Diagnostic> = self.file_problems().chain(self.duplicate_ids()).collect();
+        problems.sort();
+        problems
+    }
+
+    /// What a reader of any answer should be told: files whose text is missing from it, and other
+    /// problems when they are new.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let lasting = self.file_problems().filter(|problem| problem.rule == Rule::Unreadable);
+        let mut warnings: Vec<Diagnostic> = lasting.chain(self.changes.problems.iter().cloned()).collect();
+        warnings.sort();
+        warnings.dedup();
+        warnings
+    }
+
+    fn tokenizer(&self) -> Tokenizer {
+        self.config.budget.tokenizer
+    }
+
+    fn layers(&self) -> &[LiveLayer] {
+        &self.store.layers
+    }
+
+    fn text(&self, entry: Entry) -> Result<String> {
+        let text = self.root.read(entry.file())?;
+        let Some(location) = entry.packed_at() else { return Ok(text) };
+        let (members, _) = packed::unpack(&self.root, entry.file(), &text)?;
+        let member = members.into_iter().find(|member| member.location == location);
+        member
+            .map(|member| member.text)
+            .ok_or_else(|| Error::not_found(format!("{location} is no longer archived")))
+    }
+
+    /// What is wrong with single files, private ones aside, in no order.
+    pub fn file_problems(&self) -> impl Iterator<Item = Diagnostic> {
+        let flawed = self
+            .layers()
+            .iter()
+            .flat_map(|layer| layer.layer.table().flawed.iter().filter_map(|doc| layer.row(doc.to_native())));
+        flawed.filter(|entry| !entry.row().has(flag::PRIVATE)).flat_map(Entry::problems)
+    }
+
+    fn duplicate_ids(&self) -> Vec<Diagnostic> {
+        let mut owners: HashMap<&str, Entry> = HashMap::default();
+        let mut others = Vec::new();
+        // The ID belongs to the live document whose file is named after it.
+        fn claim(entry: Entry<'_>) -> (bool, bool, &str, &str) {
+            (
+                entry.is_put_away(),
+                entry.id() != Some(crate::base::paths::stem(entry.path())),
+                entry.path(),
+                entry.file(),
+            )
+        }
+        for (id, mut entry) in
+            self.entries().filter(|it| !it.is_private()).filter_map(|it| Some((it.id()?, it)))
+        {
+            let owner = owners.entry(id).or_insert(entry);
+            if *owner != entry {
+                if claim(entry) < claim(*owner) {
+                    std::mem::swap(owner, &mut entry);
+                }
+                others.push((id, entry));
+            }
+        }
+        let report = |(id, entry): (&str, Entry)| {
+            let line = entry.record().id_line.to_native() as usize;
+            let message = format!("the ID {id} is also that of {}", owners[id].path());
+            Diagnostic::new(
+                entry.file(),
+                if entry.packed_at().is_some() { 1 } else { line },
+                Rule::DuplicateId,
+                message,
+            )
+        };
+        others.into_iter().map(report).collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! The documents that unfinished work or an instruction file points to, in whatever way.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::survey::{Survey, is_unfinished, name_of, name_of_file};
+use crate::base::paths;
+use crate::document::links::file_target;
+use crate::document::{Document, FileRole, Link, Relation};
+use crate::find::graph::{Edge, Graph};
+use crate::hosts::{ImportSyntax, find_imports};
+use crate::index::Entry;
+
+const QUOTES: [char; 3] = ['`', '"', '\''];
+const LONGEST_PATH: usize = 512;
+
+/// Each such document, with the name of a file that points to it.
+pub(super) fn needed<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, String> {
+    let graph = &survey.graph;
+    let is_work = |entry: Entry| is_unfinished(entry) && !entry.is_put_away();
+    let cited = graph.cited_by(|Edge { from, link }| is_work(from) && is_need(link.relation));
+    let mut needed: HashMap<Entry, String> =
+        cited.into_iter().map(|(entry, edge)| (entry, name_of(edge.from).into())).collect();
+    let mut add = |entries: Vec<Entry<'a>>, by: &str| {
+        for entry in entries {
+            needed.entry(entry).or_insert_with(|| by.into());
+        }
+    };
+
+    // The index holds links, but no path in prose, code or HTML.
+    let work: Vec<Entry> = graph.entries().iter().copied().filter(|it| is_work(*it)).collect();
+    let root = survey.view.root();
+    let named_by = |from: &Entry| {
+        let text = root.read(from.path()).unwrap_or_default();
+        named_in(graph, from.path(), &text, &Vec::from_iter(from.links()))
+    };
+    for (from, named) in work.iter().zip(work.par_iter().map(named_by).collect::<Vec<_>>()) {
+        add(named, name_of(*from));
+    }
+
+    // An index page lists documents whether or not anything needs them.
+    let nested = instruction_files(survey);
+    for document in survey.loaded.iter().chain(&nested).filter(|it| it.role != FileRole::Page) {
+        let by = name_of_file(&document.path, document.private);
+        for link in document.links.iter().filter(|link| is_need(link.relation)) {
+            add(graph.find(link), by);
+        }
+        add(named_in(graph, &document.path, &document.outline.text, &document.links), by);
+    }
+    needed
+}
+
+/// To replace a document is not to need it.
+fn is_need(relation: Relation) -> bool {
+    relation != Relation::Supersedes
+}
+
+/// What a host loads once work reaches a folder or a file, and all that this imports.
+fn instruction_files(survey: &Survey) -> Vec<Document> {
+    let Survey { view, graph, outside, rules, .. } = survey;
+    let indexed = graph.entries().iter().filter(|it| !it.is_archived()).map(|it| it.path());
+    let files = indexed.chain(outside.iter().map(String::as_str));
+    let mut waiting: Vec<String> =
+        files.filter(|it| rules.instructions.is_match(it)).map(String::from).collect();
+    let mut seen: HashSet<String> = waiting.iter().cloned().collect();
+    let mut documents = Vec::new();
+    while let Some(path) = waiting.pop() {
+        let Ok(document) = view.parse_file(&path, view.tokenizer()) else { continue };
+        let imports = find_imports(&document.outline.text, ImportSyntax::Markdown);
+        let imported = imports.iter().filter_map(|it| file_target(&path, &it.target));
+        waiting.extend(imported.filter(|it| seen.insert(it.clone())));
+        documents.push(document);
+    }
+    documents
+}
+
+/// The other documents that the file `from` names by a path from its own folder or from the
+/// project's, or links to without the extension.
+fn named_in<'a>(
+    graph: &Graph<'a>,
+    from: &str,
+    text: &str,
+    links: &[Link<impl AsRef<str>>],
+) -> Vec<Entry<'a>> {
+    let targets =
+        |relation| links.iter().filter(move |it| it.relation == relation).map(|it| it.target.as_ref());
+    let written = paths_in(text).filter(|path| targets(Relation::Supersedes).all(|old| old != *path));
+    let named = written.flat_map(|path| [from, ""].map(|base| file_target(base, path))).flatten();
+    let completed = targets(Relation::File).map(|target| format!("{target}.md"));
+    let find = |target| graph.find(&Link { target, line: 0, relation: Relation::File });
+    named.chain(completed).flat_map(find).filter(|entry| entry.path() != from).collect()
+}
+
+/// What may be the path of a document: a word or, since names can have spaces, a quotation.
+fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |c: char| c.is_whitespace() || QUOTES.contains(&c) || "()[]<>{}=@*|,;#“”‘’—".contains(c);
+    let quotations = QUOTES.into_iter().flat_map(|quote| text.split(quote));
+    let pieces = text.split(ends_word).chain(quotations).filter(|it| it.len() <= LONGEST_PATH);
+    // An anchor, a line number or the end of a sentence may follow.
+    let bare = pieces.filter_map(|it| it.split(['#', ':', '?']).next());
+    bare.map(|it| it.trim_end_matches(['.', '!', '_']))
+        .filter(|it| paths::is_markdown(it) || paths::is_yaml(it))
+}
