@@ -23,7 +23,7 @@ pub struct FilterArgs {
     #[arg(long, value_name = "DATE", value_parser = parse_date)]
     since: Option<jiff::Timestamp>,
     /// With this frontmatter field; a dot leads into a nested one
-    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = field_and_value)]
+    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = Filter::parse_field)]
     fields: Vec<(String, String)>,
     /// Linking to or mentioning this document
     #[arg(long, value_name = "REF")]
@@ -48,9 +48,4 @@ impl From<FilterArgs> for Filter {
         let FilterArgs { kind, state, tag, under, since, fields, links_to, .. } = args;
         Self { kinds: kind, states: state, tags: tag, under, since, fields, links_to }
     }
-}
-
-fn field_and_value(text: &str) -> Result<(String, String), &'static str> {
-    let (field, value) = text.split_once('=').ok_or("expected FIELD=VALUE, such as priority=high")?;
-    Ok((field.trim().into(), value.into()))
 }

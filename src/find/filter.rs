@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::base::config::FORMAT;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::paths::{self, ProjectPath};
 use crate::base::text;
 use crate::document::FileRole;
@@ -107,6 +107,14 @@ impl<'a> Selection<'a> {
 }
 
 impl Filter {
+    /// Reads a condition on a field, such as `priority=high`.
+    pub fn parse_field(text: &str) -> Result<(String, String)> {
+        match text.split_once('=') {
+            Some((field, value)) => Ok((field.trim().into(), value.into())),
+            None => Err(Error::invalid("expected FIELD=VALUE, such as priority=high")),
+        }
+    }
+
     fn keyed(&self) -> impl Iterator<Item = (Vec<&str>, &str)> {
         let tags = self.tags.iter().map(|tag| (vec![keys::TAG], tag.trim_start_matches('#')));
         tags.chain(self.fields.iter().map(|(name, value)| (name.split('.').collect(), value.as_str())))

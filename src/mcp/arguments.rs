@@ -1,93 +1,87 @@
-//! A call's arguments, read as they were meant. Models send `"10"` for 10, and null or `""` for an
-//! argument that they do not want.
-
-use std::collections::BTreeMap;
+//! A tool's arguments as a struct, whose declaration also gives the tool's schema.
 
 use ctxdex::{Error, Result};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::parameter::{Parameter, Shape};
+use super::values::Argument;
 
-/// The arguments that were given, each of its parameter's shape.
-pub struct Arguments(BTreeMap<&'static str, Value>);
+/// The arguments of a call, as the client sent them.
+pub type Given = Map<String, Value>;
 
-impl Arguments {
-    /// With `is_strict`, a required argument may not be blank either.
-    pub fn read(parameters: &[Parameter], given: &Map<String, Value>, is_strict: bool) -> Result<Self> {
-        let mut values = BTreeMap::new();
-        for parameter @ Parameter { name, is_required, .. } in parameters {
-            let value = given.get(*name).unwrap_or(&Value::Null);
-            let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
-            if *is_required && (value.is_null() || (is_blank && is_strict)) {
-                return Err(Error::invalid(format!("`{name}` is missing")));
-            }
-            if !value.is_null() && !is_blank {
-                values.insert(*name, convert(parameter, value)?);
+/// A struct that [`arguments!`] has declared.
+pub trait Arguments: Sized {
+    const PARAMETERS: &[Parameter];
+
+    fn read(given: &Given) -> Result<Self>;
+}
+
+/// Declares a tool's arguments, each as `name: Type` or `name: Type = "description"`.
+///
+/// Every session pays for a description, so there is none where the name says it all. Defaults
+/// belong in it, since Codex drops them from a schema.
+macro_rules! arguments {
+    ($(#[$attribute:meta])* $tool:ident { $($name:ident: $type:ty $(= $about:literal)?,)* }) => {
+        $(#[$attribute])*
+        pub struct $tool {
+            $($name: $type,)*
+        }
+
+        impl $crate::mcp::arguments::Arguments for $tool {
+            const PARAMETERS: &[$crate::mcp::arguments::Parameter] = &[$(
+                $crate::mcp::arguments::Parameter::of::<$type>(stringify!($name), concat!($($about)?)),
+            )*];
+
+            fn read(_given: &$crate::mcp::arguments::Given) -> ctxdex::Result<Self> {
+                Ok(Self { $($name: $crate::mcp::arguments::read(_given, stringify!($name))?,)* })
             }
         }
-        Ok(Self(values))
+    };
+}
+
+pub(super) use arguments;
+
+/// One argument, as it is declared to the client.
+pub struct Parameter {
+    field: &'static str,
+    about: &'static str,
+    json_type: &'static str,
+    pub is_required: bool,
+}
+
+impl Parameter {
+    pub const fn of<T: Argument>(field: &'static str, about: &'static str) -> Self {
+        Self { field, about, json_type: T::JSON_TYPE, is_required: T::IS_REQUIRED }
     }
 
-    pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str()
+    pub fn name(&self) -> &'static str {
+        name_of(self.field)
     }
 
-    /// A text, which is empty if it was not given.
-    pub fn text_or_empty(&self, name: &str) -> &str {
-        self.text(name).unwrap_or_default()
-    }
-
-    /// The parts of a text between its commas and line ends.
-    pub fn list(&self, name: &str) -> Vec<String> {
-        let parts = self.text_or_empty(name).split([',', '\n']).map(str::trim);
-        parts.filter(|part| !part.is_empty()).map(String::from).collect()
-    }
-
-    pub fn number(&self, name: &str) -> Option<i64> {
-        self.0.get(name)?.as_i64()
-    }
-
-    /// A number that may not be negative.
-    pub fn count(&self, name: &str) -> Result<Option<usize>> {
-        let count = self.number(name).map(usize::try_from).transpose();
-        count.map_err(|_| Error::invalid(format!("`{name}` must be 0 or more")))
-    }
-
-    pub fn is_on(&self, name: &str) -> bool {
-        self.0.get(name) == Some(&Value::Bool(true))
+    pub fn schema(&self) -> Value {
+        match self.about {
+            "" => json!({"type": self.json_type}),
+            about => json!({"type": self.json_type, "description": about}),
+        }
     }
 }
 
-fn convert(parameter: &Parameter, value: &Value) -> Result<Value> {
-    let text = as_text(value);
-    let (converted, expected) = match parameter.shape {
-        Shape::Text => (text.map(Value::from), "a string"),
-        Shape::Number => (text.as_deref().and_then(as_number).map(Value::from), "a whole number"),
-        Shape::Switch => (text.as_deref().and_then(as_switch).map(Value::from), "true or false"),
-    };
-    converted.ok_or_else(|| {
-        Error::invalid(format!("`{}` must be {expected}, not {:.60}", parameter.name, value.to_string()))
+/// Reads the argument for one field of a struct.
+pub fn read<T: Argument>(given: &Given, field: &str) -> Result<T> {
+    let name = name_of(field);
+    let value = given.get(name).unwrap_or(&Value::Null);
+    if T::IS_REQUIRED && value.is_null() {
+        return Err(missing(name));
+    }
+    T::from_json(value).map_err(|expected| {
+        Error::invalid(format!("`{name}` must be {expected}, not {:.60}", value.to_string()))
     })
 }
 
-fn as_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        Value::Array(items) => Some(items.iter().map(as_text).collect::<Option<Vec<_>>>()?.join("\n")),
-        Value::Null | Value::Object(_) => None,
-    }
+pub fn missing(name: &str) -> Error {
+    Error::invalid(format!("`{name}` is missing"))
 }
 
-/// Gemini writes every number as a float.
-fn as_number(text: &str) -> Option<i64> {
-    text.trim().parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i64)
-}
-
-fn as_switch(text: &str) -> Option<bool> {
-    match text.trim().to_ascii_lowercase().as_str() {
-        "true" | "yes" | "1" => Some(true),
-        "false" | "no" | "0" => Some(false),
-        _ => None,
-    }
+/// An argument may be named like a keyword, as `r#where` is.
+fn name_of(field: &str) -> &str {
+    field.trim_start_matches("r#")
 }

@@ -5,21 +5,14 @@ use ctxdex::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use super::load::LOAD_CONTEXT;
-use super::parameter::Parameter;
+use super::arguments::arguments;
+use super::load::LoadContext;
 use super::reply::Window;
-use super::tool::{Call, Reply, Tool};
+use super::tool::{Call, Reply, Tool, declare};
 use super::toolset::Toolset;
 
 /// Claude Code warns of a reply above 10,000 tokens.
 const BODY_CHARS: usize = 30_000;
-
-const KIND: Parameter = Parameter::text("kind", "e.g. WorkItem, DecisionRecord, Skill");
-const STATE: Parameter = Parameter::text("state", "");
-const ENTITY_LIMIT: Parameter = Parameter::number("limit", "Default 50, at most 500");
-const BODY_OFFSET: Parameter = Parameter::number("offset", "Where to continue a body that was cut");
-const TEXT: Parameter = Parameter::text("text", "").required();
-const SEARCH_LIMIT: Parameter = Parameter::number("limit", "Default 50, at most 100");
 
 pub static DROP_IN: Toolset = Toolset {
     name: "processkit-index-management",
@@ -27,128 +20,229 @@ pub static DROP_IN: Toolset = Toolset {
         reindex. Start a task with load_context. Rows show each entity's cost in tokens.",
     is_strict: false,
     tools: &[
-        Tool {
-            name: "reindex",
-            about: "Count entities, events and errors. Never needed: every answer is current.",
-            parameters: &[],
-            run: reindex,
-        },
-        Tool {
-            name: "query_entities",
-            about: "List entities or skills, newest first. Filters match exactly.",
-            parameters: &[KIND, STATE, ENTITY_LIMIT, Parameter::text("category", "Of skills")],
-            run: query_entities,
-        },
-        Tool {
-            name: "get_entity",
-            about: "Fetch an entity or a skill, with its spec and body.",
-            parameters: &[
-                Parameter::text("id", "Whole ID, its start, or its word pair").required(),
-                BODY_OFFSET,
-            ],
-            run: |call| entity(call, index(call).entity(call.arguments.text_or_empty("id"))),
-        },
-        Tool {
-            name: "get_entity_by_path",
-            about: "Fetch an entity by its file's path, even if the file has moved.",
-            parameters: &[Parameter::text("path", "").required(), BODY_OFFSET],
-            run: |call| entity(call, index(call).entity_at(call.arguments.text_or_empty("path"))),
-        },
-        Tool {
-            name: "list_entities",
-            about: "The same as query_entities.",
-            parameters: &[KIND, STATE, ENTITY_LIMIT],
-            run: query_entities,
-        },
-        Tool {
-            name: "search_entities",
-            about: "Full-text search of entities and skills. All words must match.",
-            parameters: &[
-                Parameter { about: "Words, \"phrase\", OR, NOT, prefix*, title:word, NEAR(a b, 5)", ..TEXT },
-                SEARCH_LIMIT,
-            ],
-            run: |call| rows(index(call).search(call.arguments.text_or_empty("text"), limit(call))?),
-        },
-        Tool {
-            name: "semantic_status",
-            about: "Say what semantic search is based on.",
-            parameters: &[],
-            run: |call| compact(&index(call).semantic_status()?),
-        },
-        Tool {
-            name: "semantic_search_entities",
-            about: "Find the entities and skills closest to a question or a description.",
-            parameters: &[TEXT, SEARCH_LIMIT],
-            run: |call| rows(index(call).similar(call.arguments.text_or_empty("text"), limit(call))?),
-        },
-        Tool {
-            name: "hybrid_search_entities",
-            about: "Ranked search in which not every word must match.",
-            parameters: &[TEXT, SEARCH_LIMIT],
-            run: |call| rows(index(call).hybrid(call.arguments.text_or_empty("text"), limit(call))?),
-        },
-        Tool {
-            name: "query_events",
-            about: "List log entries, latest first. Filters match exactly.",
-            parameters: &[
-                Parameter::text("event_type", "e.g. session.handover"),
-                Parameter::text("subject", "Whole ID"),
-                Parameter::text("actor", ""),
-                Parameter::number("limit", "Default 50, at most 200"),
-            ],
-            run: query_events,
-        },
-        Tool {
-            name: "list_errors",
-            about: "List broken files and doubled IDs.",
-            parameters: &[Parameter::number("limit", "Default 100, at most 500")],
-            run: |call| rows(index(call).errors(limit(call))),
-        },
-        Tool {
-            name: "stats",
-            about: "Count entities, events, errors and skills.",
-            parameters: &[],
-            run: |call| compact(&index(call).stats()),
-        },
-        LOAD_CONTEXT,
+        declare::<Reindex>(),
+        declare::<QueryEntities>(),
+        declare::<GetEntity>(),
+        declare::<GetEntityByPath>(),
+        declare::<ListEntities>(),
+        declare::<SearchEntities>(),
+        declare::<SemanticStatus>(),
+        declare::<SemanticSearch>(),
+        declare::<HybridSearch>(),
+        declare::<QueryEvents>(),
+        declare::<ListErrors>(),
+        declare::<Stats>(),
+        declare::<LoadContext>(),
     ],
 };
 
-fn reindex(call: &Call) -> Result<Reply> {
-    let mut counts = json!(index(call).stats());
-    counts["project_root"] = call.view.root().path().to_string_lossy().into();
-    compact(&counts)
+arguments! { Reindex {} }
+
+impl Tool for Reindex {
+    const NAME: &str = "reindex";
+    const ABOUT: &str = "Count entities, events and errors. Never needed: every answer is current.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        let mut counts = json!(Index::of(call.view).stats());
+        counts["project_root"] = call.view.root().path().to_string_lossy().into();
+        compact(&counts)
+    }
 }
 
-fn query_entities(call: &Call) -> Result<Reply> {
-    let [kind, state, category] = ["kind", "state", "category"].map(|name| call.arguments.text(name));
-    rows(index(call).query(EntityQuery { kind, state, category, limit: limit(call) })?)
+arguments! {
+    QueryEntities {
+        kind: Option<String> = "e.g. WorkItem, DecisionRecord, Skill",
+        state: Option<String>,
+        limit: Option<i64> = "Default 50, at most 500",
+        category: Option<String> = "Of skills",
+    }
 }
 
-fn query_events(call: &Call) -> Result<Reply> {
-    let [event_type, subject, actor] =
-        ["event_type", "subject", "actor"].map(|name| call.arguments.text(name));
-    rows(index(call).events(EventQuery { event_type, subject, actor, limit: limit(call) })?)
+impl Tool for QueryEntities {
+    const NAME: &str = "query_entities";
+    const ABOUT: &str = "List entities or skills, newest first. Filters match exactly.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        let query = EntityQuery {
+            kind: self.kind.as_deref(),
+            state: self.state.as_deref(),
+            category: self.category.as_deref(),
+            limit: self.limit,
+        };
+        rows(Index::of(call.view).query(query)?)
+    }
+}
+
+arguments! {
+    GetEntity {
+        id: String = "Whole ID, its start, or its word pair",
+        offset: Option<usize> = "Where to continue a body that was cut",
+    }
+}
+
+impl Tool for GetEntity {
+    const NAME: &str = "get_entity";
+    const ABOUT: &str = "Fetch an entity or a skill, with its spec and body.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        entity(call, Index::of(call.view).entity(&self.id), self.offset)
+    }
+}
+
+arguments! {
+    GetEntityByPath {
+        path: String,
+        offset: Option<usize> = "Where to continue a body that was cut",
+    }
+}
+
+impl Tool for GetEntityByPath {
+    const NAME: &str = "get_entity_by_path";
+    const ABOUT: &str = "Fetch an entity by its file's path, even if the file has moved.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        entity(call, Index::of(call.view).entity_at(&self.path), self.offset)
+    }
+}
+
+arguments! {
+    ListEntities {
+        kind: Option<String> = "e.g. WorkItem, DecisionRecord, Skill",
+        state: Option<String>,
+        limit: Option<i64> = "Default 50, at most 500",
+    }
+}
+
+impl Tool for ListEntities {
+    const NAME: &str = "list_entities";
+    const ABOUT: &str = "The same as query_entities.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        let Self { kind, state, limit } = self;
+        QueryEntities { kind, state, limit, category: None }.run(call)
+    }
+}
+
+arguments! {
+    SearchEntities {
+        text: String = "Words, \"phrase\", OR, NOT, prefix*, title:word, NEAR(a b, 5)",
+        limit: Option<i64> = "Default 50, at most 100",
+    }
+}
+
+impl Tool for SearchEntities {
+    const NAME: &str = "search_entities";
+    const ABOUT: &str = "Full-text search of entities and skills. All words must match.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        rows(Index::of(call.view).search(&self.text, self.limit)?)
+    }
+}
+
+arguments! { SemanticStatus {} }
+
+impl Tool for SemanticStatus {
+    const NAME: &str = "semantic_status";
+    const ABOUT: &str = "Say what semantic search is based on.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        compact(&Index::of(call.view).semantic_status()?)
+    }
+}
+
+arguments! {
+    SemanticSearch {
+        text: String,
+        limit: Option<i64> = "Default 50, at most 100",
+    }
+}
+
+impl Tool for SemanticSearch {
+    const NAME: &str = "semantic_search_entities";
+    const ABOUT: &str = "Find the entities and skills closest to a question or a description.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        rows(Index::of(call.view).similar(&self.text, self.limit)?)
+    }
+}
+
+arguments! {
+    HybridSearch {
+        text: String,
+        limit: Option<i64> = "Default 50, at most 100",
+    }
+}
+
+impl Tool for HybridSearch {
+    const NAME: &str = "hybrid_search_entities";
+    const ABOUT: &str = "Ranked search in which not every word must match.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        rows(Index::of(call.view).hybrid(&self.text, self.limit)?)
+    }
+}
+
+arguments! {
+    QueryEvents {
+        event_type: Option<String> = "e.g. session.handover",
+        subject: Option<String> = "Whole ID",
+        actor: Option<String>,
+        limit: Option<i64> = "Default 50, at most 200",
+    }
+}
+
+impl Tool for QueryEvents {
+    const NAME: &str = "query_events";
+    const ABOUT: &str = "List log entries, latest first. Filters match exactly.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        let query = EventQuery {
+            event_type: self.event_type.as_deref(),
+            subject: self.subject.as_deref(),
+            actor: self.actor.as_deref(),
+            limit: self.limit,
+        };
+        rows(Index::of(call.view).events(query)?)
+    }
+}
+
+arguments! {
+    ListErrors {
+        limit: Option<i64> = "Default 100, at most 500",
+    }
+}
+
+impl Tool for ListErrors {
+    const NAME: &str = "list_errors";
+    const ABOUT: &str = "List broken files and doubled IDs.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        rows(Index::of(call.view).errors(self.limit))
+    }
+}
+
+arguments! { Stats {} }
+
+impl Tool for Stats {
+    const NAME: &str = "stats";
+    const ABOUT: &str = "Count entities, events, errors and skills.";
+
+    fn run(self, call: Call) -> Result<Reply> {
+        compact(&Index::of(call.view).stats())
+    }
 }
 
 /// processkit reports a miss as a normal reply.
-fn entity(call: &Call, found: Result<Entity>) -> Result<Reply> {
+fn entity(call: Call, found: Result<Entity>, offset: Option<usize>) -> Result<Reply> {
     let mut entity = match found {
         Err(error) if error.kind() != ErrorKind::Io => return compact(&json!({"error": error.to_string()})),
         found => found?,
     };
-    let (shown, cut) = Window { room: BODY_CHARS, ..Window::of(call)? }.part(&entity.body);
+    let window = Window { room: BODY_CHARS, ..Window::new(call, offset, None) };
+    let (shown, cut) = window.part(&entity.body);
     let remarks = Vec::from_iter(cut.map(|cut| format!("{cut} the body.")));
     entity.body = shown.into();
     Ok(Reply { remarks, ..compact(&entity)? })
-}
-
-fn index<'a>(call: &Call<'a>) -> Index<'a> {
-    Index::of(call.view)
-}
-
-fn limit(call: &Call) -> Option<i64> {
-    call.arguments.number("limit")
 }
 
 fn rows(found: Rows<impl Serialize>) -> Result<Reply> {
@@ -156,5 +250,8 @@ fn rows(found: Rows<impl Serialize>) -> Result<Reply> {
 }
 
 fn compact(value: &impl Serialize) -> Result<Reply> {
-    serde_json::to_string(value).map(Reply::from).map_err(|cause| Error::invalid(cause.to_string()))
+    match serde_json::to_string(value) {
+        Ok(json) => Ok(json.into()),
+        Err(cause) => Err(Error::invalid(cause.to_string()).with_cause(cause)),
+    }
 }

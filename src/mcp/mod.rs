@@ -1,17 +1,18 @@
-//! The MCP server. This file alone knows the protocol, rmcp and tokio: a tool is a plain function
-//! from a snapshot and arguments to text.
+//! The MCP server. This file alone knows the protocol, rmcp and tokio: a tool is a struct of
+//! arguments that answers with text.
 
 mod advice;
 mod arguments;
 mod drop_in;
-mod filter;
+
 mod live;
 mod load;
 mod native;
-mod parameter;
+
 mod reply;
 mod tool;
 mod toolset;
+mod values;
 
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 pub use self::drop_in::DROP_IN;
 use self::live::LiveProject;
 pub use self::native::NATIVE;
-use self::tool::Tool;
+use self::tool::Declaration;
 use self::toolset::Toolset;
 
 /// Serves `toolset` on standard input and output, until the client goes.
@@ -80,9 +81,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: &Tool| {
+        let describe = |tool: &Declaration| {
             rmcp::model::Tool::new(tool.name, tool.about, tool.schema())
-                .with_annotations(ToolAnnotations::new().read_only(tool.is_read_only()))
+                .with_annotations(ToolAnnotations::new().read_only(!tool.writes))
         };
         Ok(ListToolsResult::with_all_items(self.toolset.tools.iter().map(describe).collect()))
     }
@@ -95,7 +96,7 @@ impl ServerHandler for Server {
         let (project, toolset, private) = (self.project.clone(), self.toolset, self.private);
         let tool = toolset.tool(&request.name).map_err(|cause| ErrorData::invalid_params(cause, None))?;
         let arguments = request.arguments.unwrap_or_default();
-        let answer = tokio::task::spawn_blocking(move || toolset.call(tool, arguments, &project, private));
+        let answer = tokio::task::spawn_blocking(move || toolset.call(tool, &arguments, &project, private));
         // Text alone: a client that is also sent structured content shows the model only that.
         let result = match answer.await.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
             Ok(blocks) => CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect()),

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display};
 
+use ctxdex::Error;
 use ctxdex::base::diagnostic::Diagnostic;
 use ctxdex::render::{Render, Surface};
-use ctxdex::{Error, Result};
 
 use super::advice;
 use super::tool::Call;
@@ -34,14 +34,14 @@ pub struct Cut {
 }
 
 impl Window {
-    pub fn of(call: &Call) -> Result<Self> {
-        let cap = match call.arguments.count("max_chars")? {
+    pub fn new(call: Call, offset: Option<usize>, max_chars: Option<usize>) -> Self {
+        let cap = match max_chars {
             None => DEFAULT_CHARS,
             Some(0) => usize::MAX,
             Some(cap) => cap,
         };
         let room = cap.saturating_sub(call.reserved + FOOTER_CHARS).max(LEAST_CHARS);
-        Ok(Self { offset: call.arguments.count("offset")?.unwrap_or(0), room })
+        Self { offset: offset.unwrap_or(0), room }
     }
 
     /// How many rows to fetch for a `limit`, where 0 is all, counting those before the offset.

@@ -1,28 +1,25 @@
-//! What a tool is. One declaration gives its schema and checks its arguments.
+//! What a tool is: a struct of arguments that knows how to answer.
 
-use ctxdex::{Result, View};
+use ctxdex::{Error, Result, View};
 use serde_json::{Map, Value};
 
-use super::arguments::Arguments;
-use super::parameter::Parameter;
+use super::arguments::{Arguments, Given, Parameter, missing};
+use super::values::is_blank;
 
-/// The parameter that names a file to write.
-pub const OUTPUT: &str = "output";
+pub trait Tool: Arguments {
+    const NAME: &str;
+    const ABOUT: &str;
+    /// Whether it may write a file of the project.
+    const WRITES: bool = false;
 
-/// A tool. It writes no file of the project but the one that [`OUTPUT`] names.
-pub struct Tool {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub parameters: &'static [Parameter],
-    pub run: fn(&Call) -> Result<Reply>,
+    fn run(self, call: Call) -> Result<Reply>;
 }
 
 /// What a tool has to work with.
+#[derive(Clone, Copy)]
 pub struct Call<'a> {
-    /// With private documents if the server was started so, and the archive if the call asks.
+    /// It shows private documents only if the server was started so.
     pub view: View<'a>,
-    pub arguments: &'a Arguments,
-
     /// How many characters the server's own remarks add to the reply.
     pub reserved: usize,
 }
@@ -33,12 +30,35 @@ pub struct Reply {
     pub remarks: Vec<String>,
 }
 
-impl Tool {
+/// A [`Tool`] without its type, so that tools can stand in one list.
+pub struct Declaration {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub writes: bool,
+    parameters: &'static [Parameter],
+    pub run: fn(&Given, Call) -> Result<Reply>,
+}
+
+pub const fn declare<T: Tool>() -> Declaration {
+    Declaration {
+        name: T::NAME,
+        about: T::ABOUT,
+        writes: T::WRITES,
+        parameters: T::PARAMETERS,
+        run: |given, call| {
+            let tool = T::read(given).map_err(|error| declare::<T>().with_usage(error))?;
+            tool.run(call)
+        },
+    }
+}
+
+impl Declaration {
     /// The JSON Schema of its arguments.
     pub fn schema(&self) -> Map<String, Value> {
-        let properties = self.parameters.iter().map(|it| (it.name.to_owned(), it.schema())).collect();
-        let required: Vec<&str> =
-            self.parameters.iter().filter(|it| it.is_required).map(|it| it.name).collect();
+        let property = |parameter: &Parameter| (parameter.name().to_owned(), parameter.schema());
+        let properties = self.parameters.iter().map(property).collect();
+        let required: Vec<&str> = self.required().collect();
+
         let mut schema = Map::new();
         schema.insert("type".into(), "object".into());
         schema.insert("properties".into(), Value::Object(properties));
@@ -48,24 +68,37 @@ impl Tool {
         schema
     }
 
-    pub fn is_read_only(&self) -> bool {
-        !self.takes(OUTPUT)
+    /// What to say if `given` has an argument that the tool does not take.
+    pub fn unknown_argument(&self, given: &Given) -> Option<String> {
+        let takes = |name: &str| self.parameters.iter().any(|parameter| parameter.name() == name);
+        let (name, _) = given.iter().find(|(name, value)| !takes(name) && !value.is_null())?;
+        Some(format!("`{name:.40}` is no argument of {}", self.signature()))
     }
 
-    fn takes(&self, name: &str) -> bool {
-        self.parameters.iter().any(|it| it.name == name)
+    /// Fails if a required argument is there, but says nothing.
+    pub fn refuse_blanks(&self, given: &Given) -> Result<()> {
+        match self.required().find(|name| given.get(*name).is_some_and(is_blank)) {
+            Some(name) => Err(self.with_usage(missing(name))),
+            None => Ok(()),
+        }
+    }
+
+    fn required(&self) -> impl Iterator<Item = &'static str> {
+        self.parameters.iter().filter(|parameter| parameter.is_required).map(Parameter::name)
+    }
+
+    fn with_usage(&self, error: Error) -> Error {
+        error.with_hint(format!("call {}", self.signature()))
     }
 
     /// How to call it: `get_entity(id, level?)`.
-    pub fn signature(&self) -> String {
-        let name = |it: &Parameter| format!("{}{}", it.name, if it.is_required { "" } else { "?" });
-        format!("{}({})", self.name, self.parameters.iter().map(name).collect::<Vec<_>>().join(", "))
-    }
-
-    /// What to say if `given` has an argument that it does not take.
-    pub fn unknown_argument(&self, given: &Map<String, Value>) -> Option<String> {
-        let (name, _) = given.iter().find(|(name, value)| !self.takes(name) && !value.is_null())?;
-        Some(format!("`{name:.40}` is no argument of {}", self.signature()))
+    fn signature(&self) -> String {
+        let marked = |parameter: &Parameter| {
+            let mark = if parameter.is_required { "" } else { "?" };
+            format!("{}{mark}", parameter.name())
+        };
+        let names: Vec<String> = self.parameters.iter().map(marked).collect();
+        format!("{}({})", self.name, names.join(", "))
     }
 }
 
