@@ -70,6 +70,22 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
 }
 
+/// `text` with each control character spelt out, as `\n`, so that it stays one harmless line.
+pub fn escaped(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let mut line = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if character.is_control() {
+            line.extend(character.escape_debug());
+        } else {
+            line.push(character);
+        }
+    }
+    line.into()
+}
+
 /// The form in which names and values are compared: `In Progress` equals `in-progress`.
 pub fn key(text: &str) -> String {
     let mut key = composed(text.trim()).to_lowercase().replace(['_', ' '], "-");

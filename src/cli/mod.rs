@@ -71,7 +71,8 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let Cli { root, json, command } = Cli::parse_from(search::shield_exclusions(std::env::args_os()));
-    session::exit_code(dispatch(command, &Session::new(root, json)))
+    let is_verbatim = matches!(command, Command::Get(_) | Command::Load(_) | Command::Start(_));
+    session::exit_code(dispatch(command, &Session::new(root, json, is_verbatim)))
 }
 
 fn dispatch(command: Command, session: &Session) -> Result<Outcome> {

@@ -36,12 +36,14 @@ impl Outcome {
 pub struct Session {
     pub root: Option<PathBuf>,
     pub json: bool,
+    /// Whether the command prints documents, whose text passes to a pipe unchanged.
+    is_verbatim: bool,
     is_closed: AtomicBool,
 }
 
 impl Session {
-    pub fn new(root: Option<PathBuf>, json: bool) -> Self {
-        Self { root, json, is_closed: AtomicBool::new(false) }
+    pub fn new(root: Option<PathBuf>, json: bool, is_verbatim: bool) -> Self {
+        Self { root, json, is_verbatim, is_closed: AtomicBool::new(false) }
     }
 
     /// Whether the reader of standard output has gone.
@@ -80,13 +82,21 @@ impl Session {
             return self.print_text(&result.to_string());
         }
         let json = serde_json::to_string(result).map_err(|cause| Error::invalid(cause.to_string()))?;
-        self.print_text(&(json + "\n"))
+        // JSON has its own escapes.
+        self.write(&(json + "\n"))
     }
 
-    /// Documents' text passes to a pipe unchanged, but must not steer a terminal.
+    /// A report may end up on a terminal or in a CI log through a pipe, and must steer neither.
     pub fn print_text(&self, text: &str) -> Result<Outcome> {
+        if self.is_verbatim && !io::stdout().is_terminal() {
+            self.write(text)
+        } else {
+            self.write(&printable(text))
+        }
+    }
+
+    fn write(&self, text: &str) -> Result<Outcome> {
         let mut stdout = io::stdout().lock();
-        let text = if stdout.is_terminal() { printable(text) } else { text.into() };
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 return Err(Error::io("standard output", cause));
