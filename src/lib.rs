@@ -45,6 +45,8 @@ pub mod find;
 
 pub mod hosts;
 
+pub mod edit;
+
 pub mod serve;
 
 pub mod delegate;

@@ -149,18 +149,30 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     format!("'{}'", text.replace('\'', r"'\''")).into()
 }
 
-/// `text` escaped so that Markdown shows it as it is, in a list, a link or a table.
+/// `text` escaped so that Markdown shows it as it is, in a list, a link or a table, and so that no
+/// agent host takes a word of it for an `@import`.
 pub fn markdown_text(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    let mut before = ' ';
-    for c in text.chars() {
+    let mut previous = ' ';
+    let mut is_in_code = false;
+    for character in text.chars().map(|c| if c.is_control() { ' ' } else { c }) {
+        // Hosts differ on escapes, but all leave inline code alone.
+        let opens_code = character == '@' && !previous.is_alphanumeric() && previous != '/';
+        let closes_code = character.is_whitespace() || "`|[]".contains(character);
+        if (is_in_code && closes_code) || (!is_in_code && opens_code) {
+            escaped.push('`');
+            is_in_code = !is_in_code;
+        }
         // An underscore inside a word is no emphasis, and IDs are full of them.
-        if r"\`*[]<>|&~".contains(c) || (c == '_' && !before.is_alphanumeric()) {
+        let is_markup =
+            r"\`*[]<>|&~".contains(character) || (character == '_' && !previous.is_alphanumeric());
+        if is_markup && !is_in_code {
             escaped.push('\\');
         }
-        escaped.push(if c.is_control() { ' ' } else { c });
-        before = c;
+        escaped.push(character);
+        previous = character;
     }
+    escaped.extend(is_in_code.then_some('`'));
     escaped
 }
 

@@ -3,6 +3,7 @@
 mod folders;
 mod page;
 pub(crate) mod splice;
+mod write;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +15,7 @@ use self::folders::{Folder, has_foreign_page};
 use self::page::Page;
 use crate::base::config::{FORMAT, OWN_FILE};
 use crate::base::diagnostic::{Diagnostic, Rule};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::paths;
 use crate::base::text::{counted, thousands};
 use crate::document::FileRole;
@@ -75,22 +76,16 @@ pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
     let (mut stale, mut problems) = if pages == Pages::Skip { Default::default() } else { stale_pages(view) };
     let (mut written, mut notes) = (Vec::new(), Vec::new());
     if pages == Pages::Write {
-        let is_new_guarded = |page: &StalePage| page.current.is_none() && page.path.ends_with(GUARDED_PAGE);
+        let is_new_guarded = |page: &StalePage| {
+            let is_new = page.current.is_none() && page.path.ends_with(GUARDED_PAGE);
+            is_new && !has_namesake_of_page(view, paths::parent(&page.path))
+        };
         notes.extend(stale.iter().any(is_new_guarded).then(|| {
             format!("Pages in entity folders are named {GUARDED_PAGE}: processkit's release-audit and skill-gate reject an {PAGE} there.")
         }));
-        let outcomes: Vec<_> = stale.par_drain(..).map(|page| (write_page(view, &page), page.path)).collect();
-        for (outcome, path) in outcomes {
-            match outcome {
-                Ok(()) => written.push(path),
-                Err(error) => problems.push(Diagnostic::new(
-                    &path,
-                    1,
-                    Rule::UnwritableIndex,
-                    format!("not written: {error}"),
-                )),
-            }
-        }
+        let (done, failures) = write::write_pages(view.root(), std::mem::take(&mut stale));
+        written = done;
+        problems.extend(failures);
     }
     if pages != Pages::Skip && view.roots().is_empty() {
         notes.push(format!(
@@ -120,7 +115,8 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
     let guarded = guarded_folders(view);
     let page_of = |folder: &str| {
         let is_guarded = !has_foreign_page(folder) && guarded.iter().any(|top| paths::is_within(folder, top));
-        paths::join(folder, if is_guarded { GUARDED_PAGE } else { PAGE })
+        let needs_other_name = is_guarded || has_namesake_of_page(view, folder);
+        paths::join(folder, if needs_other_name { GUARDED_PAGE } else { PAGE })
     };
     let block_of = |path: &str, folder: &Folder| {
         let target = |child: &str| {
@@ -177,12 +173,10 @@ fn compare(view: View, path: &str, block: Option<&str>) -> Result<Option<StalePa
     Ok(is_stale.then(|| StalePage { path: path.into(), current, wanted }))
 }
 
-fn write_page(view: View, page: &StalePage) -> Result<()> {
-    match &page.wanted {
-        Some(text) => view.root().write(&page.path, text.as_bytes()),
-        None => std::fs::remove_file(view.root().resolve(&page.path)?)
-            .map_err(|cause| Error::io(&page.path, cause)),
-    }
+/// Whether `folder` has an `index.md`, beside which most disks cannot hold an `INDEX.md`.
+fn has_namesake_of_page(view: View, folder: &str) -> bool {
+    let holds = |name: &str| view.is_indexed(&paths::join(folder, name));
+    (holds("index.md") || holds("Index.md")) && !holds(PAGE)
 }
 
 fn guarded_folders(view: View) -> Vec<String> {

@@ -1,0 +1,28 @@
+//! Writes the stale pages. One that cannot be written, or was saved meanwhile, holds up no other.
+
+use super::StalePage;
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::Error;
+use crate::base::root::Root;
+use crate::edit::Plan;
+
+/// Returns the pages that were written or removed, and what is wrong with the others.
+pub fn write_pages(root: &Root, stale: Vec<StalePage>) -> (Vec<String>, Vec<Diagnostic>) {
+    let mut plan = Plan::new(root);
+    let mut failures: Vec<(String, Error)> = Vec::new();
+    for StalePage { path, current, wanted } in &stale {
+        let [current, wanted] = [current, wanted].map(|text| text.as_deref().map(str::as_bytes));
+        if let Err(error) = plan.replace(path, current, wanted) {
+            failures.push((path.clone(), error));
+        }
+    }
+    failures.extend(plan.commit_each());
+    failures.sort_by(|one, other| one.0.cmp(&other.0));
+
+    let has_failed = |path: &String| failures.binary_search_by(|(failed, _)| failed.cmp(path)).is_ok();
+    let written = stale.into_iter().map(|page| page.path).filter(|path| !has_failed(path)).collect();
+    let describe = |(path, error): &(String, Error)| {
+        Diagnostic::new(path, 1, Rule::UnwritableIndex, format!("not written: {error}"))
+    };
+    (written, failures.iter().map(describe).collect())
+}
