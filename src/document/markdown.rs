@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::links::{Reader, WrittenLink};
 
 /// What one pass over a Markdown body finds. Offsets are into that body.
 #[derive(Default)]
 pub struct Structure {
     pub blocks: Vec<Block>,
-    pub links: Vec<RawLink>,
+    pub links: Vec<WrittenLink>,
 }
 
 /// A place where text can be cut: a top-level block, or an item of a top-level list.
@@ -25,20 +27,21 @@ pub enum Shape {
     Other,
 }
 
-pub struct RawLink {
-    pub offset: usize,
-    pub destination: String,
-    pub is_wiki: bool,
-}
+pub const OPTIONS: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES).union(Options::ENABLE_WIKILINKS);
 
 pub fn parser(text: &str) -> Parser<'_> {
-    Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_WIKILINKS)
+    Parser::new_ext(text, OPTIONS)
 }
 
 pub fn structure(body: &str) -> Structure {
     let mut found = Structure::default();
     let mut depth = 0;
-    for (event, range) in parser(body).into_offset_iter() {
+    let parser = parser(body);
+    let mut links = Reader::new(body, false);
+    links.see_definitions(parser.reference_definitions());
+    for (event, range) in parser.into_offset_iter() {
+        links.see(&event, range.clone());
         let shape = match (&event, depth) {
             (Event::Start(Tag::Heading { level, .. }), 0) => Some(Shape::Heading(*level as u8)),
             (Event::Start(Tag::Paragraph), 0) => Some(Shape::Paragraph),
@@ -55,23 +58,12 @@ pub fn structure(body: &str) -> Structure {
             }
         }
         match event {
-            Event::Start(tag) => {
-                depth += 1;
-                if let Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } = tag
-                    && !matches!(link_type, LinkType::Email | LinkType::Autolink)
-                {
-                    let is_wiki = matches!(link_type, LinkType::WikiLink { .. });
-                    found.links.push(RawLink {
-                        offset: range.start,
-                        destination: dest_url.into_string(),
-                        is_wiki,
-                    });
-                }
-            }
+            Event::Start(_) => depth += 1,
             Event::End(_) => depth -= 1,
             _ => {}
         }
     }
+    found.links = links.finish();
     found
 }
 

@@ -8,11 +8,13 @@ pub mod diff;
 mod disk;
 mod names;
 mod plan;
+pub(crate) mod relink;
 #[cfg(test)]
 mod tests;
 
 pub use self::diff::{Action, Preview};
 pub use self::plan::Plan;
+pub use self::relink::Move;
 
 use std::path::Path;
 

@@ -1,0 +1,113 @@
+//! Which file a path in a link means. Code hosts, agent hosts and docs sites each read it their own
+//! way, and [`readings`] is the one list of those ways.
+
+use super::Syntax;
+use crate::base::paths;
+
+/// One way to read a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// The file or folder that it then means. Unlike a project path it may start with `..`, as a
+    /// link to `../../issues/7` on a code host does.
+    pub target: String,
+    /// Where the path starts.
+    pub base: Base,
+    /// How the path ends.
+    pub ending: Ending,
+}
+
+/// The folder from which a path starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// That of the linking file.
+    OwnFolder,
+    /// The same for every file: the project's root, or a site's.
+    Fixed(String),
+}
+
+/// A link that ends in `written` means a file that ends in `real`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ending {
+    /// The end of the link.
+    pub written: &'static str,
+    /// The end of the file's name.
+    pub real: &'static str,
+}
+
+/// The link spells out the whole name.
+pub const LITERAL: Ending = Ending { written: "", real: "" };
+/// Site generators let a link leave out the extension, or give that of the built page.
+const SITE_ENDINGS: [Ending; 5] = [
+    LITERAL,
+    Ending { written: "", real: ".md" },
+    Ending { written: "", real: ".mdx" },
+    Ending { written: "", real: ".rst" },
+    Ending { written: ".html", real: ".md" },
+];
+
+/// The ways to read the decoded `path` of a link in the file `from`, likeliest first. The link
+/// means the first target that exists, and if none does, the very first.
+pub fn readings(from: &str, path: &str, syntax: Syntax) -> Vec<Reading> {
+    let is_link = syntax.is_url() || syntax == Syntax::Literal;
+    let endings = if is_link { &SITE_ENDINGS[..] } else { &[LITERAL] };
+    let mut readings = Vec::new();
+    for base in bases(from, path, syntax) {
+        let joined = follow(base.folder(from), path);
+        for &ending in endings {
+            if let Some(stem) = joined.strip_suffix(ending.written) {
+                readings.push(Reading { target: [stem, ending.real].concat(), base: base.clone(), ending });
+            }
+        }
+    }
+    readings
+}
+
+fn bases(from: &str, path: &str, syntax: Syntax) -> Vec<Base> {
+    let root = Base::Fixed(String::new());
+    let is_plainly_relative = path.starts_with("./") || path.starts_with("../");
+    if syntax == Syntax::Cursor {
+        return vec![root];
+    }
+    if path.starts_with('/') {
+        // A site's root is some folder above its pages.
+        let folders = paths::ancestors(paths::parent(from)).filter(|folder| !folder.is_empty());
+        return [root].into_iter().chain(folders.map(|folder| Base::Fixed(folder.into()))).collect();
+    }
+    match syntax {
+        _ if is_plainly_relative => vec![Base::OwnFolder],
+        Syntax::Mention => vec![root, Base::OwnFolder],
+        Syntax::Field if paths::parent(from).is_empty() => vec![root],
+        Syntax::Field | Syntax::Import => vec![Base::OwnFolder, root],
+        _ => vec![Base::OwnFolder],
+    }
+}
+
+impl Reading {
+    /// The target, with the ending that the link gives it.
+    pub fn as_written(&self) -> String {
+        let stem = self.target.strip_suffix(self.ending.real).unwrap_or(&self.target);
+        [stem, self.ending.written].concat()
+    }
+}
+
+impl Base {
+    /// The folder, for a link in the file `from`.
+    pub fn folder<'a>(&'a self, from: &'a str) -> &'a str {
+        match self {
+            Self::OwnFolder => paths::parent(from),
+            Self::Fixed(folder) => folder,
+        }
+    }
+}
+
+fn follow(folder: &str, path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
