@@ -2,7 +2,10 @@
 //!
 //! No other layer names a command, a flag or a tool.
 
+mod check;
+mod groom;
 mod next_step;
+mod pages;
 
 use std::fmt;
 

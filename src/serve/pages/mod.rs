@@ -6,23 +6,19 @@ pub(crate) mod splice;
 mod write;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use self::folders::{Folder, has_foreign_page};
 use self::page::Page;
-use crate::base::config::{FORMAT, OWN_FILE};
+use crate::base::config::FORMAT;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::paths;
-use crate::base::text::{counted, thousands};
 use crate::document::FileRole;
 use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::index::{Changes, View};
-
-const LISTED_PAGES: usize = 8;
 
 /// What [`run`] does about the pages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,10 +60,20 @@ pub struct IndexReport {
     /// What is wrong with files or pages.
     pub problems: Vec<Diagnostic>,
     /// Things worth knowing.
-    pub notes: Vec<String>,
+    pub notes: Vec<IndexNote>,
     /// What [`Project::embed`](crate::index::Project::embed) did, where the caller has run it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub semantic: Option<crate::find::semantic::Coverage>,
+}
+
+/// Something worth knowing about a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IndexNote {
+    /// Some new pages have another name than usual, to keep clear of processkit's tools.
+    GuardedPages,
+    /// No folder gets pages.
+    NoTree,
 }
 
 /// Reports on the index, and writes or checks the pages.
@@ -80,18 +86,13 @@ pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
             let is_new = page.current.is_none() && page.path.ends_with(GUARDED_PAGE);
             is_new && !has_namesake_of_page(view, paths::parent(&page.path))
         };
-        notes.extend(stale.iter().any(is_new_guarded).then(|| {
-            format!("Pages in entity folders are named {GUARDED_PAGE}: processkit's release-audit and skill-gate reject an {PAGE} there.")
-        }));
+        notes.extend(stale.iter().any(is_new_guarded).then_some(IndexNote::GuardedPages));
         let (done, failures) = write::write_pages(view.root(), std::mem::take(&mut stale));
         written = done;
         problems.extend(failures);
     }
     if pages != Pages::Skip && view.roots().is_empty() {
-        notes.push(format!(
-            "No context/ folder holds documents, so all Markdown is indexed and no {PAGE} is written.\n\
-             To name the folders that get pages, put this in {OWN_FILE}:\n  [context.index]\n  roots = [\"docs\"]"
-        ));
+        notes.push(IndexNote::NoTree);
     }
     problems.extend(view.problems());
     problems.sort();
@@ -192,40 +193,5 @@ impl IndexReport {
     /// Whether every page is known to be up to date.
     pub fn pages_are_current(&self) -> bool {
         self.stale.is_empty() && self.problems.iter().all(|problem| problem.rule != Rule::UnwritableIndex)
-    }
-}
-
-impl fmt::Display for IndexReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for StalePage { path, current, wanted } in &self.stale {
-            let diff = similar::TextDiff::from_lines(
-                current.as_deref().unwrap_or_default(),
-                wanted.as_deref().unwrap_or_default(),
-            );
-            write!(
-                f,
-                "{}",
-                diff.unified_diff().context_radius(1).header(path, &format!("{path} (up to date)"))
-            )?;
-        }
-        let Changes { added, updated, removed, .. } = self.changes;
-        let [added, updated, removed] = [added, updated, removed].map(thousands);
-        writeln!(
-            f,
-            "{}: {added} added, {updated} updated, {removed} removed.",
-            counted(self.documents, "document")
-        )?;
-        if !self.written.is_empty() {
-            writeln!(f, "Updated {}:", counted(self.written.len(), "page"))?;
-            self.written.iter().take(LISTED_PAGES).try_for_each(|path| writeln!(f, "  {path}"))?;
-        }
-        if self.written.len() > LISTED_PAGES {
-            writeln!(f, "  and {} more (--json lists all)", self.written.len() - LISTED_PAGES)?;
-        }
-        if !self.stale.is_empty() {
-            writeln!(f, "Stale: {}. Run `ctxdex index`.", counted(self.stale.len(), "page"))?;
-        }
-        self.semantic.iter().try_for_each(|coverage| write!(f, "{coverage}"))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
     }
 }

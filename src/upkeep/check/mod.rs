@@ -4,7 +4,6 @@
 mod files;
 mod links;
 mod loading;
-mod report;
 mod rules;
 mod skills;
 mod tree;
@@ -39,7 +38,7 @@ pub struct CheckReport {
     /// All of them: errors first, then by rule and place.
     pub findings: Vec<Finding>,
     #[serde(skip)]
-    limit: usize,
+    pub(crate) limit: usize,
 }
 
 /// Something to put right.

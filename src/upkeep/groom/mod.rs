@@ -6,7 +6,6 @@ mod duplicates;
 mod history;
 mod loaded;
 mod needed;
-mod report;
 mod rules;
 mod survey;
 mod unlinked;
@@ -25,7 +24,6 @@ use self::survey::{Match, Survey, name_of};
 use crate::base::config::FORMAT;
 use crate::base::date::day_of;
 use crate::base::error::Result;
-use crate::base::text::counted;
 use crate::base::tokens::Tokenizer;
 use crate::document::FileRole;
 use crate::index::{Entry, View};
@@ -65,11 +63,26 @@ pub struct GroomReport {
     /// The rules that apply to this tree, but cannot be decided.
     pub undecided: Vec<Undecided>,
     /// Things worth knowing.
-    pub notes: Vec<String>,
+    pub notes: Vec<GroomNote>,
     #[serde(skip)]
-    request: GroomRequest,
+    pub(crate) limit: usize,
     #[serde(skip)]
-    tokenizer: Tokenizer,
+    pub(crate) tokenizer: Tokenizer,
+}
+
+/// Something worth knowing about a report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum GroomNote {
+    /// A rule needed the age of some documents, and neither they nor git gave it.
+    Undated {
+        /// How many there are.
+        documents: usize,
+        /// Whether git has a history of the project at all.
+        has_history: bool,
+    },
+    /// The archive's ledger shows an unfinished run, or cannot be read.
+    Archive(String),
 }
 
 /// One proposal.
@@ -131,8 +144,11 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
         held,
         way_back: way_back::configured_way_back(view)?,
         undecided: RULESET.undecided.iter().filter(has_kind).cloned().collect(),
-        notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(view)).collect(),
-        request: request.clone(),
+        notes: undated_note(&survey)
+            .into_iter()
+            .chain(archive::unfinished_note(view).map(GroomNote::Archive))
+            .collect(),
+        limit: request.limit,
         tokenizer: view.tokenizer(),
     })
 }
@@ -224,9 +240,7 @@ fn largest_gain_first(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     candidates
 }
 
-fn undated_note(survey: &Survey) -> Option<String> {
-    let undated = survey.undated.borrow().len();
-    let git = if survey.lacks_history() { "git has no history here" } else { "no commit" };
-    (undated > 0)
-        .then(|| format!("Age unknown for {}: no date in the file, and {git}.", counted(undated, "document")))
+fn undated_note(survey: &Survey) -> Option<GroomNote> {
+    let documents = survey.undated.borrow().len();
+    (documents > 0).then(|| GroomNote::Undated { documents, has_history: !survey.lacks_history() })
 }

@@ -1,0 +1,69 @@
+//! What `index` did, or found out of date.
+
+use std::fmt;
+
+use super::{Render, Surface, display_as_cli, serialize_as_sentence};
+use crate::base::config::OWN_FILE;
+use crate::base::text::{counted, thousands};
+use crate::document::generated::{GUARDED_PAGE, PAGE};
+use crate::index::Changes;
+use crate::serve::pages::{IndexNote, IndexReport, StalePage};
+
+const LISTED_PAGES: usize = 8;
+
+display_as_cli!(IndexReport);
+serialize_as_sentence!(IndexNote);
+
+impl Render for IndexReport {
+    fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
+        self.stale.iter().try_for_each(|page| write_difference(f, page))?;
+        let Changes { added, updated, removed, .. } = self.changes;
+        let [added, updated, removed] = [added, updated, removed].map(thousands);
+        let documents = counted(self.documents, "document");
+        writeln!(f, "{documents}: {added} added, {updated} updated, {removed} removed.")?;
+        write_written_pages(f, &self.written)?;
+        if !self.stale.is_empty() {
+            writeln!(f, "Stale: {}. Run `ctxdex index`.", counted(self.stale.len(), "page"))?;
+        }
+        if let Some(coverage) = &self.semantic {
+            write!(f, "{coverage}")?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "{}", note.on(surface)))
+    }
+}
+
+impl Render for IndexNote {
+    fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
+        match self {
+            Self::GuardedPages => write!(
+                f,
+                "Pages in entity folders are named {GUARDED_PAGE}: processkit's release-audit and \
+                 skill-gate reject an {PAGE} there."
+            ),
+            Self::NoTree => write!(
+                f,
+                "No context/ folder holds documents, so all Markdown is indexed and no {PAGE} is written.\n\
+                 To name the folders that get pages, put this in {OWN_FILE}:\n  [context.index]\n  roots = [\"docs\"]"
+            ),
+        }
+    }
+}
+
+fn write_difference(f: &mut fmt::Formatter<'_>, page: &StalePage) -> fmt::Result {
+    let [current, wanted] = [&page.current, &page.wanted].map(|text| text.as_deref().unwrap_or_default());
+    let diff = similar::TextDiff::from_lines(current, wanted);
+    let wanted_name = format!("{} (up to date)", page.path);
+    write!(f, "{}", diff.unified_diff().context_radius(1).header(&page.path, &wanted_name))
+}
+
+fn write_written_pages(f: &mut fmt::Formatter<'_>, written: &[String]) -> fmt::Result {
+    if written.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "Updated {}:", counted(written.len(), "page"))?;
+    written.iter().take(LISTED_PAGES).try_for_each(|path| writeln!(f, "  {path}"))?;
+    if written.len() > LISTED_PAGES {
+        writeln!(f, "  and {} more (--json lists all)", written.len() - LISTED_PAGES)?;
+    }
+    Ok(())
+}
