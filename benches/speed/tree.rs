@@ -6,6 +6,7 @@ use std::{fmt, fs};
 
 use ctxdex::Project;
 use ctxdex::document::FileRole;
+use ctxdex::find::names;
 
 use crate::support::Sandbox;
 use crate::timing;
@@ -36,12 +37,13 @@ impl Tree {
     pub fn new(name: &str, sandbox: Sandbox) -> Self {
         let snapshot = Project::open(sandbox.root()).and_then(|it| it.snapshot()).expect("the project opens");
         let mut entries: Vec<_> =
-            snapshot.entries().filter(|it| it.role() != FileRole::Page && !it.is_archived()).collect();
+            snapshot.view().entries().filter(|it| it.role() != FileRole::Page && !it.is_archived()).collect();
         entries.sort_by_key(|entry| entry.path());
         let sample = |entry: &ctxdex::index::Entry| {
             let words: Vec<&str> =
                 entry.title().split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3).collect();
-            let name = entry.id().filter(|id| snapshot.resolve(id, false).is_ok()).unwrap_or(entry.path());
+            let name =
+                entry.id().filter(|id| names::resolve(snapshot.view(), id).is_ok()).unwrap_or(entry.path());
             (name.to_owned(), words[words.len().saturating_sub(2)..].join(" "))
         };
         let samples: Vec<_> = entries
