@@ -59,8 +59,8 @@ impl Error {
     }
 
     /// Keeps the error that led to this one, as its [`source`](std::error::Error::source).
-    pub fn with_cause(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
-        self.cause = Some(Arc::new(cause));
+    pub fn with_cause(mut self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        self.cause = Some(cause.into().into());
         self
     }
 

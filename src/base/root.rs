@@ -62,9 +62,10 @@ impl Root {
     /// The project path for one that a user typed, relative to the root or absolute.
     pub fn relative(&self, typed: &str) -> Result<ProjectPath> {
         let path = Path::new(typed);
-        let inside = match path.has_root() {
-            true => self.strip(path).or_else(|| self.strip(&path.canonicalize().ok()?)),
-            false => Some(typed.into()),
+        let inside = if path.has_root() {
+            self.strip(path).or_else(|| self.strip(&path.canonicalize().ok()?))
+        } else {
+            Some(typed.into())
         };
         inside.and_then(|path| paths::follow("", &path)).map(ProjectPath).ok_or_else(|| outside(typed))
     }
@@ -78,12 +79,12 @@ impl Root {
     /// Where `path` really is, with links followed. It need not exist yet.
     pub fn resolve(&self, path: &str) -> Result<PathBuf> {
         let joined = self.0.join(&*self.relative(path)?);
-        let existing = joined.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&self.0);
+        let existing = joined.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(&self.0);
         let mut real = existing.canonicalize().map_err(|cause| Error::io(path, cause))?;
         real.extend(joined.strip_prefix(existing).into_iter().flatten());
         match self.strip(&real) {
             // Git's own files hold credentials and hooks, and are no part of the checkout.
-            Some(inside) if !inside.split('/').any(|it| it.eq_ignore_ascii_case(".git")) => Ok(real),
+            Some(inside) if !inside.split('/').any(|name| name.eq_ignore_ascii_case(".git")) => Ok(real),
             _ => Err(outside(path)),
         }
     }
@@ -102,7 +103,7 @@ impl Root {
     pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
         let real = self.resolve(path)?;
         // Opening a pipe would wait for ever.
-        if fs::metadata(&real).is_ok_and(|it| !it.is_file()) {
+        if fs::metadata(&real).is_ok_and(|metadata| !metadata.is_file()) {
             return Err(Error::invalid(format!("{path} is not a file")));
         }
         read_bounded(&real).map_err(|cause| Error::io(path, cause))
@@ -131,7 +132,7 @@ impl Root {
         // A draft that a killed process leaves in the cache troubles nobody.
         let cache = self.0.join(CACHE_FOLDER);
         let via_cache = || replace_with(draft_beside(&cache.join("page"))?, &real, bytes);
-        if cache.symlink_metadata().is_ok_and(|it| it.is_dir()) && via_cache().is_ok() {
+        if cache.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) && via_cache().is_ok() {
             return Ok(());
         }
         replace_file(&real, bytes).map_err(|cause| Error::io(path, cause))
@@ -169,7 +170,7 @@ pub(crate) fn glob_below(
             let is_skipped = entry.file_name() == ".git" || entry.file_name() == "node_modules";
             !is_skipped && (entry.depth() == 0 || !entry.path_is_symlink() || follows(entry.path()))
         })
-        .filter_map(|entry| relative(entry.ok().filter(|it| it.file_type().is_file())?.path()))
+        .filter_map(|entry| relative(entry.ok().filter(|found| found.file_type().is_file())?.path()))
         .filter(|path| matcher.is_match(path))
         .collect())
 }
@@ -211,5 +212,5 @@ fn replace_with(mut draft: tempfile::NamedTempFile, path: &Path, bytes: &[u8]) -
 pub(crate) fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |it| File::create_new(it))
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |draft| File::create_new(draft))
 }

@@ -97,9 +97,10 @@ pub fn key(text: &str) -> String {
 
 /// `text` with each accent joined to its letter, as it nearly always is already.
 fn composed(text: &str) -> Cow<'_, str> {
-    match text.is_ascii() || is_nfc_quick(text.chars().filter(|c| !c.is_ascii())) == IsNormalized::Yes {
-        true => text.into(),
-        false => text.nfc().collect::<String>().into(),
+    if text.is_ascii() || is_nfc_quick(text.chars().filter(|c| !c.is_ascii())) == IsNormalized::Yes {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
     }
 }
 
@@ -128,8 +129,13 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The candidate that `typed` most likely misspells.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().map(|it| (strsim::jaro_winkler(&key(typed), &key(it)), it));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
+    let scored = candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&key(typed), &key(candidate)), candidate));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
 }
 
 /// What to tell someone who `typed` none of the `known` names.

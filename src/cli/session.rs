@@ -58,8 +58,8 @@ impl Session {
 
     /// The project's folder in which the command was given. With `-C`, the root.
     pub fn folder(&self, root: &Root) -> String {
-        let current = std::env::current_dir().and_then(|it| it.canonicalize()).ok();
-        current.filter(|_| self.root.is_none()).and_then(|it| root.strip(&it)).unwrap_or_default()
+        let current = std::env::current_dir().and_then(|folder| folder.canonicalize()).ok();
+        current.filter(|_| self.root.is_none()).and_then(|folder| root.strip(&folder)).unwrap_or_default()
     }
 
     /// A fresh snapshot, after warning of what is missing from it.

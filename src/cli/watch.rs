@@ -32,7 +32,8 @@ impl Args {
         update(&project, &project.next_snapshot()?, session, &mut told)?;
         while project.root().path().exists() && !session.is_closed() {
             // A config that is being edited can be wrong for a while.
-            let updated = project.next_snapshot().and_then(|it| update(&project, &it, session, &mut told));
+            let updated =
+                project.next_snapshot().and_then(|snapshot| update(&project, &snapshot, session, &mut told));
             updated.unwrap_or_else(|error| report(&error));
         }
         Ok(Outcome::Fine)

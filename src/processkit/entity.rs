@@ -36,7 +36,9 @@ impl<'a> Index<'a> {
         let mut found = self.identified_by(id)?;
         if found.is_empty() {
             let fits = |entry: &Entry| entry.id().is_some_and(|whole| is_run_of(id, whole));
-            found.extend(self.view.entries().filter(|it| self.serves(*it) && is_entity(*it)).filter(fits));
+            found.extend(
+                self.view.entries().filter(|entry| self.serves(*entry) && is_entity(*entry)).filter(fits),
+            );
         }
         if found.is_empty() || id.starts_with(SKILL_PREFIX) {
             found.extend(self.skills_named(id)?);
@@ -70,7 +72,7 @@ impl<'a> Index<'a> {
         let by_name = named.into_iter().filter(|(naming, ..)| *naming <= Naming::SkillName);
         Ok(by_name
             .map(|(.., entry)| entry)
-            .filter(|it| it.role() == FileRole::Skill && self.serves(*it))
+            .filter(|entry| entry.role() == FileRole::Skill && self.serves(*entry))
             .collect())
     }
 
@@ -111,7 +113,7 @@ fn choose<'a>(typed: &str, mut found: Vec<Entry<'a>>) -> Result<Option<Entry<'a>
         return Ok(found.pop());
     }
     let mut ids: Vec<String> =
-        found.iter().take(LISTED_CANDIDATES).map(|it| format!("'{}'", id(it))).collect();
+        found.iter().take(LISTED_CANDIDATES).map(|entry| format!("'{}'", id(entry))).collect();
     if found.len() > LISTED_CANDIDATES {
         ids.push(format!("and {} more", found.len() - LISTED_CANDIDATES));
     }

@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
 
     fn side_by_side(&mut self, columns: &[Column]) -> Option<Expression> {
         let mut terms = vec![self.term(columns)?];
-        while let Some(term) = self.attempt(|it| it.term(columns)) {
+        while let Some(term) = self.attempt(|parser| parser.term(columns)) {
             terms.push(term);
         }
         // Beside others, a term of punctuation alone counts for nothing.
@@ -207,7 +207,7 @@ impl<'a> Parser<'a> {
     }
 
     fn keyword(&mut self, keyword: &str) -> bool {
-        self.attempt(|it| it.bareword().filter(|word| *word == keyword)).is_some()
+        self.attempt(|parser| parser.bareword().filter(|word| *word == keyword)).is_some()
     }
 
     fn sign(&mut self, sign: char) -> bool {

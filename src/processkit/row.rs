@@ -54,9 +54,10 @@ pub struct Row {
 impl<T> Rows<T> {
     pub(super) fn new(rows: Vec<T>, total: usize, limit: Limit, mut notes: Vec<String>) -> Self {
         if rows.len() < total {
-            let remedy = match rows.len() < limit.most {
-                true => format!("limit goes up to {}", limit.most),
-                false => "narrow the query for the rest".into(),
+            let remedy = if rows.len() < limit.most {
+                format!("limit goes up to {}", limit.most)
+            } else {
+                "narrow the query for the rest".into()
             };
             notes.push(format!("{} of {total}; {remedy}.", rows.len()));
         }

@@ -21,7 +21,7 @@ pub struct Overlay<'a> {
 impl Overlay<'_> {
     pub fn apply(&self, settings: &mut Settings) -> Result<()> {
         let written = DeTable::parse(self.text)
-            .map_err(|cause| self.error(cause.span().map_or(0, |it| it.start), cause.message()))?;
+            .map_err(|cause| self.error(cause.span().map_or(0, |span| span.start), cause.message()))?;
         self.merge(written.get_ref(), &DEFAULTS, &[], settings)
     }
 

@@ -12,6 +12,7 @@ use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 use serde::Deserialize;
 
+use super::unusable::Unusable;
 use super::weights::{Weights, floats};
 
 /// The part of a model's `config.json` that gives its shape.
@@ -41,7 +42,7 @@ pub struct Bert {
 }
 
 impl Bert {
-    pub fn load(shape: Shape, file: Mmap) -> Result<Self, String> {
+    pub fn load(shape: Shape, file: Mmap) -> Result<Self, Unusable> {
         shape.check()?;
         let weights = Weights::parse(&file)?;
         let table = |name: &str, rows| {
@@ -62,7 +63,7 @@ impl Bert {
     }
 
     /// One row of `hidden_size` numbers for each token.
-    pub fn encode(&self, tokens: &[u32]) -> Result<Vec<f32>, String> {
+    pub fn encode(&self, tokens: &[u32]) -> Result<Vec<f32>, Unusable> {
         let mut states = Vec::with_capacity(tokens.len() * self.shape.hidden_size);
         for (position, &token) in tokens.iter().enumerate() {
             let rows = self
@@ -78,23 +79,25 @@ impl Bert {
         Ok(states)
     }
 
-    fn row(&self, table: &Range<usize>, row: usize) -> Result<impl Iterator<Item = f32>, String> {
+    fn row(&self, table: &Range<usize>, row: usize) -> Result<impl Iterator<Item = f32>, Unusable> {
         let mut rows = self.file[table.clone()].chunks_exact(self.shape.hidden_size * size_of::<f32>());
-        rows.nth(row).map(floats).ok_or_else(|| "its tokenizer does not match its weights".into())
+        rows.nth(row).map(floats).ok_or(Unusable::Vocabulary)
     }
 }
 
 impl Shape {
-    fn check(&self) -> Result<(), String> {
+    fn check(&self) -> Result<(), Unusable> {
         if self.model_type != "bert" || self.hidden_act != "gelu" {
-            let (kind, activation) = (&self.model_type, &self.hidden_act);
-            return Err(format!("it is a {kind} model with {activation}, not bert with gelu"));
+            return Err(Unusable::Architecture {
+                kind: self.model_type.clone(),
+                activation: self.hidden_act.clone(),
+            });
         }
         if self.hidden_size == 0
             || self.intermediate_size == 0
             || !self.hidden_size.is_multiple_of(self.num_attention_heads)
         {
-            return Err("its sizes do not fit together".into());
+            return Err(Unusable::Sizes);
         }
         Ok(())
     }
@@ -112,7 +115,7 @@ struct Layer {
 }
 
 impl Layer {
-    fn load(weights: &Weights, number: usize, shape: &Shape) -> Result<Self, String> {
+    fn load(weights: &Weights, number: usize, shape: &Shape) -> Result<Self, Unusable> {
         let (hidden, wide) = (shape.hidden_size, shape.intermediate_size);
         let named = |part: &str| format!("encoder.layer.{number}.{part}");
         let linear = |part, size| Linear::load(weights, &named(part), size);
@@ -175,7 +178,7 @@ struct Linear {
 }
 
 impl Linear {
-    fn load(weights: &Weights, name: &str, size: [usize; 2]) -> Result<Self, String> {
+    fn load(weights: &Weights, name: &str, size: [usize; 2]) -> Result<Self, Unusable> {
         let [outputs, inputs] = size;
         let weight = weights.read(&format!("{name}.weight"), &size)?;
         Ok(Self {
@@ -214,7 +217,7 @@ struct LayerNorm {
 }
 
 impl LayerNorm {
-    fn load(weights: &Weights, owner: &str, shape: &Shape) -> Result<Self, String> {
+    fn load(weights: &Weights, owner: &str, shape: &Shape) -> Result<Self, Unusable> {
         let read = |part| weights.read(&format!("{owner}.LayerNorm.{part}"), &[shape.hidden_size]);
         Ok(Self { scale: read("weight")?, bias: read("bias")?, epsilon: shape.layer_norm_eps })
     }

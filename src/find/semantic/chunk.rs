@@ -44,7 +44,7 @@ pub fn chunks(document: &Document) -> Vec<Chunk> {
     let description = document.summary.as_deref().filter(|_| document.is_described);
     let fields = FieldProse::of(document, description);
 
-    let mut chunks = Vec::from_iter(description.map(|it| chunk(opening(it, MAX_PIECES), 0..body_start)));
+    let mut chunks = Vec::from_iter(description.map(|text| chunk(opening(text, MAX_PIECES), 0..body_start)));
     chunks.extend(
         passages(&fields.text)
             .into_iter()
@@ -73,7 +73,7 @@ impl FieldProse {
     fn of(document: &Document, description: Option<&str>) -> Self {
         let frontmatter = &document.outline.text[..document.body_start];
         let line_starts: Vec<usize> = text::lines_with_offsets(frontmatter).map(|(start, _)| start).collect();
-        let embedded_whole = description.filter(|it| opening(it, MAX_PIECES).len() == it.len());
+        let embedded_whole = description.filter(|text| opening(text, MAX_PIECES).len() == text.len());
         let mut prose = Self::default();
         document.fields.each_scalar(&mut |_, value, line| {
             let value = text::one_line(value, value.len());

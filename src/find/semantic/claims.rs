@@ -37,7 +37,11 @@ pub fn all(vectors: &Vectors) -> Result<HashSet<Key>> {
         let mut parts = claim.splitn(2, |byte| *byte == 0);
         let (project, keys) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         let is_gone = str::from_utf8(project).is_ok_and(|project| !Path::new(project).exists());
-        let age = file.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = file
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if is_gone && age > Some(GRACE) {
             fs::remove_file(file.path()).map_err(failure(&folder))?;
         } else {

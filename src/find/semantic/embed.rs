@@ -37,10 +37,8 @@ pub fn embed(project: &Project, view: View, request: &EmbedRequest) -> Result<Op
     model::register(view.root(), request.model.as_deref())?;
 
     vectors.strike_from(&mut pending)?;
-    let added = match pending.is_empty() {
-        true => 0,
-        false => fill(project, view, &table, &embedder, &vectors, &mut pending)?,
-    };
+    let added =
+        if pending.is_empty() { 0 } else { fill(project, view, &table, &embedder, &vectors, &mut pending)? };
     Ok(Some(Coverage { added, ..coverage_by(&embedder, chunks, &pending) }))
 }
 

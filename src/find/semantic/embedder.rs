@@ -1,22 +1,21 @@
 //! Turns a text into a vector: tokenizer, encoder, pooling.
 
-use std::fmt::Display;
 use std::fs::{self, File};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use memmap2::Mmap;
-use serde::Deserialize;
+
 use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::bert::Bert;
 use super::model::ModelFiles;
+use super::pooling::Pooling;
+use super::unusable::Unusable;
 use super::vectors::Vector;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::root;
 use crate::index::scan::stamp::stamp;
-
-type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 pub struct Embedder {
     pub name: String,
@@ -25,13 +24,6 @@ pub struct Embedder {
     tokenizer: Tokenizer,
     bert: Bert,
     pooling: Pooling,
-}
-
-#[derive(Default, Deserialize)]
-struct Pooling {
-    /// Whether the first token stands for the text. Otherwise the mean of all of them does.
-    #[serde(default)]
-    pooling_mode_cls_token: bool,
 }
 
 impl Embedder {
@@ -45,30 +37,31 @@ impl Embedder {
         if let Some((_, embedder)) = last().as_ref().filter(|(loaded, _)| *loaded == stamps) {
             return Ok(embedder.clone());
         }
-        let embedder = Arc::new(Self::load(files).map_err(|cause| unusable(files.folder.display(), cause))?);
+        let embedder = Arc::new(Self::load(files).map_err(|cause| cause.of_model(files.folder.display()))?);
         *last() = Some((stamps, embedder.clone()));
         Ok(embedder)
     }
 
-    fn load(files: &ModelFiles) -> Result<Self, Fault> {
+    fn load(files: &ModelFiles) -> Result<Self, Unusable> {
         let (config, tokenizer) = (root::read_bounded(&files.config)?, root::read_bounded(&files.tokenizer)?);
         let pooling = files.pooling.as_deref().map(root::read_bounded).transpose()?;
         let settings =
             [&config, &tokenizer].into_iter().chain(&pooling).fold(0, |seed, bytes| seed ^ xxh3_64(bytes));
-        // SAFETY: the map is only read as plain bytes, and ctxdex never changes a model in place.
+        // SAFETY: the map is only read as plain bytes, and ctxdex never changes a model in place. If
+        // another program truncates the file, the process can die of SIGBUS.
         let weights = unsafe { Mmap::map(&File::open(&files.weights)?) }?;
         let load_weights = || {
             let fingerprint = xxh3_128_with_seed(&weights, settings);
-            Result::<_, Fault>::Ok((fingerprint, Bert::load(serde_json::from_slice(&config)?, weights)?))
+            Result::<_, Unusable>::Ok((fingerprint, Bert::load(serde_json::from_slice(&config)?, weights)?))
         };
         let (tokenizer, encoder) = rayon::join(|| tokenizers::from_bytes(&tokenizer), load_weights);
         let (fingerprint, bert) = encoder?;
         Ok(Self {
             name: files.folder.file_name().unwrap_or(files.folder.as_os_str()).display().to_string(),
             fingerprint,
-            tokenizer: tokenizer?,
+            tokenizer: tokenizer.map_err(|cause| Unusable::File(cause.into()))?,
             bert,
-            pooling: pooling.as_deref().map(serde_json::from_slice).transpose()?.unwrap_or_default(),
+            pooling: pooling.as_deref().map(Pooling::parse).transpose()?.unwrap_or_default(),
         })
     }
 
@@ -78,13 +71,8 @@ impl Embedder {
 
     pub fn embed(&self, text: &str) -> Result<Vector> {
         let states =
-            self.bert.encode(&self.tokens(text, true)?).map_err(|cause| unusable(&self.name, cause))?;
-        let pooled = if self.pooling.pooling_mode_cls_token { 1 } else { usize::MAX };
-        let mut sum = vec![0.0; self.dimensions()];
-        for state in states.chunks_exact(self.dimensions()).take(pooled) {
-            sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
-        }
-        Ok(Vector::along(&sum))
+            self.bert.encode(&self.tokens(text, true)?).map_err(|cause| cause.of_model(&self.name))?;
+        Ok(Vector::along(&self.pooling.apply(&states, self.dimensions())))
     }
 
     /// Whether `word` is in the model's language. It takes a real word in a few long pieces, and
@@ -106,12 +94,11 @@ impl Embedder {
         options.add_special_tokens = framed;
         options.padding = Override::Off;
         options.truncation = Override::With(truncation);
-        let encodings =
-            self.tokenizer.encode(text, &options).wait().map_err(|cause| unusable(&self.name, cause))?;
+        let encodings = self
+            .tokenizer
+            .encode(text, &options)
+            .wait()
+            .map_err(|cause| Unusable::File(cause.into()).of_model(&self.name))?;
         Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
     }
-}
-
-fn unusable(model: impl Display, cause: impl Display) -> Error {
-    Error::invalid(format!("cannot use the model {model}: {cause}"))
 }

@@ -33,7 +33,8 @@ impl ModelFiles {
     /// The model named by `flag`, the environment, an earlier flag or the config, in that order;
     /// else the standard one. `None` if that has yet to be downloaded.
     pub fn find(view: View, flag: Option<&Path>) -> Result<Option<Self>> {
-        let from_environment = env::var_os("CTXDEX_MODEL").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let from_environment =
+            env::var_os("CTXDEX_MODEL").filter(|value| !value.is_empty()).map(PathBuf::from);
         let named = flag.map(PathBuf::from).or(from_environment).or_else(|| remembered(view.root()));
         let configured = Settings::of(view.config())?.model;
         let folder = match named {
@@ -86,7 +87,7 @@ pub fn is_registered(root: &Root) -> bool {
 }
 
 fn remembered(root: &Root) -> Option<PathBuf> {
-    fs::read_to_string(registration(root).ok()?).ok().filter(|it| !it.is_empty()).map(PathBuf::from)
+    fs::read_to_string(registration(root).ok()?).ok().filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 
 fn registration(root: &Root) -> Result<PathBuf> {

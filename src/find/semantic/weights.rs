@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use safetensors::{Dtype, SafeTensors};
 
+use super::unusable::Unusable;
+
 /// The parsed table of contents of a weights file.
 pub struct Weights<'a> {
     file: &'a [u8],
@@ -11,27 +13,30 @@ pub struct Weights<'a> {
 }
 
 impl<'a> Weights<'a> {
-    pub fn parse(file: &'a [u8]) -> Result<Self, String> {
-        let tensors = SafeTensors::deserialize(file).map_err(|error| error.to_string())?;
+    pub fn parse(file: &'a [u8]) -> Result<Self, Unusable> {
+        let tensors = SafeTensors::deserialize(file)?;
         Ok(Self { file, tensors })
     }
 
     /// Where a tensor lies in the file, for tables too large to be worth copying.
-    pub fn locate(&self, name: &str, shape: &[usize]) -> Result<Range<usize>, String> {
+    pub fn locate(&self, name: &str, shape: &[usize]) -> Result<Range<usize>, Unusable> {
         let tensor = self
             .tensors
             .tensor(name)
             .or_else(|_| self.tensors.tensor(&format!("bert.{name}")))
-            .map_err(|_| format!("it has no tensor {name}"))?;
+            .map_err(|_| Unusable::MissingTensor(name.into()))?;
         if tensor.dtype() != Dtype::F32 || tensor.shape() != shape {
-            let (dtype, found) = (tensor.dtype(), tensor.shape());
-            return Err(format!("tensor {name} is {dtype} {found:?}, not F32 {shape:?}"));
+            return Err(Unusable::WrongTensor {
+                name: name.into(),
+                found: format!("{} {:?}", tensor.dtype(), tensor.shape()),
+                expected: format!("F32 {shape:?}"),
+            });
         }
         let start = tensor.data().as_ptr().addr() - self.file.as_ptr().addr();
         Ok(start..start + tensor.data().len())
     }
 
-    pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, String> {
+    pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Unusable> {
         Ok(floats(&self.file[self.locate(name, shape)?]).collect())
     }
 }
