@@ -5,7 +5,9 @@
 mod check;
 mod groom;
 mod next_step;
+mod packet;
 mod pages;
+mod run;
 
 use std::fmt;
 

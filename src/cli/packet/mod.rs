@@ -3,7 +3,9 @@
 mod build;
 mod order;
 
-use ctxdex::delegate::packet::{self, AcceptRequest, RosterRequest, RunFile};
+use ctxdex::delegate::format::RunFile;
+use ctxdex::delegate::packet;
+use ctxdex::delegate::run::{self, AcceptRequest, RosterRequest};
 use ctxdex::{Result, Snapshot};
 
 use super::session::{Outcome, Session, warn};
@@ -113,18 +115,18 @@ impl Args {
             }
             Command::Roster { agents, output, coordination_id } => {
                 let request = RosterRequest { agents, run_id: coordination_id, output: at(&output)? };
-                session.print(&packet::write_roster(snapshot.view(), &request)?)
+                session.print(&run::write_roster(snapshot.view(), &request)?)
             }
             Command::Accept { result, order, run, base } => {
                 let run = optional_file(&snapshot, run)?;
-                let verdict = packet::accept(
+                let verdict = run::accept(
                     snapshot.view(),
                     &AcceptRequest { result: at(&result)?, order: at(&order)?, run, base },
                 )?;
                 session.print(&verdict).and(Ok(Outcome::finding_if(!verdict.accepted)))
             }
             Command::Status { folder } => {
-                let status = packet::run_status(snapshot.view(), &at(&folder)?)?;
+                let status = run::run_status(snapshot.view(), &at(&folder)?)?;
                 session.print(&status).and(Ok(Outcome::finding_if(status.needs_attention())))
             }
         }

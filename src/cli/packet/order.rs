@@ -1,6 +1,7 @@
 //! `ctxdex packet order`
 
-use ctxdex::delegate::packet::{self, Carrier, Isolation, OrderReport, OrderRequest, RunFile, Workspace};
+use ctxdex::delegate::format::{Carrier, Isolation, RunFile, Workspace};
+use ctxdex::delegate::run::{self, OrderReport, OrderRequest};
 use ctxdex::{Result, Snapshot};
 
 use super::optional_file;
@@ -76,6 +77,6 @@ impl Args {
             dependencies: self.depends_on,
             forbidden_actions: self.forbid_action,
         };
-        packet::write_order(snapshot.view(), &RunFile::anywhere(snapshot.root(), &self.packet)?, &request)
+        run::write_order(snapshot.view(), &RunFile::anywhere(snapshot.root(), &self.packet)?, &request)
     }
 }

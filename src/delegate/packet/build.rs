@@ -1,20 +1,22 @@
-//! `packet build`: the references that a role needs for an objective, within a token cap.
-
-use std::fmt;
+//! Builds a packet, and the side file that holds its lines, hashes and costs.
 
 use serde::Serialize;
 
-use super::file::{Parsed, RunFile};
-use super::formats::{CreatedFrom, Packet, PacketKind, ReviewContract, SCHEMA_VERSION, id_from, short_hash};
+use super::excerpt::{Excerpt, Reader};
+use super::prompt::{self, CONSTRAINT, CRITERION};
 use super::reference::{Reference, SideFile};
 use super::roles::RoleDefaults;
-use super::rules::FileKind;
 use super::select::Selection;
-use super::show::{CONSTRAINT, CRITERION};
 use crate::base::error::{Error, Result};
-use crate::base::paths;
-use crate::base::text::{counted, thousands, unbroken};
+use crate::base::paths::{self, PathSet};
+use crate::base::root::Root;
+use crate::base::text::unbroken;
 use crate::base::tokens::Tokenizer;
+use crate::delegate::format::{
+    CreatedFrom, FileKind, Packet, PacketKind, Parsed, ReviewContract, RunFile, SCHEMA_VERSION, id_from,
+    short_hash,
+};
+use crate::edit::Plan;
 use crate::find::filter::Filter;
 use crate::index::View;
 
@@ -60,7 +62,7 @@ pub struct PacketRequest {
     pub run_id: Option<String>,
 }
 
-/// The answer to [`build_packet`].
+/// The answer of [`build_packet`].
 #[derive(Clone, Debug, Serialize)]
 pub struct PacketReport {
     /// The file, if one was written.
@@ -75,162 +77,199 @@ pub struct PacketReport {
     pub references: Vec<Reference>,
     /// The content of the `context_packet.json`.
     pub packet: serde_json::Value,
-    /// The assignment, as [`show_packet`] gives it.
+    /// The assignment, as [`show_packet`](super::show_packet) gives it.
     pub prompt: String,
     /// What was left out, and anything else worth knowing.
-    pub notes: Vec<String>,
+    pub notes: Vec<PacketNote>,
+    /// What the tokens were counted with.
     #[serde(skip)]
-    tokenizer: Tokenizer,
+    pub tokenizer: Tokenizer,
 }
 
-/// Builds a `context_packet.json`, and the side file that holds its lines, hashes and costs.
+/// Something worth knowing about how a packet was filled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum PacketNote {
+    /// How the objective was matched.
+    Matching(String),
+    /// The best documents that were left out, each with its cost.
+    NextBest(Vec<String>),
+    /// Nothing was added to what was named.
+    NoOtherMatch,
+    /// No config is about this role.
+    UnknownRole(String),
+    /// The role reviews, but was given nothing to review.
+    NoTarget,
+}
+
+/// Builds a `context_packet.json`, and writes it if the request names a file.
 pub fn build_packet(view: View, request: &PacketRequest) -> Result<PacketReport> {
-    // A packet is passed on, so what its author may see does not count.
-    let view = view.with_private(false);
     let file = match &request.output {
         Some(output) => output.clone(),
         None => RunFile::inside(view.root(), &FileKind::Packet.file_name())?,
     };
-    let side_file = file.folder().child(&format!("{}.index.json", paths::stem(file.name())));
-    let role = RoleDefaults::of(&request.role, view.config())?;
-    let limit = request.tokens.unwrap_or(role.tokens);
-    let packet = bare_packet(view, request, &role, &file, &side_file)?;
-
-    let mut selection = Selection::new(view, packet, file.run_folder(), limit)?;
-    let targets = selection.name_all(&request.targets)?;
-    let evidence = selection.name_all(&request.evidence)?;
-    selection.name_all(&request.include)?;
-    set_review(&mut selection.packet, request, role.packet_kind, targets, evidence);
-    let mut notes = selection.add_matches(request, &role)?;
-    if !role.is_known {
-        notes.push(format!("No config is about the role {}, so the general defaults apply.", request.role));
+    let roster = file.run_folder().roster(request.roster.as_ref())?;
+    let mut request = request.clone();
+    if let Some(roster) = roster {
+        roster.require(request.role.trim())?;
+        request.run_id.get_or_insert(roster.data.coordination_id);
     }
-    if role.packet_kind == PacketKind::Review && request.targets.is_empty() {
-        notes.push("With no --target to review, this is a packet of kind `task`.".into());
-    }
-
-    let (tokens, prompt, tokenizer) = (selection.cost(), selection.prompt(false), view.tokenizer());
-    let (packet, references) = selection.finish();
-    let side = SideFile {
-        coordination_id: packet.coordination_id.clone(),
-        context_packet_id: packet.context_packet_id.clone(),
-        index_revision: packet.created_from.index_revision,
-        tokenizer,
-        limit,
-        tokens,
-        artifacts: references,
-    };
-    let packet = Parsed::draft(&file, &packet)?.record;
+    let draft = Draft::new(view, &request, &file)?;
     if request.output.is_some() {
-        file.claim(FileKind::Packet)?;
-        side_file.claim(FileKind::Index)?;
-        side_file.write(&Parsed::draft(&side_file, &side)?.record)?;
-        file.write(&packet)?;
+        let mut plan = file.plan();
+        draft.add_to(&mut plan)?;
+        plan.commit()?;
     }
+    let tokenizer = view.tokenizer();
     Ok(PacketReport {
         path: request.output.as_ref().map(RunFile::to_string),
-        tokens,
-        limit,
+        tokens: draft.side.data.tokens,
+        limit: draft.side.data.limit,
         estimated: tokenizer.is_estimate(),
-        references: side.artifacts,
-        packet: packet.value,
-        prompt,
-        notes,
+        prompt: prompt::with_list(&draft.packet.data, &draft.excerpts, tokenizer),
+        references: draft.side.data.artifacts,
+        packet: draft.packet.record.value,
+        notes: draft.notes,
         tokenizer,
     })
 }
 
+/// A packet that is built, and not yet written.
+pub struct Draft {
+    pub packet: Parsed<Packet>,
+    pub side: Parsed<SideFile>,
+    pub excerpts: Vec<Excerpt>,
+    pub notes: Vec<PacketNote>,
+}
+
+impl Draft {
+    pub fn new(view: View, request: &PacketRequest, file: &RunFile) -> Result<Self> {
+        let side_file = file.folder().child(&format!("{}.index.json", paths::stem(file.name())));
+        let role = RoleDefaults::of(&request.role, view.config())?;
+        let limit = request.tokens.unwrap_or(role.tokens);
+        let packet = bare_packet(view.root(), request, &role, file, &side_file)?;
+        // A faulty glob is refused now, and not when the work comes back.
+        PathSet::new(&packet.allowed_paths)?;
+        let forbidden = PathSet::new(&with_link_targets(view.root(), &packet.forbidden_paths))?;
+        let run = file.run_folder();
+        let reader = Reader::new(view.without(&forbidden), &run, request.role.trim());
+
+        let mut selection = Selection::new(reader, packet, limit);
+        let targets = selection.add_named(&request.targets)?;
+        let evidence = selection.add_named(&request.evidence)?;
+        selection.add_named(&request.include)?;
+        set_review(&mut selection.packet, role.packet_kind, targets, evidence);
+        let mut notes = selection.add_matches(request, &role)?;
+        if !role.is_known {
+            notes.push(PacketNote::UnknownRole(request.role.clone()));
+        }
+        if role.packet_kind == PacketKind::Review && request.targets.is_empty() {
+            notes.push(PacketNote::NoTarget);
+        }
+
+        let tokens = selection.cost();
+        let (packet, excerpts) = selection.finish();
+        let side = SideFile {
+            coordination_id: packet.coordination_id.clone(),
+            context_packet_id: packet.context_packet_id.clone(),
+            index_revision: packet.created_from.index_revision,
+            tokenizer: view.tokenizer(),
+            limit,
+            tokens,
+            artifacts: excerpts.iter().map(|excerpt| excerpt.reference.clone()).collect(),
+        };
+        Ok(Self {
+            packet: Parsed::draft(file, &packet)?,
+            side: Parsed::draft(&side_file, &side)?,
+            excerpts,
+            notes,
+        })
+    }
+
+    pub fn add_to(&self, plan: &mut Plan) -> Result<()> {
+        self.packet.add_to(plan)?;
+        self.side.add_to(plan)
+    }
+}
+
 /// The packet before it has references.
 fn bare_packet(
-    view: View,
+    root: &Root,
     request: &PacketRequest,
     role: &RoleDefaults,
     file: &RunFile,
     side_file: &RunFile,
 ) -> Result<Packet> {
-    let (name, objective) = (request.role.trim(), request.objective.trim());
-    if name.is_empty() || objective.is_empty() {
+    let (role_name, objective) = (request.role.trim(), request.objective.trim());
+    if role_name.is_empty() || objective.is_empty() {
         return Err(Error::invalid("a packet needs a role and an objective"));
     }
-    let run = file.run_folder();
-    let roster = run.roster(request.roster.as_ref())?;
-    if let Some(roster) = &roster {
-        roster.require(name)?;
-    }
-    let run_id = request.run_id.clone().or(roster.map(|roster| roster.data.coordination_id));
-    let own_id = || id_from(&format!("CP-{name}-{}", short_hash(&[file.reference(), objective].concat())));
-    let earlier = side_file.read::<SideFile>().ok().and_then(Result::ok).map(|it| it.data.index_revision);
-
-    let marked =
-        [(CRITERION, &request.criteria), (CONSTRAINT, &request.constraints), ("", &request.instructions)];
-    let lines =
-        marked.into_iter().flat_map(|(mark, texts)| single_lines(texts).map(move |it| [mark, &it].concat()));
-    let relative = |patterns: &[String]| -> Result<Vec<String>> {
-        let path = |pattern| {
-            view.root().relative(pattern).map(|it| if it.is_empty() { "**".into() } else { String::from(it) })
-        };
-        patterns.iter().map(String::as_str).map(path).collect()
-    };
+    let own_id =
+        || id_from(&format!("CP-{role_name}-{}", short_hash(&[file.reference(), objective].concat())));
+    let last_revision = side_file.read_if_valid::<SideFile>().map_or(0, |side| side.data.index_revision);
     let allowed = if request.allowed_paths.is_empty() { &role.allowed_paths } else { &request.allowed_paths };
+    let forbidden = [&role.forbidden_paths[..], &request.forbidden_paths].concat();
     Ok(Packet {
         schema_version: SCHEMA_VERSION,
         context_packet_id: request.id.clone().unwrap_or_else(own_id),
-        coordination_id: run_id.unwrap_or_else(|| run.run_id()),
+        coordination_id: request.run_id.clone().unwrap_or_else(|| file.run_folder().run_id()),
         packet_kind: PacketKind::Task,
-        role: name.into(),
+        role: role_name.into(),
         purpose: objective.into(),
         artifact_refs: Vec::new(),
-        allowed_paths: relative(allowed)?,
-        forbidden_paths: relative(&[&role.forbidden_paths[..], &request.forbidden_paths].concat())?,
-        instructions: lines.chain([STOCK_INSTRUCTION.into()]).collect(),
+        allowed_paths: project_patterns(root, allowed)?,
+        forbidden_paths: project_patterns(root, &forbidden)?,
+        instructions: instructions(request),
         omissions: vec![STOCK_OMISSION.into()],
         review_contract: None,
         created_from: CreatedFrom {
             artifact_index: side_file.reference().into(),
-            index_revision: earlier.unwrap_or(0).saturating_add(1),
+            index_revision: last_revision.saturating_add(1),
         },
     })
 }
 
+fn instructions(request: &PacketRequest) -> Vec<String> {
+    let groups =
+        [(CRITERION, &request.criteria), (CONSTRAINT, &request.constraints), ("", &request.instructions)];
+    let mut lines = Vec::new();
+    for (label, texts) in groups {
+        let filled = texts.iter().map(|text| unbroken(text)).filter(|line| !line.is_empty());
+        lines.extend(filled.map(|line| format!("{label}{line}")));
+    }
+    lines.push(STOCK_INSTRUCTION.into());
+    lines
+}
+
+/// Paths and globs as they were typed, made relative to the root.
+fn project_patterns(root: &Root, typed: &[String]) -> Result<Vec<String>> {
+    let relative = |pattern: &String| {
+        let path = root.relative(pattern)?;
+        Ok(if path.is_empty() { "**".into() } else { path.into() })
+    };
+    typed.iter().map(relative).collect()
+}
+
+/// `patterns`, and the same with links followed: to forbid a link is to forbid what it leads to.
+fn with_link_targets(root: &Root, patterns: &[String]) -> Vec<String> {
+    let followed = patterns.iter().filter_map(|pattern| root.real(pattern).ok()).map(String::from);
+    patterns.iter().cloned().chain(followed).collect()
+}
+
 /// A review must say what is reviewed, by what measure, and on what evidence. Failing better, the
 /// objective is the measure, and the work is its own evidence.
-fn set_review(
-    packet: &mut Packet,
-    request: &PacketRequest,
-    kind: PacketKind,
-    targets: Vec<String>,
-    evidence: Vec<String>,
-) {
-    packet.packet_kind = match (kind, targets.is_empty()) {
-        (PacketKind::Verification, _) => kind,
-        (_, true) => PacketKind::Task,
-        (_, false) => PacketKind::Review,
-    };
-    let criteria: Vec<String> = single_lines(&request.criteria).collect();
-    packet.review_contract = (!targets.is_empty()).then(|| ReviewContract {
-        acceptance_refs: if criteria.is_empty() { vec![packet.purpose.clone()] } else { criteria },
+fn set_review(packet: &mut Packet, kind_of_role: PacketKind, targets: Vec<String>, evidence: Vec<String>) {
+    if kind_of_role == PacketKind::Verification {
+        packet.packet_kind = PacketKind::Verification;
+    } else if !targets.is_empty() {
+        packet.packet_kind = PacketKind::Review;
+    }
+    if targets.is_empty() {
+        return;
+    }
+    packet.review_contract = Some(ReviewContract {
+        acceptance_refs: packet.measures(),
         evidence_refs: if evidence.is_empty() { targets.clone() } else { evidence },
         target_refs: targets,
     });
-}
-
-fn single_lines(texts: &[String]) -> impl Iterator<Item = String> {
-    texts.iter().map(|text| unbroken(text)).filter(|line| !line.is_empty())
-}
-
-impl fmt::Display for PacketReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (cost, limit) = (self.tokenizer.label(self.tokens), thousands(self.limit));
-        let summary = format!("{}, {cost} of {limit} in all", counted(self.references.len(), "reference"));
-        match &self.path {
-            Some(path) => {
-                writeln!(f, "Wrote {path}: {summary}.")?;
-                for reference in &self.references {
-                    writeln!(f, "{:>11}  {}", self.tokenizer.label(reference.tokens), reference.place())?;
-                }
-            }
-            None => writeln!(f, "{}\nThat is {summary}.", self.prompt)?,
-        }
-        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
-    }
 }

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use toml::Table;
 
-use super::formats::PacketKind;
 use crate::base::config::Config;
 use crate::base::error::Result;
 use crate::base::text;
+use crate::delegate::format::PacketKind;
 
 const SECTION: &str = "context.packet.roles";
 const ANY_ROLE: &str = "*";
@@ -20,7 +20,6 @@ static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 struct BuiltIn {
-    read_only: Vec<String>,
     roles: Vec<Group>,
 }
 
@@ -46,20 +45,21 @@ pub struct RoleDefaults {
 
 impl RoleDefaults {
     pub fn of(role: &str, config: &Config) -> Result<Self> {
-        let mut configured: BTreeMap<String, Table> = config.section(SECTION)?;
-        let mut table = configured.remove(ANY_ROLE).unwrap_or_default();
         let is_role = |name: &String| text::key(name) == text::key(role);
-        let built_in = BUILT_IN.roles.iter().filter(|group| group.names.iter().any(is_role));
-        let own = configured.iter().find(|(name, _)| is_role(name));
-        let layers: Vec<&Table> = built_in.map(|group| &group.set).chain(own.map(|(_, set)| set)).collect();
-        layers.iter().for_each(|layer| table.extend(Table::clone(layer)));
-        let key = format!("{SECTION}.{}", own.map_or(ANY_ROLE, |(name, _)| name));
-        let defaults: Self = table.try_into().map_err(|cause| config.error(&key, cause.message()))?;
-        Ok(Self { is_known: !layers.is_empty(), ..defaults })
+        let mut configured: BTreeMap<String, Table> = config.section(SECTION)?;
+        let mut settings = configured.remove(ANY_ROLE).unwrap_or_default();
+        let mut is_known = false;
+        for group in BUILT_IN.roles.iter().filter(|group| group.names.iter().any(is_role)) {
+            settings.extend(group.set.clone());
+            is_known = true;
+        }
+        let mut key = format!("{SECTION}.{ANY_ROLE}");
+        if let Some((name, own)) = configured.into_iter().find(|(name, _)| is_role(name)) {
+            settings.extend(own);
+            key = format!("{SECTION}.{name}");
+            is_known = true;
+        }
+        let defaults: Self = settings.try_into().map_err(|cause| config.error(&key, cause.message()))?;
+        Ok(Self { is_known, ..defaults })
     }
-}
-
-/// Whether the format lets `role` work in a read-only workspace alone.
-pub fn is_read_only(role: &str) -> bool {
-    BUILT_IN.read_only.iter().any(|name| text::key(name) == text::key(role))
 }

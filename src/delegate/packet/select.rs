@@ -1,18 +1,16 @@
 //! Fills a packet: first what was named, then what `load` would choose, while the cap allows.
 
-use super::build::PacketRequest;
-use super::file::RunFile;
-use super::formats::{Packet, id_from};
-use super::reference::{LineSpan, Opened, Reference};
+use super::build::{PacketNote, PacketRequest};
+use super::excerpt::{Excerpt, Reader};
+use super::prompt;
+use super::reference::LineSpan;
 use super::roles::RoleDefaults;
-use super::{rules, show};
-
 use crate::base::error::{Error, Result};
 use crate::base::next_step::NextStep;
-use crate::base::paths::PathSet;
 use crate::base::text::{key, thousands};
-use crate::delegate::packet::reference;
-use crate::index::{Entry, View};
+use crate::base::tokens::Tokenizer;
+use crate::delegate::format::{Packet, id_from, rules};
+use crate::index::Entry;
 use crate::serve::load::{self, LoadRequest, Part};
 
 /// How many of the next best documents are named as left out.
@@ -22,191 +20,222 @@ const MIN_RELEVANCE: f32 = 0.6;
 const STRONG_RELEVANCE: f32 = 0.8;
 const MIN_EXCERPT_TOKENS: usize = 50;
 
+/// A packet while it is being filled.
 pub struct Selection<'a> {
-    view: View<'a>,
     pub packet: Packet,
-    run: RunFile,
+    reader: Reader<'a>,
+    tokenizer: Tokenizer,
     limit: usize,
-    forbidden: PathSet,
-    opened: Vec<Opened>,
+    excerpts: Vec<Excerpt>,
+}
+
+/// A match that was not chosen, and the cost of all of it.
+struct LeftOut {
+    path: String,
+    tokens: usize,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(view: View<'a>, packet: Packet, run: RunFile, limit: usize) -> Result<Self> {
-        PathSet::new(&packet.allowed_paths)?;
-        let forbidden = PathSet::new(&packet.forbidden_paths)?;
-        Ok(Self { view, packet, run, limit, forbidden, opened: Vec::new() })
+    pub fn new(reader: Reader<'a>, packet: Packet, limit: usize) -> Self {
+        Self { packet, reader, tokenizer: reader.view.tokenizer(), limit, excerpts: Vec::new() }
     }
 
     /// Adds references that the user named, and returns their IDs.
-    pub fn name_all(&mut self, names: &[String]) -> Result<Vec<String>> {
+    pub fn add_named(&mut self, names: &[String]) -> Result<Vec<String>> {
         let mut ids = Vec::new();
         for name in names {
-            let (opened, span) = reference::open_named(self.view, name, &self.run)?;
-            if self.forbidden.contains(&opened.reference.path) {
-                let (path, role) = (&opened.reference.path, &self.packet.role);
-                return Err(Error::invalid(format!(
-                    "{path} is among the paths that this {role} must not see"
-                )));
-            }
-            ids.push(self.add(opened, Vec::from_iter(span)));
+            let (excerpt, span) = self.reader.open_named(name)?;
+            ids.push(self.add(excerpt, Vec::from_iter(span)));
         }
         ids.dedup();
         Ok(ids)
     }
 
     /// Adds the best matches for the objective, and returns what there is to say about the rest.
-    pub fn add_matches(&mut self, request: &PacketRequest, role: &RoleDefaults) -> Result<Vec<String>> {
-        let (named, room) = (self.opened.len(), self.room()?);
+    pub fn add_matches(&mut self, request: &PacketRequest, role: &RoleDefaults) -> Result<Vec<PacketNote>> {
         let mut filter = request.filter.clone();
         // Asking for kinds outright overrides the role's choice of them.
-        let hidden_kinds = if filter.kinds.is_empty() { &role.hidden_kinds[..] } else { &[] };
+        let mut hidden_kinds: &[String] = &[];
         if filter.kinds.is_empty() {
             filter.kinds.clone_from(&role.kinds);
+            hidden_kinds = &role.hidden_kinds;
         }
         let load = LoadRequest {
-            tokens: room,
+            tokens: self.room()?,
             for_path: request.for_path.clone(),
             filter,
             ..LoadRequest::new(&request.objective)
         };
         let admits = |entry: Entry| {
             entry.packed_at().is_none()
-                && !self.forbidden.contains(entry.path())
                 && hidden_kinds.iter().all(|hidden| entry.kind().map(key) != Some(key(hidden)))
-                && self.opened.iter().all(|it| it.reference.path != entry.path())
+                && self.position(entry.path()).is_none()
         };
-        let loaded = load::load_among(self.view, &load, &admits)?;
-        let mut next_best = self.add_parts(&loaded.parts)?;
-        next_best.extend(loaded.omitted.into_iter().map(|it| (it.path, it.tokens)));
-        let tokenizer = self.view.tokenizer();
-        let left_out = next_best
-            .iter()
-            .take(NEXT_BEST)
-            .map(|(path, tokens)| format!("{path} ({})", tokenizer.label(*tokens)));
-        let left_out: Vec<String> = left_out.filter(|it| !rules::has_banned_words(it)).collect();
-        let omissions = &mut self.packet.omissions;
-        omissions.push("Private documents, and what every session loads anyway.".into());
-        omissions
-            .extend(hidden_kinds.iter().map(|kind| format!("Documents of kind {kind}: not for this role.")));
-        omissions.extend(
-            left_out.iter().map(|it| format!("{it}: a weaker match, or more than the cap had room for.")),
-        );
+        let loaded = load::load_among(self.reader.view, &load, &admits)?;
 
-        let mut notes = loaded.notes;
-        if !left_out.is_empty() {
-            notes.push(format!("Next best, left out:\n  {}", left_out.join("\n  ")));
-        } else if self.opened.len() == named {
-            notes.push("No other document matches the objective.".into());
+        let named = self.excerpts.len();
+        let mut left_out = self.add_parts(&loaded.parts);
+        let omitted = loaded.omitted.into_iter();
+        left_out.extend(omitted.map(|omitted| LeftOut { path: omitted.path, tokens: omitted.tokens }));
+        let next_best = self.record_omissions(&left_out, hidden_kinds);
+
+        let mut notes: Vec<PacketNote> = loaded.notes.into_iter().map(PacketNote::Matching).collect();
+        if !next_best.is_empty() {
+            notes.push(PacketNote::NextBest(next_best));
+        } else if self.excerpts.len() == named {
+            notes.push(PacketNote::NoOtherMatch);
         }
         Ok(notes)
     }
 
-    /// Refers to what `load` chose, and returns the rest with its costs. Each reference costs the
-    /// agent a read, so weak matches and crumbs give their room to more of the strong ones.
-    fn add_parts(&mut self, parts: &[Part]) -> Result<Vec<(String, usize)>> {
-        let (mut strong, mut left_out) = (Vec::new(), Vec::new());
+    /// What an agent spends on the assignment and all of its references.
+    pub fn cost(&self) -> usize {
+        self.tokenizer.count(&prompt::with_text(&self.packet, &self.excerpts))
+    }
+
+    pub fn finish(self) -> (Packet, Vec<Excerpt>) {
+        let mut packet = self.packet;
+        let references = self.excerpts.iter().map(|excerpt| &excerpt.reference);
+        packet.artifact_refs = references.clone().map(|reference| reference.artifact()).collect();
+        // An agent that is given the packet alone must keep to the cap too.
+        for partial in references.filter(|reference| !reference.lines.is_empty()) {
+            packet.instructions.push(format!("{}{} of {}", prompt::EXCERPT, partial.line_list(), partial.id));
+        }
+        (packet, self.excerpts)
+    }
+
+    /// Refers to what `load` chose, and returns the rest. Each reference costs the agent a read, so
+    /// weak matches and crumbs give their room to more of the strong ones.
+    fn add_parts(&mut self, parts: &[Part]) -> Vec<LeftOut> {
+        let mut strong = Vec::new();
+        let mut left_out = Vec::new();
         // The very best match may be one that is always loaded, and so no part.
         let best = parts.iter().map(|part| part.relevance).fold(f32::MIN_POSITIVE, f32::max);
         for (rank, parts) in parts.chunk_by(|a, b| a.path == b.path).enumerate() {
-            let (path, relevance, index) = (&parts[0].path, parts[0].relevance / best, self.opened.len());
-            let spans = parts.iter().map(|it| LineSpan { start_line: it.start_line, end_line: it.end_line });
-            self.add(reference::open_reference(self.view, path, &self.run)?, spans.collect());
-            let Reference { lines, tokens, .. } = &self.opened[index].reference;
-            let is_crumb = !lines.is_empty() && *tokens < MIN_EXCERPT_TOKENS;
+            let path = &parts[0].path;
+            let Some(excerpt) = self.open_match(path) else { continue };
+            let index = self.excerpts.len();
+            let spans =
+                parts.iter().map(|part| LineSpan { start_line: part.start_line, end_line: part.end_line });
+            self.add(excerpt, spans.collect());
+
+            let relevance = parts[0].relevance / best;
+            let added = &self.excerpts[index].reference;
+            let is_crumb = !added.lines.is_empty() && added.tokens < MIN_EXCERPT_TOKENS;
+            let is_weak = rank > 0 && (is_crumb || relevance < MIN_RELEVANCE);
             // `load` has counted its own layout, and only a count of this one is a guarantee.
-            if (rank > 0 && (is_crumb || relevance < MIN_RELEVANCE)) || self.cost() > self.limit {
-                self.opened.truncate(index);
-                left_out.push((path.clone(), self.view.entry(path).map_or(0, Entry::tokens)));
+            if is_weak || self.cost() > self.limit {
+                self.excerpts.truncate(index);
+                let tokens = self.reader.view.entry(path).map_or(0, Entry::tokens);
+                left_out.push(LeftOut { path: path.clone(), tokens });
             } else if relevance >= STRONG_RELEVANCE {
                 strong.push(index);
             }
         }
-        strong.into_iter().for_each(|index| self.widen(index));
-        Ok(left_out)
+        for index in strong {
+            self.widen(index);
+        }
+        left_out
+    }
+
+    /// `None` for a match that may not enter the packet, or is in it already by another name.
+    fn open_match(&self, path: &str) -> Option<Excerpt> {
+        let excerpt = self.reader.open(path).inspect_err(|cause| log::debug!("not chosen: {cause}")).ok()?;
+        self.position(&excerpt.reference.path).is_none().then_some(excerpt)
     }
 
     /// Makes a reference whole if there is room, or else one unbroken run of lines.
     fn widen(&mut self, index: usize) {
-        let (narrow, tokenizer) = (self.opened[index].reference.clone(), self.view.tokenizer());
+        let narrow = self.excerpts[index].reference.clone();
         let (Some(first), Some(last)) = (narrow.lines.first(), narrow.lines.last()) else { return };
         // Counting a run of more lines than the cap has tokens would be slow, and in vain.
         if last.end_line - first.start_line > self.limit {
             return;
         }
-        let unbroken = vec![LineSpan { start_line: first.start_line, end_line: last.end_line }];
-        let whole = self.view.entry(&narrow.path).map_or(usize::MAX, Entry::tokens);
-        let choices = (whole <= self.limit / 2).then(Vec::new).into_iter().chain([unbroken]);
+        let fair_share = self.limit / 2;
+        let mut choices = Vec::new();
+        if self.reader.view.entry(&narrow.path).is_some_and(|entry| entry.tokens() <= fair_share) {
+            choices.push(Vec::new());
+        }
+        choices.push(vec![LineSpan { start_line: first.start_line, end_line: last.end_line }]);
         for spans in choices {
-            self.opened[index].keep_lines(spans, tokenizer);
-            if self.opened[index].reference.tokens <= self.limit / 2 && self.cost() <= self.limit {
+            self.excerpts[index].keep_lines(spans, self.tokenizer);
+            if self.excerpts[index].reference.tokens <= fair_share && self.cost() <= self.limit {
                 return;
             }
         }
-        self.opened[index].reference = narrow;
+        self.excerpts[index].reference = narrow;
     }
 
-    /// What an agent spends on the assignment and all of its references.
-    pub fn cost(&self) -> usize {
-        self.view.tokenizer().count(&self.prompt(true))
-    }
+    /// Says in the packet what it lacks. Returns the next best documents, each with its cost.
+    fn record_omissions(&mut self, left_out: &[LeftOut], hidden_kinds: &[String]) -> Vec<String> {
+        let label =
+            |document: &LeftOut| format!("{} ({})", document.path, self.tokenizer.label(document.tokens));
+        let mut next_best: Vec<String> = left_out.iter().take(NEXT_BEST).map(label).collect();
+        next_best.retain(|document| !rules::has_banned_words(document));
 
-    pub fn prompt(&self, inline: bool) -> String {
-        show::prompt(&self.packet, &self.opened, inline, self.view.tokenizer())
-    }
-
-    pub fn finish(self) -> (Packet, Vec<Reference>) {
-        let (mut packet, references) =
-            (self.packet, Vec::from_iter(self.opened.into_iter().map(|it| it.reference)));
-        packet.artifact_refs = references.iter().map(Reference::artifact).collect();
-        // An agent that is given the packet alone must keep to the cap too.
-        let excerpts = references.iter().filter(|it| !it.lines.is_empty());
-        packet
-            .instructions
-            .extend(excerpts.map(|it| format!("{}{} of {}", show::EXCERPT, it.line_list(), it.id)));
-        (packet, references)
+        let omissions = &mut self.packet.omissions;
+        omissions.push("Private documents, and what every session loads anyway.".into());
+        for kind in hidden_kinds {
+            omissions.push(format!("Documents of kind {kind}: not for this role."));
+        }
+        for document in &next_best {
+            omissions.push(format!("{document}: a weaker match, or more than the cap had room for."));
+        }
+        next_best
     }
 
     /// Adds some lines of a file, or with none all of it, and returns the reference's ID.
-    fn add(&mut self, mut opened: Opened, mut spans: Vec<LineSpan>) -> String {
-        let known = self.opened.iter().position(|it| it.reference.path == opened.reference.path);
-        let index = known.unwrap_or(self.opened.len());
-        match known.map(|index| &self.opened[index].reference.lines) {
-            Some(lines) if lines.is_empty() || spans.is_empty() => spans.clear(),
-            Some(lines) => spans.extend(lines),
-            None => {
-                if self.opened.iter().any(|it| it.reference.id == opened.reference.id) {
-                    opened.reference.id = id_from(&format!("./{}", opened.reference.path));
+    fn add(&mut self, excerpt: Excerpt, mut spans: Vec<LineSpan>) -> String {
+        let index = match self.position(&excerpt.reference.path) {
+            Some(index) => {
+                let earlier = &self.excerpts[index].reference.lines;
+                if earlier.is_empty() || spans.is_empty() {
+                    spans.clear();
+                } else {
+                    spans.extend(earlier);
                 }
-                // The prompt finds a review's targets by their IDs.
-                self.packet.artifact_refs.push(opened.reference.artifact());
-                self.opened.push(opened);
+                index
             }
+            None => self.push(excerpt),
+        };
+        self.excerpts[index].keep_lines(spans, self.tokenizer);
+        self.excerpts[index].reference.id.clone()
+    }
+
+    fn push(&mut self, mut excerpt: Excerpt) -> usize {
+        let reference = &mut excerpt.reference;
+        if self.excerpts.iter().any(|other| other.reference.id == reference.id) {
+            reference.id = id_from(&format!("./{}", reference.path));
         }
-        self.opened[index].keep_lines(spans, self.view.tokenizer());
-        self.opened[index].reference.id.clone()
+        // The prompt finds a review's targets by their IDs.
+        self.packet.artifact_refs.push(reference.artifact());
+        self.excerpts.push(excerpt);
+        self.excerpts.len() - 1
+    }
+
+    fn position(&self, path: &str) -> Option<usize> {
+        self.excerpts.iter().position(|excerpt| excerpt.reference.path == path)
     }
 
     /// The tokens that are left, or the error that what was named is over the cap already.
     fn room(&self) -> Result<usize> {
-        let (cost, tokenizer) = (self.cost(), self.view.tokenizer());
-        self.limit.checked_sub(cost).ok_or_else(|| {
-            let mut costs: Vec<_> =
-                self.opened.iter().map(|it| (it.reference.tokens, it.reference.place())).collect();
-            costs.push((
-                cost.saturating_sub(costs.iter().map(|it| it.0).sum()),
-                "the assignment itself".into(),
-            ));
-            let rows: String = costs
-                .iter()
-                .map(|(tokens, what)| format!("\n{:>11}  {what}", tokenizer.label(*tokens)))
-                .collect();
-            Error::invalid(format!(
-                "what was named costs {}, over the cap of {}:{rows}",
-                tokenizer.label(cost),
-                thousands(self.limit)
-            ))
-            .with_hint(NextStep::MakePacketFit)
-        })
+        let cost = self.cost();
+        if cost <= self.limit {
+            return Ok(self.limit - cost);
+        }
+        let row = |tokens, what: &str| format!("\n{:>11}  {what}", self.tokenizer.label(tokens));
+        let mut message = format!(
+            "what was named costs {}, over the cap of {}:",
+            self.tokenizer.label(cost),
+            thousands(self.limit)
+        );
+        let mut rest = cost;
+        for Excerpt { reference, .. } in &self.excerpts {
+            message += &row(reference.tokens, &reference.place());
+            rest = rest.saturating_sub(reference.tokens);
+        }
+        message += &row(rest, "the assignment itself");
+        Err(Error::invalid(message).with_hint(NextStep::MakePacketFit))
     }
 }

@@ -1,7 +1,9 @@
 //! `build_packet`
 
 use ctxdex::Result;
-use ctxdex::delegate::packet::{self, PacketRequest, RunFile};
+use ctxdex::delegate::format::RunFile;
+use ctxdex::delegate::packet::{self, PacketNote, PacketRequest};
+use ctxdex::render::{Render, Surface};
 
 use crate::mcp::advice;
 use crate::mcp::arguments::arguments;
@@ -41,8 +43,12 @@ impl Tool for BuildPacket {
             ..PacketRequest::default()
         };
         let mut report = packet::build_packet(view, &request)?;
-        report.notes = report.notes.iter().map(|note| advice::for_tools(note)).collect();
+        for note in &mut report.notes {
+            if let PacketNote::Matching(text) = note {
+                *text = advice::for_tools(text);
+            }
+        }
         // Half an assignment is worse than none, and the token cap has bounded it already.
-        Ok(report.to_string().into())
+        Ok(report.on(Surface::Mcp).to_string().into())
     }
 }

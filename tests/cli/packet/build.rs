@@ -134,7 +134,9 @@ fn a_role_has_defaults_that_the_project_can_change() {
     assert_has(&project.try_packet("a", "planner", &["--include", "BoldHeron"]).stderr, "must not see");
 
     project.write("ctxdex.toml", "[context.packet.roles.planner]\nkinds = ['WorkItem']\n");
-    assert!(paths_in(&project.build_packet("a", "planner", &[])).iter().all(|it| it.contains("/workitems/")));
+    assert!(
+        paths_in(&project.build_packet("a", "planner", &[])).iter().all(|path| path.contains("/workitems/"))
+    );
     project.write("ctxdex.toml", "[context.packet.roles.planner]\ntoken = 700\n");
     assert_has(&project.try_packet("a", "planner", &[]).stderr, "ctxdex.toml:2: unknown key `token`");
 }

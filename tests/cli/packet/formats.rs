@@ -89,16 +89,15 @@ fn a_packet_that_breaks_the_tables_is_told_where() {
         ("/packet_kind", json!("review"), "needs a `review_contract`"),
         ("/artifact_refs/0/path", json!("../a.md"), ":12: `artifact_refs[0].path` must be a relative path"),
     ];
-    let project = Sandbox::with(&[("a.md", "# A\n")]);
     for (pointer, value, cause) in cases {
-        project.write("run/a.packet.json", "");
+        let project = Sandbox::with(&[("a.md", "# A\n")]);
         project.build_packet("a", "planner", &["--include", "a.md"]);
         project.edit_json("run/a.packet.json", &[(pointer, value)]);
         let run = project.run(&["packet", "verify", "run/a.packet.json"]);
         assert_eq!(run.code, 1);
         assert_has(&run.stdout, cause);
     }
-    project.write("run/a.packet.json", "{\n  \"role\": oops\n}");
+    let project = Sandbox::with(&[("run/a.packet.json", "{\n  \"role\": oops\n}")]);
     assert_has(
         &project.run(&["packet", "verify", "run/a.packet.json"]).stdout,
         "run/a.packet.json:2: invalid JSON",

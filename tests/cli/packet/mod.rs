@@ -3,6 +3,7 @@
 mod accept;
 mod build;
 mod formats;
+mod safety;
 
 use serde_json::{Value, json};
 

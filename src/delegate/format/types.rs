@@ -5,16 +5,14 @@ use std::str::FromStr;
 
 use serde::de::{IntoDeserializer, value};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::Format;
-use super::rules::FileKind;
+use super::kind::FileKind;
 use crate::base::text;
 
 pub const SCHEMA_VERSION: u32 = 1;
-pub const MAX_ID_CHARS: usize = 121;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Packet {
     pub schema_version: u32,
     pub context_packet_id: String,
@@ -52,14 +50,14 @@ pub struct Artifact {
     pub status: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ReviewContract {
     pub acceptance_refs: Vec<String>,
     pub target_refs: Vec<String>,
     pub evidence_refs: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct CreatedFrom {
     #[serde(alias = "workflow_manifest")]
     pub artifact_index: String,
@@ -67,7 +65,7 @@ pub struct CreatedFrom {
     pub index_revision: i64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub schema_version: u32,
     pub work_order_id: String,
@@ -94,7 +92,7 @@ pub struct Order {
     pub dependencies: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct OutputContract {
     pub artifact_type: String,
     pub schema_ref: String,
@@ -159,7 +157,7 @@ pub struct WorkError {
     pub message: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Roster {
     pub schema_version: u32,
     #[serde(alias = "workflow_id")]
@@ -167,7 +165,7 @@ pub struct Roster {
     pub agents: Vec<Agent>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     pub agent_id: String,
     pub role: String,
@@ -194,7 +192,7 @@ impl Format for Roster {
 }
 
 impl Carrier {
-    pub(super) fn can_start_fresh(self) -> bool {
+    pub(crate) fn can_start_fresh(self) -> bool {
         !matches!(self, Self::MainSession | Self::Human)
     }
 }
@@ -229,29 +227,3 @@ macro_rules! parsed_by_name {
     )*};
 }
 parsed_by_name!(Carrier, Isolation, Workspace);
-
-pub fn is_id(text: &str) -> bool {
-    text.len() <= MAX_ID_CHARS
-        && text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(fits_id)
-}
-
-/// `name` as an ID. One that had to be changed ends in a hash, so that different names stay apart.
-pub fn id_from(name: &str) -> String {
-    if is_id(name) {
-        return name.into();
-    }
-    let words: Vec<&str> =
-        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
-    let slug = words.join("-");
-    let kept = &slug[slug.len().saturating_sub(MAX_ID_CHARS - 7)..];
-    format!("{kept}-{}", short_hash(name)).trim_start_matches('-').into()
-}
-
-pub fn short_hash(text: &str) -> String {
-    format!("{:06x}", xxh3_64(text.as_bytes()) >> 40)
-}
-
-fn fits_id(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_.:-".contains(c)
-}

@@ -1,0 +1,201 @@
+//! Opens files for a packet. Nothing enters one but through here, and so through the view.
+
+use super::reference::{LineSpan, Reference, SKILL};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::tokens::Tokenizer;
+use crate::base::{paths, text};
+use crate::delegate::format::{RunFile, hash_of, id_from, is_run_file};
+use crate::document::{Document, FileRole};
+use crate::find::names;
+use crate::index::{Hidden, View};
+use crate::serve::get::GetRequest;
+
+/// What agents write for each other. A run's folder is often ignored, and these are still shared.
+const RUN_OUTPUTS: [&str; 5] = ["md", "txt", "log", "diff", "patch"];
+
+/// A reference with its file's text.
+pub struct Excerpt {
+    pub reference: Reference,
+    pub text: String,
+    /// Where each line starts in `text`.
+    line_starts: Vec<usize>,
+}
+
+/// What one agent of a run may be given to read.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub view: View<'a>,
+    run: &'a RunFile,
+    role: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    /// A packet is handed on, so it holds nothing private, whatever its builder may see.
+    pub fn new(view: View<'a>, run: &'a RunFile, role: &'a str) -> Self {
+        Self { view: view.with_private(false), run, role }
+    }
+
+    /// Opens the file `path`. The excerpt's lines and cost are not set yet.
+    pub fn open(self, path: &str) -> Result<Excerpt> {
+        let real = self.view.root().real(path)?;
+        let text = self.view.root().read(&real)?;
+        match self.view.hides_file(path, &text) {
+            Some(Hidden::Ignored) if self.is_run_output(&real) && !self.view.hides_note(path, &text) => {}
+            Some(reason) => return Err(self.refusal(path, reason)),
+            None => {}
+        }
+        let reference = self.describe(&real, &text);
+        let line_starts = text::lines_with_offsets(&text).map(|(start, _)| start).collect();
+        Ok(Excerpt { reference, text, line_starts })
+    }
+
+    /// Opens what a user named: a file or a document, perhaps with `:10-40` or `#Section` after it.
+    /// The lines are `None` for all of it.
+    pub fn open_named(self, typed: &str) -> Result<(Excerpt, Option<LineSpan>)> {
+        let typed = typed.trim();
+        if self.view.root().exists(typed) {
+            return Ok((self.open_whole(typed)?, None));
+        }
+        if let Some((name, lines)) = typed.rsplit_once(':')
+            && let Ok(lines) = GetRequest::parse_lines(lines)
+        {
+            let excerpt = self.open_whole(name)?;
+            let span = excerpt.span_within(*lines.start(), *lines.end())?;
+            return Ok((excerpt, Some(span)));
+        }
+        if let Some((name, section)) = typed.split_once('#') {
+            let excerpt = self.open_whole(name)?;
+            let span = excerpt.span_of_section(section, self.view.tokenizer())?;
+            return Ok((excerpt, Some(span)));
+        }
+        Ok((self.open_whole(typed)?, None))
+    }
+
+    /// Opens a file by its path, or a document by any of its names.
+    fn open_whole(self, name: &str) -> Result<Excerpt> {
+        if self.view.root().resolve(name)?.is_file() {
+            return self.open(name);
+        }
+        let view = self.view.with_archived(true);
+        let entry = names::resolve(view, name).map_err(|error| {
+            // A hidden namesake is looked for too, so that the refusal can say why.
+            let namesake = names::resolve(view.unrestricted(), name).ok();
+            match namesake.and_then(|entry| view.hides(entry)) {
+                Some(reason) if error.kind() == ErrorKind::NotFound => self.refusal(name, reason),
+                _ => error,
+            }
+        })?;
+        match entry.packed_at() {
+            Some(place) => {
+                Err(Error::invalid(format!("{name} is packed in {place}, so there is no file to refer to")))
+            }
+            None => self.open(entry.path()),
+        }
+    }
+
+    fn is_run_output(self, path: &str) -> bool {
+        self.run.sets_apart(path)
+            && (paths::has_extension(path, &RUN_OUTPUTS) || is_run_file(self.view.root(), path))
+    }
+
+    fn refusal(self, name: &str, reason: Hidden) -> Error {
+        Error::invalid(match reason {
+            Hidden::Forbidden => format!("{name} is among the paths that this {} must not see", self.role),
+            _ => format!("{name} is private or ignored, and so cannot enter a packet"),
+        })
+    }
+
+    fn describe(self, path: &str, text: &str) -> Reference {
+        let owned = |field: Option<&str>| field.map(String::from);
+        let (role, id, kind, state) = match self.view.with_archived(true).entry(path) {
+            Some(entry) => (entry.role(), owned(entry.id()), owned(entry.kind()), owned(entry.state())),
+            None => {
+                let Document { role, metadata, .. } =
+                    Document::parse(path, text.into(), FileRole::of(path), self.view.tokenizer());
+                (role, metadata.id, metadata.kind, metadata.state)
+            }
+        };
+        let (name, kind) = if role == FileRole::Skill {
+            (paths::name(paths::parent(path)), SKILL)
+        } else {
+            let general_kind = if paths::is_markdown(path) { "document" } else { "file" };
+            (path, kind.as_deref().unwrap_or(general_kind))
+        };
+        Reference {
+            id: id_from(id.as_deref().unwrap_or(name)),
+            kind: kind.into(),
+            path: path.into(),
+            status: state.unwrap_or_else(|| "current".into()),
+            hash: hash_of(text),
+            lines: Vec::new(),
+            tokens: 0,
+        }
+    }
+}
+
+impl Excerpt {
+    /// These lines of the file, as far as it has them.
+    pub fn lines(&self, span: LineSpan) -> &str {
+        let offset_of = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
+        let range = offset_of(span.start_line.saturating_sub(1))..offset_of(span.end_line);
+        self.text.get(range).unwrap_or_default()
+    }
+
+    /// Sets the lines to read, and their cost. No spans stand for the whole file.
+    pub fn keep_lines(&mut self, spans: Vec<LineSpan>, tokenizer: Tokenizer) {
+        let spans = self.joined(spans);
+        self.reference.tokens = if spans.is_empty() {
+            tokenizer.count(&self.text)
+        } else {
+            spans.iter().map(|span| tokenizer.count(self.lines(*span))).sum()
+        };
+        self.reference.lines = spans;
+    }
+
+    /// Joins the spans that only blank lines part. If that covers the file, there are none.
+    fn joined(&self, mut spans: Vec<LineSpan>) -> Vec<LineSpan> {
+        let is_blank_between = |above: usize, below: usize| {
+            self.lines(LineSpan { start_line: above + 1, end_line: below - 1 }).trim_start().is_empty()
+        };
+        spans.sort();
+        let mut joined: Vec<LineSpan> = Vec::new();
+        for span in spans {
+            match joined.last_mut() {
+                Some(last) if is_blank_between(last.end_line, span.start_line) => {
+                    last.end_line = last.end_line.max(span.end_line);
+                }
+                _ => joined.push(span),
+            }
+        }
+        match joined[..] {
+            [only] if only.start_line == 1 && is_blank_between(only.end_line, usize::MAX) => Vec::new(),
+            _ => joined,
+        }
+    }
+
+    fn span_within(&self, start_line: usize, end_line: usize) -> Result<LineSpan> {
+        let count = self.line_starts.len();
+        if count < start_line {
+            return Err(Error::not_found(format!(
+                "{} has {}",
+                self.reference.path,
+                text::counted(count, "line")
+            )));
+        }
+        Ok(LineSpan { start_line, end_line: end_line.min(count) })
+    }
+
+    fn span_of_section(&self, name: &str, tokenizer: Tokenizer) -> Result<LineSpan> {
+        let path = &self.reference.path;
+        let document = Document::parse(path, self.text.clone(), FileRole::of(path), tokenizer);
+        let sections = document.outline.sections();
+        let Some(section) = sections.iter().find(|section| text::key(&section.heading) == text::key(name))
+        else {
+            let names: Vec<&str> = sections.iter().map(|section| section.heading.as_str()).collect();
+            return Err(Error::not_found(format!("{path} has no section `{name}`"))
+                .with_hint(format!("choose from: {}", text::one_line(&names.join("; "), 1000))));
+        };
+        let length = self.text[section.whole.clone()].trim_end().lines().count();
+        Ok(LineSpan { start_line: section.line, end_line: section.line + length.saturating_sub(1) })
+    }
+}
