@@ -18,23 +18,39 @@ type Outcome = Result<(), Box<dyn Error>>;
 /// match the same text.
 const CL100K_PATTERN: &str = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]|\s+(?!\S)|\s";
 
-const CACHE_INPUTS: [&str; 6] = [
-    "config/format.toml",
-    "config/claude-estimator.toml",
+/// Everything that shapes the cache's bytes. A layer imports only from those before it, so the
+/// first three hold every type that the index stores.
+const CACHE_INPUTS: [&str; 7] = [
     "src/base",
     "src/document",
+    "src/index",
     "src/find/semantic/chunk.rs",
-    "src/index/store",
+    "config/format.toml",
+    "config/claude-estimator.toml",
+    "Cargo.lock",
 ];
 
 fn main() -> Outcome {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    write_tokenizer_tables(&out)?;
+    write_host_list(&out.join("hosts.rs"))?;
+    export_cache_version()
+}
+
+/// The tables take seconds to build, and depend on nothing but this program. So they are kept
+/// when it is run again for the fingerprint's sake.
+fn write_tokenizer_tables(out: &Path) -> Outcome {
+    let program = fs::metadata(env::current_exe()?)?;
+    let maker = format!("{:?} {}", program.modified()?, program.len());
+    let record = out.join("tables-made-by");
+    if fs::read_to_string(&record).is_ok_and(|recorded| recorded == maker) {
+        return Ok(());
+    }
     write_ranks(&out.join("o200k"), &tiktoken_rs::o200k_base()?)?;
     write_ranks(&out.join("cl100k"), &tiktoken_rs::cl100k_base()?)?;
     write_splitter(&out.join("o200k"), tiktoken_rs::O200K_BASE_PAT_STR)?;
     write_splitter(&out.join("cl100k"), CL100K_PATTERN)?;
-    write_host_list(&out.join("hosts.rs"))?;
-    export_cache_version()
+    Ok(fs::write(record, maker)?)
 }
 
 /// Lists the profiles, so that a new host is a new file and nothing else.

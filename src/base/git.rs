@@ -1,18 +1,42 @@
 //! Asking git about the project.
 
+mod absent;
+mod repository;
+mod settings;
+
+use std::path::Path;
 use std::process::{Command, Stdio};
 
+pub use self::absent::Absent;
+pub use self::repository::Repository;
+pub use self::settings::Settings;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::root::Root;
 
 /// An environment variable that is empty for git, to clear a setting with `--config-env`.
 const EMPTY_VARIABLE: &str = "CTXDEX_EMPTY";
 
+/// Git sets these for its hooks. Inherited, they would point git at another repository, or make
+/// it take the project's folder for the top of the checkout.
+const LOCATING_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_PREFIX",
+];
+const INDEX_VARIABLE: &str = "GIT_INDEX_FILE";
+
 /// Runs git in the project and returns what it printed.
 fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
-    let output = command(root, arguments)
+    output_of(&mut command(root, arguments))
+}
+
+fn output_of(git: &mut Command) -> Result<Vec<u8>> {
+    let output = git
         .output()
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")))?;
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")).with_cause(cause))?;
     if !output.status.success() {
         return Err(Error::invalid(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())));
     }
@@ -56,10 +80,27 @@ pub fn without_filters(root: &Root) -> Vec<String> {
         .collect()
 }
 
+/// The paths below `folder` in its repository's own index, relative to `folder`. Each ends in a
+/// zero byte.
+pub fn tracked_paths(folder: &Path) -> Result<Vec<u8>> {
+    output_of(&mut command_in(folder, &["ls-files", "-z"]))
+}
+
 /// Git in the project, for a caller that streams its input or output.
 pub fn command(root: &Root, arguments: &[&str]) -> Command {
+    let mut git = command_in(root.path(), arguments);
+    // In a hook of `git commit --all`, what is about to be committed is in an index of its own.
+    if let Some(index) = std::env::var_os(INDEX_VARIABLE)
+        && Repository::containing(root.path()).is_some_and(|repository| repository.owns(index.as_ref()))
+    {
+        git.env(INDEX_VARIABLE, index);
+    }
+    git
+}
+
+fn command_in(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
-    git.current_dir(root.path())
+    git.current_dir(folder)
         // A checkout's own git config must not get to run programs.
         .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
         // A bare repository can be committed as plain files, with a config that names any work tree.
@@ -67,6 +108,10 @@ pub fn command(root: &Root, arguments: &[&str]) -> Command {
         .args(["-c", "core.quotePath=false", "--no-optional-locks"])
         .args(arguments)
         .env(EMPTY_VARIABLE, "")
+        .env_remove(INDEX_VARIABLE)
         .stdin(Stdio::null());
+    for variable in LOCATING_VARIABLES {
+        git.env_remove(variable);
+    }
     git
 }

@@ -79,6 +79,11 @@ pub(crate) fn is_markdown(path: &str) -> bool {
     has_extension(path, &["md", "markdown", "mdx", "mdc"])
 }
 
+/// Whether `path` names a document in any format that is read.
+pub fn is_document(path: &str) -> bool {
+    is_markdown(path)
+}
+
 /// Whether `path` names a YAML file.
 pub(crate) fn is_yaml(path: &str) -> bool {
     has_extension(path, &["yaml", "yml"])

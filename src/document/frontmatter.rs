@@ -2,7 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::salvage::salvage;
+use super::lenient;
 use super::value::{Node, Value};
 use super::yaml::{self, Fault};
 use crate::base::text;
@@ -24,23 +24,28 @@ impl Frontmatter {
         if crate::base::paths::is_yaml(path) { Self::of_yaml(text) } else { Self::of_markdown(text) }
     }
 
-    /// Reads the frontmatter of a Markdown file. Never fails: what is broken is salvaged.
+    /// Reads the frontmatter of a Markdown file. Never fails: what is broken is read leniently.
     pub fn of_markdown(text: &str) -> Self {
         // A linter's directive or a licence line may stand above it.
         let is_preamble = |line: &str| line.is_empty() || (line.starts_with("<!--") && line.ends_with("-->"));
         let mut lines =
             (1..).zip(text::lines_with_offsets(text)).skip_while(|(_, (_, line))| is_preamble(line.trim()));
         let Some((number, (offset, opening))) = lines.next() else { return Self::default() };
-        let (fence, separator) = match opening.trim() {
-            "---" => ("---", ':'),
+        let (fence, separator) = match without_comment(opening).trim() {
+            // Some site generators let the opening line name the language.
+            "---" | "---yaml" | "---yml" => ("---", ':'),
             "+++" => ("+++", '='),
+            "---toml" => ("---", '='),
             _ => return Self::default(),
         };
         let start = offset + opening.len();
-        let closes = |line: &str| line.trim_end() == fence || (fence == "---" && line.trim_end() == "...");
+        let closes = |line: &str| {
+            let line = without_comment(line);
+            line == fence || (fence == "---" && line == "...")
+        };
         let Some((_, (end, closing))) = lines.find(|(_, (_, line))| closes(line)) else {
             let head = text[start..].split("\n\n").next().unwrap_or_default();
-            let fields = salvage(head, number + 1, separator);
+            let fields = lenient::parse(head, number + 1, separator);
             let fault = (number, format!("the frontmatter is never closed by `{fence}`"));
             return if has_keys(&fields) {
                 Self { fields, body_start: 0, fault: Some(fault) }
@@ -65,14 +70,19 @@ impl Frontmatter {
         let (fields, fault) = match parsed {
             Ok(fields) if matches!(fields.value, Value::Map(_) | Value::Null) => (fields, None),
             Ok(_) => (
-                salvage(block, first_line, separator),
+                lenient::parse(block, first_line, separator),
                 Some((first_line, "expected `key: value` lines".into())),
             ),
-            Err(fault) => (salvage(block, first_line, separator), Some(fault)),
+            Err(fault) => (lenient::parse(block, first_line, separator), Some(fault)),
         };
         let fault = fault.map(|(line, cause)| (line, format!("invalid frontmatter: {cause}")));
         Self { fields, body_start: block.len(), fault }
     }
+}
+
+/// YAML and TOML allow a comment after the line that opens or closes the block.
+fn without_comment(line: &str) -> &str {
+    line.split_once('#').map_or(line, |(before, _)| before).trim_end()
 }
 
 fn has_keys(fields: &Node) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::fences::Fences;
 use super::yaml::Fault;
 use crate::base::text;
 
@@ -23,30 +24,25 @@ pub fn is_page_name(name: &str) -> bool {
 pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Fault> {
     let mut open: Option<(usize, usize)> = None;
     let mut block = None;
-    let mut fence: Option<&str> = None;
+    let mut fences = Fences::default();
     for (number, (offset, line)) in (1..).zip(text::lines_with_offsets(page)) {
-        let trimmed = line.trim();
-        let marks = &trimmed[..trimmed.len() - trimmed.trim_start_matches(['`', '~']).len()];
+        // Markers in a code fence are somebody's example.
+        if open.is_none() && fences.is_code(line) {
+            continue;
+        }
         let fault = |cause: &str| Err((number, cause.to_owned()));
-        match (trimmed, open, fence) {
-            // Markers in a code fence are somebody's example.
-            (_, _, Some(opening)) => {
-                fence = fence.filter(|_| !(marks == trimmed && marks.starts_with(opening)))
-            }
-            (_, None, None) if marks.len() >= 3 && !trimmed[marks.len()..].contains('`') => {
-                fence = Some(marks)
-            }
+        match (line.trim(), open) {
             _ if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") => {
                 return fault("an unresolved merge conflict");
             }
-            (BEGIN, None, _) if block.is_none() => open = Some((number, offset)),
-            (BEGIN, ..) => return fault("a second ctxdex:begin marker"),
-            (END, Some((_, start)), _) => (open, block) = (None, Some(start..offset + line.len())),
-            (END, None, _) => return fault("a ctxdex:end marker with no ctxdex:begin before it"),
+            (BEGIN, None) if block.is_none() => open = Some((number, offset)),
+            (BEGIN, _) => return fault("a second ctxdex:begin marker"),
+            (END, Some((_, start))) => (open, block) = (None, Some(start..offset + line.len())),
+            (END, None) => return fault("a ctxdex:end marker with no ctxdex:begin before it"),
             _ => {}
         }
     }
-    match (open, fence) {
+    match (open, fences.open()) {
         (Some((line, _)), _) => Err((line, "a ctxdex:begin marker with no ctxdex:end after it".into())),
         (_, Some(_)) if block.is_none() => {
             Err((page.lines().count(), "a code fence that is never closed".into()))

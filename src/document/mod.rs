@@ -1,15 +1,16 @@
 //! Parses one file. Parsing never fails: a broken file gives a document and its problems.
 
+pub(crate) mod fences;
 mod frontmatter;
 pub(crate) mod generated;
 pub mod handoff;
+mod lenient;
 pub(crate) mod links;
 pub(crate) mod markdown;
 pub(crate) mod metadata;
 mod outline;
 pub(crate) mod packed;
 pub(crate) mod passage;
-mod salvage;
 pub(crate) mod value;
 pub(crate) mod words;
 mod yaml;

@@ -9,7 +9,8 @@ use crate::base::limits;
 /// A line of the file, and what is wrong there.
 pub type Fault = (usize, String);
 
-/// Parses the first YAML document in `text`, which starts on `first_line` of its file.
+/// Parses `text`, which starts on `first_line` of its file. Several documents are a fault, since
+/// only one can give a file its fields.
 pub fn parse(text: &str, first_line: usize) -> Result<Node, Fault> {
     parse_strictly(text, first_line)
         .or_else(|fault| parse_strictly(&indent_brackets(text), first_line).map_err(|_| fault))
@@ -30,16 +31,24 @@ fn indent_brackets(text: &str) -> String {
 
 fn parse_strictly(text: &str, first_line: usize) -> Result<Node, Fault> {
     let mut builder = Builder::default();
+    let mut found = Node::default();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|cause| {
             (first_line + cause.marker().line().saturating_sub(1), cause.info().to_owned())
         })?;
         let line = first_line + span.start.line().saturating_sub(1);
-        if let Some(root) = builder.take(event, line).map_err(|cause| (line, cause))? {
-            return Ok(root);
+        let root = builder.take(event, line).map_err(|cause| (line, cause))?;
+        if let Some(root) = root.filter(|root| !matches!(root.value, Value::Null)) {
+            if !matches!(found.value, Value::Null) {
+                return Err((
+                    root.line,
+                    "a second YAML document starts here; give it a file of its own".into(),
+                ));
+            }
+            found = root;
         }
     }
-    Ok(Node::default())
+    Ok(found)
 }
 
 #[derive(Default)]

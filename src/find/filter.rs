@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fixedbitset::FixedBitSet;
 use jiff::Timestamp;
 
 use crate::base::config::FORMAT;
@@ -10,7 +11,6 @@ use crate::base::paths::{self, ProjectPath};
 use crate::base::text;
 use crate::document::FileRole;
 use crate::find::names;
-use crate::index::store::bits::Bits;
 use crate::index::store::postings::Pattern;
 use crate::index::store::schema::Field;
 use crate::index::store::{LiveLayer, keys};
@@ -47,10 +47,10 @@ pub(crate) struct Selection<'a> {
 }
 
 struct LayerSelection {
-    kinds: Option<Bits>,
-    states: Option<Bits>,
+    kinds: Option<FixedBitSet>,
+    states: Option<FixedBitSet>,
     /// For each tag and field, the documents that have it.
-    keyed: Vec<Bits>,
+    keyed: Vec<FixedBitSet>,
 }
 
 impl<'a> Selection<'a> {
@@ -94,9 +94,9 @@ impl<'a> Selection<'a> {
     pub fn fits(&self, layer: usize, entry: Entry) -> bool {
         let (LayerSelection { kinds, states, keyed }, row) = (&self.layers[layer], entry.row());
         self.may_see(entry)
-            && kinds.as_ref().is_none_or(|kinds| kinds.contains(row.kind.into()))
-            && states.as_ref().is_none_or(|states| states.contains(row.state.into()))
-            && keyed.iter().all(|docs| docs.contains(entry.doc))
+            && kinds.as_ref().is_none_or(|kinds| kinds.contains(row.kind.to_native() as usize))
+            && states.as_ref().is_none_or(|states| states.contains(row.state.to_native() as usize))
+            && keyed.iter().all(|docs| docs.contains(entry.doc as usize))
             && self.filter.since.is_none_or(|since| entry.dated() >= Some(since))
             && (self.under.is_empty()
                 || self.under.iter().any(|folder| paths::is_within(entry.path(), folder)))
@@ -189,12 +189,19 @@ fn kind_meant<'a>(view: View, typed: &'a str) -> &'a str {
     let start = start.strip_suffix('s').unwrap_or(&start);
     let mut known =
         FORMAT.kinds.keys().filter(|kind| start.len() >= 3 && kind.to_lowercase().starts_with(start));
-    let exists = |layer| labels_among(layer, &[typed]).is_some_and(|labels| !labels.0.is_empty());
+    // A layer keeps the labels of documents that are gone or hidden.
+    let exists = |layer: &LiveLayer| {
+        let Some(labels) = labels_among(layer, &[typed]).filter(|labels| !labels.is_clear()) else {
+            return false;
+        };
+        let has_kind = |entry: &Entry| labels.contains(entry.row().kind.to_native() as usize);
+        layer.entries().filter(has_kind).any(|entry| view.with_archived(true).shows(entry))
+    };
     known.next().filter(|_| !view.layers().iter().any(exists)).map_or(typed, String::as_str)
 }
 
 /// The layer's labels that are among `names`; `None` if there are no names to choose by.
-fn labels_among(layer: &LiveLayer, names: &[&str]) -> Option<Bits> {
+fn labels_among(layer: &LiveLayer, names: &[&str]) -> Option<FixedBitSet> {
     // `todo` and `To Do` are one state.
     let bare = |name: &str| text::key(name).replace('-', "");
     let keys: Vec<String> = names.iter().map(|name| bare(name)).collect();

@@ -102,12 +102,12 @@ pub fn candidates<'a>(view: View<'a>, reference: &str) -> Result<Vec<Entry<'a>>>
             |entry: &Entry| entry.path() == reference || (entry.role() != FileRole::Page && id_of(*entry));
         named.extend(view.entries().filter(fits).map(|entry| (Naming::IdPart, entry)));
     }
-    // A live document outranks its namesake in the archive, or among a skill's files.
+    // A live document outranks its namesake beside the tree, in the archive, or among a skill's files.
     let claim = |&(naming, entry): &(Naming, Entry)| {
         let is_exact = entry.id() == Some(reference)
             || paths::stem(entry.path()) == reference
             || paths::name(entry.path()) == reference;
-        (naming, entry.is_archived(), entry.role() == FileRole::Resource, !is_exact)
+        (naming, !entry.is_in_tree(), entry.is_archived(), entry.role() == FileRole::Resource, !is_exact)
     };
     let best = named.iter().map(claim).min();
     let mut found: Vec<Entry> =
@@ -166,7 +166,9 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
         );
         let mut docs = Vec::new();
         for handle in &handles {
-            docs.extend(layer.docs_with(Field::Keys, &Pattern::Exact(handle.clone()))?.iter());
+            docs.extend(
+                layer.docs_with(Field::Keys, &Pattern::Exact(handle.clone()))?.ones().map(|doc| doc as u32),
+            );
         }
         docs.sort_unstable();
         docs.dedup();

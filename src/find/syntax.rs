@@ -1,9 +1,10 @@
 //! Reads a query. Any text is a valid one.
 
+use fixedbitset::FixedBitSet;
+
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::document::words::{self, Cut, english};
-use crate::index::store::bits::Bits;
 use crate::index::store::postings::Pattern;
 
 /// `net::Pool` and `3.12.4` also count as a whole, beside their words.
@@ -23,7 +24,7 @@ pub struct Query {
     /// How it was read, if that may surprise.
     pub note: Option<&'static str>,
     /// For each layer, the only documents that may be hits.
-    pub among: Option<Vec<Bits>>,
+    pub among: Option<Vec<FixedBitSet>>,
     /// Whether to rank by meaning too; `None` leaves that to the config.
     pub semantic: Option<bool>,
 }

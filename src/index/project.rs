@@ -103,8 +103,7 @@ impl Project {
     fn snapshot_with(&self, config: Arc<Config>) -> Result<Snapshot> {
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let refresh = Refresh {
-            sweep: Sweep { root: &self.root, config: &config, on_folder: &|_| {} },
-            cache: &self.cache,
+            sweep: Sweep { root: &self.root, config: &config, cache: &self.cache, observer: &() },
             held: held.as_deref(),
             on_progress: &|done, total| (self.on_progress)(Progress { stage: "Indexing", done, total }),
         };
@@ -113,15 +112,17 @@ impl Project {
             None => refresh.unless_vouched(cookie::ask(&self.cache))?,
         };
         let store = held.insert(Arc::new(store)).clone();
-        Ok(Snapshot { root: self.root.clone(), config, cache: self.cache.clone(), store, changes })
+        let ignores = Arc::default();
+        Ok(Snapshot { ignores, root: self.root.clone(), config, cache: self.cache.clone(), store, changes })
     }
 
     fn config(&self) -> Result<Arc<Config>> {
         let mut last = self.config.lock().unwrap_or_else(PoisonError::into_inner);
         let now = SystemTime::now();
         let mut files = config::FILES.iter().filter_map(|file| self.root.path().join(file).metadata().ok());
-        let stamp =
-            files.try_fold(0, |seed, it| (!stamp::is_racy(&it, now)).then(|| stamp::stamp(&it, seed)));
+        let stamp = files.try_fold(0, |seed, metadata| {
+            (!stamp::is_racy(&metadata, now)).then(|| stamp::stamp(&metadata, seed))
+        });
         let config = match last.take().filter(|(old, _)| Some(*old) == stamp) {
             Some((_, config)) => config,
             None => Arc::new(Config::load(&self.root)?),

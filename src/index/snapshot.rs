@@ -1,6 +1,6 @@
 //! The project as it was at one moment.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -12,9 +12,10 @@ use crate::base::root::Root;
 use crate::base::tokens::Tokenizer;
 use crate::document::{Document, Outline, packed};
 use crate::index::Entry;
+use crate::index::scan::ignores::Ignores;
 use crate::index::store::cache::Cache;
 use crate::index::store::refresh::Changes;
-use crate::index::store::table::flag;
+use crate::index::store::table::Flags;
 use crate::index::store::{LiveLayer, Store};
 use crate::index::view::View;
 
@@ -26,6 +27,7 @@ pub struct Snapshot {
     pub(super) cache: Cache,
     pub(super) store: Arc<Store>,
     pub(super) changes: Changes,
+    pub(super) ignores: Arc<OnceLock<Ignores<'static>>>,
 }
 
 impl Snapshot {
@@ -49,7 +51,7 @@ impl Snapshot {
         &self.changes
     }
 
-    /// The folders that are indexed. Empty where all of the project's Markdown is.
+    /// The project's tree: the configured roots, or `context/` if it holds documents, or else none.
     pub fn roots(&self) -> &[String] {
         &self.store.roots
     }
@@ -124,7 +126,7 @@ impl Snapshot {
             .layers()
             .iter()
             .flat_map(|layer| layer.layer.table().flawed.iter().filter_map(|doc| layer.row(doc.to_native())));
-        flawed.filter(|entry| !entry.row().has(flag::PRIVATE)).flat_map(Entry::problems)
+        flawed.filter(|entry| !entry.row().has(Flags::PRIVATE)).flat_map(Entry::problems)
     }
 
     fn duplicate_ids(&self) -> Vec<Diagnostic> {
@@ -139,8 +141,11 @@ impl Snapshot {
                 entry.file(),
             )
         }
+        // Beside a tree lie examples, fixtures and copies of it.
+        let must_be_unique =
+            |entry: &Entry| !entry.is_private() && (entry.is_in_tree() || self.roots().is_empty());
         for (id, mut entry) in
-            self.entries().filter(|it| !it.is_private()).filter_map(|it| Some((it.id()?, it)))
+            self.entries().filter(must_be_unique).filter_map(|entry| Some((entry.id()?, entry)))
         {
             let owner = owners.entry(id).or_insert(entry);
             if *owner != entry {

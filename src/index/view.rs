@@ -1,13 +1,17 @@
 //! What one reader may see of a project. Whether something is hidden is decided here alone.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::scan::ignores::Ignores;
+use super::scan::skills::is_in_private_skill;
+use super::scan::{Found, Sweep};
 use super::snapshot::Snapshot;
 use super::store::cache::Cache;
 use super::store::refresh::Changes;
+use super::store::table::Flags;
 use super::store::{Entry, LiveLayer, Store};
-use crate::base::config::Config;
+use crate::base::config::{Config, FORMAT};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};
 use crate::base::paths::{self, PathSet, RealPath};
@@ -26,6 +30,7 @@ pub struct View<'a> {
     shows_private: bool,
     shows_archived: bool,
     forbidden: Option<&'a PathSet>,
+    is_tree_only: bool,
 }
 
 /// Why a view does not show something.
@@ -41,12 +46,14 @@ pub enum Hidden {
     Forbidden,
     /// It is in the archive.
     Archived,
+    /// It lies beside the tree, to which this reader keeps.
+    BesideTree,
 }
 
 /// Choosing what is shown.
 impl<'a> View<'a> {
     pub(super) fn of(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, shows_private: false, shows_archived: false, forbidden: None }
+        Self { snapshot, shows_private: false, shows_archived: false, forbidden: None, is_tree_only: false }
     }
 
     /// This view, with or without what is private.
@@ -62,6 +69,11 @@ impl<'a> View<'a> {
     /// This view, without anything at or behind the `forbidden` paths.
     pub fn without(self, forbidden: &'a PathSet) -> Self {
         Self { forbidden: Some(forbidden), ..self }
+    }
+
+    /// This view, without the documents beside the project's tree, if it has one.
+    pub fn tree_only(self) -> Self {
+        Self { is_tree_only: !self.roots().is_empty(), ..self }
     }
 
     /// A view that hides nothing, for work that must count or protect what it may not show. A
@@ -112,8 +124,12 @@ impl<'a> View<'a> {
     pub fn hides(self, entry: Entry) -> Option<Hidden> {
         if !self.shows_private && entry.is_private() {
             Some(Hidden::Private)
-        } else if self.forbidden.is_some_and(|forbidden| self.is_among(entry.path(), forbidden)) {
+        } else if self.forbidden.is_some_and(|forbidden| {
+            forbidden.contains(entry.path()) || forbidden.contains(entry.real_path())
+        }) {
             Some(Hidden::Forbidden)
+        } else if self.is_tree_only && !entry.is_in_tree() {
+            Some(Hidden::BesideTree)
         } else if !self.shows_archived && entry.is_archived() {
             Some(Hidden::Archived)
         } else {
@@ -133,7 +149,21 @@ impl<'a> View<'a> {
 
     /// Everything that is wrong with the indexed files, private ones aside, in path order.
     pub fn problems(self) -> Vec<Diagnostic> {
-        self.snapshot.problems()
+        let mut problems = self.snapshot.problems();
+        problems.retain(|problem| !self.is_tree_only || self.config().index.is_in_tree(&problem.path));
+        problems
+    }
+
+    /// How many documents of each type that cannot be read there are, by extension.
+    pub fn unread_documents(self) -> BTreeMap<String, usize> {
+        let rows = self.layers().iter().flat_map(LiveLayer::rows);
+        let mut counts = BTreeMap::new();
+        for row in rows.filter(|row| row.row().has(Flags::HIDDEN) && self.shows(*row)) {
+            if let Some(extension) = FORMAT.layout.unread_extension(row.path()) {
+                *counts.entry(extension.into()).or_default() += 1;
+            }
+        }
+        counts
     }
 
     /// The index's layers, for matching terms. They hide nothing, so every entry that is taken
@@ -174,7 +204,7 @@ impl View<'_> {
         };
         if paths::is_private(path) || self.is_private(&real) {
             Some(Hidden::Private)
-        } else if !self.is_indexed(&real) && Ignores::cover(self.root(), &real) {
+        } else if !self.is_indexed(&real) && self.ignores().is_ignored(&real) {
             Some(Hidden::Ignored)
         } else {
             None
@@ -198,6 +228,19 @@ impl View<'_> {
         Ok(document)
     }
 
+    /// The files that are not indexed only because they lie outside the configured roots. With a
+    /// `focus`, only those among these files and folders.
+    pub(crate) fn files_beside_roots(self, focus: Option<&[&str]>) -> Result<Vec<Found>> {
+        let (root, config) = (self.root(), self.config());
+        if config.index.roots.is_empty() {
+            return Ok(Vec::new());
+        }
+        let swept =
+            Sweep { root, config, cache: &self.snapshot.cache, observer: &() }.run_without_roots(focus)?;
+        let is_beside = |file: &Found| !config.index.is_in_tree(&file.path) && !self.is_indexed(&file.path);
+        Ok(swept.files.into_iter().flatten().filter(is_beside).collect())
+    }
+
     fn is_among(self, path: &str, set: &PathSet) -> bool {
         set.contains(path) || self.root().real(path).is_ok_and(|real| set.contains(&real))
     }
@@ -205,15 +248,8 @@ impl View<'_> {
     fn is_private(self, file: &RealPath) -> bool {
         match self.snapshot.entry(file) {
             Some(entry) => entry.is_private(),
-            None => paths::is_private(file) || self.is_in_private_skill(file),
+            None => paths::is_private(file) || is_in_private_skill(self.root(), file),
         }
-    }
-
-    fn is_in_private_skill(self, file: &RealPath) -> bool {
-        paths::ancestors(paths::parent(file)).any(|folder| {
-            let skill = self.root().read_optional(&paths::join(folder, "SKILL.md"));
-            skill.is_ok_and(|text| text.is_some_and(|text| says_private(&text)))
-        })
     }
 }
 
@@ -230,6 +266,11 @@ impl<'a> View<'a> {
     }
 
     /// The folders that get index pages.
+    pub fn page_folders(self) -> &'a [String] {
+        self.config().page_folders().unwrap_or(self.roots())
+    }
+
+    /// The project's tree: the configured roots, or `context/` if it holds documents, or else none.
     pub fn roots(self) -> &'a [String] {
         self.snapshot.roots()
     }
@@ -242,6 +283,11 @@ impl<'a> View<'a> {
     /// The tokenizer behind every count in the index.
     pub fn tokenizer(self) -> Tokenizer {
         self.config().budget.tokenizer
+    }
+
+    /// What git and `.ignore` files hide. An ignored tree is indexed all the same.
+    pub(crate) fn ignores(self) -> &'a Ignores<'static> {
+        self.snapshot.ignores.get_or_init(|| Ignores::new(self.root(), &self.snapshot.cache))
     }
 
     pub(crate) fn store(self) -> &'a Store {
@@ -262,6 +308,7 @@ impl fmt::Display for Hidden {
             Self::Outside => "outside the project",
             Self::Forbidden => "forbidden",
             Self::Archived => "archived",
+            Self::BesideTree => "outside the tree",
         })
     }
 }

@@ -3,11 +3,12 @@
 //! The index has one run of words for each document: its frontmatter's values, then its body.
 //! FTS5's columns are stretches of that run, or short texts that the index keeps whole.
 
+use fixedbitset::FixedBitSet;
+
 use super::fts::{COLUMNS, Column, Expression, Near, Phrase};
 use crate::base::error::Result;
 use crate::document::words::{self, Cut};
 use crate::index::Entry;
-use crate::index::store::bits::Bits;
 use crate::index::store::postings::Pattern;
 use crate::index::store::schema::Field;
 use crate::index::store::{LiveLayer, keys};
@@ -17,21 +18,24 @@ const KEY_WORDS: usize = 4;
 
 impl Expression {
     /// The documents that match, dead ones perhaps among them.
-    pub fn matches(&self, layer: &LiveLayer) -> Result<Bits> {
-        let (parts, combine): (_, fn(u64, u64) -> u64) = match self {
-            Self::Any(parts) => (parts, |docs, other| docs | other),
-            Self::All(parts) => (parts, |docs, other| docs & other),
-            Self::Without(parts) => (parts, |docs, other| docs & !other),
+    pub fn matches(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
+        let (parts, combine): (_, fn(&mut FixedBitSet, &FixedBitSet)) = match self {
+            Self::Any(parts) => (parts, FixedBitSet::union_with),
+            Self::All(parts) => (parts, FixedBitSet::intersect_with),
+            Self::Without(parts) => (parts, FixedBitSet::difference_with),
             Self::Near(near) => return near.matches(layer),
         };
         let mut found = parts.iter().map(|part| part.matches(layer));
-        let first = found.next().transpose()?.unwrap_or_default();
-        found.try_fold(first, |docs, other| Ok(docs.combine(&other?, combine)))
+        let mut docs = found.next().transpose()?.unwrap_or_default();
+        for other in found {
+            combine(&mut docs, &other?);
+        }
+        Ok(docs)
     }
 }
 
 impl Near {
-    fn matches(&self, layer: &LiveLayer) -> Result<Bits> {
+    fn matches(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
         let [phrase @ Phrase { is_initial: false, .. }] = &self.phrases[..] else {
             return self.by_position(layer);
         };
@@ -41,13 +45,13 @@ impl Near {
         };
         if self.columns.contains(&Column::Spec) {
             for term in phrase.key_terms() {
-                docs = docs.combine(&layer.docs_with(Field::Keys, &term)?, |docs, other| docs | other);
+                docs.union_with(&layer.docs_with(Field::Keys, &term)?);
             }
         }
         Ok(docs)
     }
 
-    fn by_position(&self, layer: &LiveLayer) -> Result<Bits> {
+    fn by_position(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
         let found = self.phrases.iter().map(|phrase| layer.sequence(&phrase.words));
         let found = found.collect::<Result<Vec<_>>>()?;
         let starts_in = |doc: u32| {
@@ -62,7 +66,14 @@ impl Near {
             (self.is_anywhere() && self.phrases.len() == 1 && !self.phrases[0].is_initial)
                 || self.columns.iter().any(|column| self.is_among(&self.starts_in(*column, entry, &starts)))
         };
-        Ok(found.first().into_iter().flatten().map(|(doc, _)| *doc).filter(is_match).collect())
+        Ok(found
+            .first()
+            .into_iter()
+            .flatten()
+            .map(|(doc, _)| *doc)
+            .filter(is_match)
+            .map(|doc| doc as usize)
+            .collect())
     }
 
     /// Where each phrase starts in `column`, given where it does in the whole document.

@@ -72,7 +72,7 @@ impl Limit {
 impl<'a> Index<'a> {
     /// The documents of `view` as processkit's index, which also serves the archive.
     pub fn of(view: View<'a>) -> Self {
-        Self { view: view.with_archived(true) }
+        Self { view: view.with_archived(true).tree_only() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The three searches. processkit's syntax decides what matches, and ctxdex's ranker the order.
 
+use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
 use super::fts::{Expression, Phrase};
@@ -12,7 +13,6 @@ use crate::find::syntax::Query;
 use crate::find::{rank, semantic};
 use crate::index::Entry;
 use crate::index::store::LiveLayer;
-use crate::index::store::bits::Bits;
 
 const LIMIT: Limit = Limit { usual: 50, most: 100 };
 /// processkit's factor for a v1 entity whose kind has a successor.
@@ -44,7 +44,7 @@ impl Index<'_> {
     pub fn search(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
         let prose = Query::prose(text)?;
         if prose.text.is_empty() {
-            return self.ranked(prose, |layer| Ok((0..layer.len()).collect()), limit);
+            return self.ranked(prose, |layer| Ok((0..layer.len() as usize).collect()), limit);
         }
         let (expression, is_literal) = match Expression::parse(text) {
             Some(_) if text.matches('*').count() > limits::QUERY_PREFIXES => {
@@ -72,7 +72,7 @@ impl Index<'_> {
     /// The entities and skills closest to `text`, which may be any prose: by their words, and by
     /// their meaning too where the project has been embedded.
     pub fn similar(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
-        let among = self.served(|layer| Ok((0..layer.len()).collect()))?;
+        let among = self.served(|layer| Ok((0..layer.len() as usize).collect()))?;
         let semantic = semantic::has_vectors(self.view).then_some(true);
         let query = Query { among: Some(among), semantic, ..Query::parse(text)? };
         let filter = Filter::default();
@@ -99,13 +99,13 @@ impl Index<'_> {
     fn ranked(
         self,
         query: Query,
-        matches: impl Fn(&LiveLayer) -> Result<Bits>,
+        matches: impl Fn(&LiveLayer) -> Result<FixedBitSet>,
         limit: Option<i64>,
     ) -> Result<Rows<Scored>> {
         let (among, limit, filter) = (self.served(matches)?, LIMIT.of(limit), Filter::default());
         let layers = self.view.layers().iter().zip(&among);
         let mut matched: Vec<Entry> =
-            layers.flat_map(|(layer, docs)| docs.iter().filter_map(|doc| layer.entry(doc))).collect();
+            layers.flat_map(|(layer, docs)| docs.ones().filter_map(|doc| layer.entry(doc as u32))).collect();
         let total = matched.len();
         let mut best = Vec::new();
         if total > 0 {
@@ -128,10 +128,10 @@ impl Index<'_> {
     }
 
     /// For each layer, the entities and skills among those that `candidates` gives.
-    fn served(self, candidates: impl Fn(&LiveLayer) -> Result<Bits>) -> Result<Vec<Bits>> {
+    fn served(self, candidates: impl Fn(&LiveLayer) -> Result<FixedBitSet>) -> Result<Vec<FixedBitSet>> {
         let served = |layer: &LiveLayer| {
-            let is_served = |doc: &u32| layer.entry(*doc).is_some_and(|entry| self.serves(entry));
-            Ok(candidates(layer)?.iter().filter(is_served).collect())
+            let is_served = |doc: &usize| layer.entry(*doc as u32).is_some_and(|entry| self.serves(entry));
+            Ok(candidates(layer)?.ones().filter(is_served).collect())
         };
         self.view.layers().iter().map(served).collect()
     }

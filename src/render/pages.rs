@@ -42,8 +42,8 @@ impl Render for IndexNote {
             ),
             Self::NoTree => write!(
                 f,
-                "No context/ folder holds documents, so all Markdown is indexed and no {PAGE} is written.\n\
-                 To name the folders that get pages, put this in {OWN_FILE}:\n  [context.index]\n  roots = [\"docs\"]"
+                "No context/ folder holds documents, so no {PAGE} is written.\n\
+                 To name the folders that get pages, put this in {OWN_FILE}:\n  [context.index]\n  pages = [\"docs\"]"
             ),
         }
     }

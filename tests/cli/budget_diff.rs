@@ -48,10 +48,11 @@ fn each_changed_file_has_its_cost_then_and_now() {
     assert_eq!((&answer["total"], &answer["status"]), (&json!(1300), &json!("ok")));
     let (session, documents) = (&answer["diff"]["sessions"][0], &answer["diff"]["documents"]);
     assert_eq!(session["files"], json!([{"path": "AGENTS.md", "before": 100, "after": 1300}]));
-    assert_eq!((&documents["before"], &documents["after"]), (&json!(37), &json!(57)));
+    assert_eq!((&documents["before"], &documents["after"]), (&json!(137), &json!(1357)));
     assert_eq!(
         documents["files"],
         json!([
+            {"path": "AGENTS.md", "before": 100, "after": 1300},
             {"path": "context/a|<b>.md", "before": null, "after": 50},
             {"path": "context/gone.md", "before": 30, "after": null},
         ])
@@ -78,7 +79,7 @@ fn a_long_list_is_summed_up_and_over_the_max_is_a_finding() {
     let run = project.run(&["budget", "--diff", "main"]);
     assert_eq!(run.code, 1);
     assert_has(&run.stdout, "over the max of 16,000");
-    assert_has(&run.stdout, "and +10 in 5 more files (--json lists them)");
+    assert_has(&run.stdout, "and +12 in 6 more files (--json lists them)");
     // The new `context/` is now all that is indexed, which does not make AGENTS.md a removed file.
     assert_has(&run.stdout, "Not compared: 1 document indexed on one side only.");
 }

@@ -166,7 +166,7 @@ fn without_a_tree_all_markdown_is_indexed_and_no_page_written() {
         ("node_modules/x/README.md", "otter"),
     ]);
     let before = project.files();
-    assert_has(&project.text(&["index"]), "roots = [\"docs\"]");
+    assert_has(&project.text(&["index"]), "pages = [\"docs\"]");
     assert_eq!(project.files(), before);
     assert_eq!(project.search("otter").len(), 2);
 }
@@ -180,7 +180,7 @@ fn a_skills_files_are_searchable_but_never_entities() {
     ]);
     project.write("context/skills/ops/deploy/logo.png", b"\x89PNG\0\xff");
     assert_eq!(project.json(&["index"])["problems"], json!([]));
-    assert_eq!(project.search("otter").len(), 2);
+    assert_eq!(project.search("otter").len(), 3);
     assert_eq!(project.json(&["list", "--kind", "WorkItem"])["total"], 0);
     assert_eq!(project.json(&["list", "--where", "category=ops"])["items"][0]["title"], "deploy");
     assert_has(&project.text(&["get", "deploy"]), "scripts/run.sh (3 tok)");
@@ -261,9 +261,9 @@ fn any_mark_of_privacy_holds() {
         project.write(path, text);
     }
     project.write("context/latin.md", b"---\nprivate: true\n---\ncaf\xe9");
-    assert_eq!(project.search("otter").len(), 2);
+    assert_eq!(project.search("otter").len(), 3);
     project.write("context/s/SKILL.md", "---\nname: s\nprivate: true\n---\n");
-    assert_eq!(column(&project.json(&["list"])["items"], "path"), ["context/open.md"]);
+    assert_eq!(column(&project.json(&["list"])["items"], "path"), ["README.md", "context/open.md"]);
 }
 
 #[test]

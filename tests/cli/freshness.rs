@@ -12,7 +12,8 @@ use proptest::prelude::*;
 
 use crate::support::{Run, Sandbox, seeded};
 
-const FOLDERS: [&str; 5] = ["context", "context/a", "context/a/deep", "context/b", "context/b/private"];
+const FOLDERS: [&str; 6] =
+    ["docs", "context", "context/a", "context/a/deep", "context/b", "context/b/private"];
 const NAMES: [&str; 6] = ["one.md", "two.md", "three.md", "SKILL.md", "data.yaml", ".gitignore"];
 const WORDS: [&str; 8] =
     ["amber", "coral", "corals", "otter", "WarmOak", "数据库", "t*.md", "\n\n## Part\n\n"];
@@ -223,4 +224,45 @@ fn a_build_killed_at_any_point_leaves_no_harm() {
         assert_eq!(project.json(&["search", &format!("round{round}")])["total"], 60);
     }
     assert_eq!(project.json(&["index"])["problems"], serde_json::json!([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_watcher_sees_what_raises_no_event_in_the_project() {
+    let sandbox = Sandbox::with(&[("context/a.md", "amber"), ("context/b.md", "b"), (".gitignore", "logs")]);
+    sandbox.write("logs/c.md", "c");
+    sandbox.git(&["init", "-q"]);
+    let project = Project::open(sandbox.root()).unwrap().watch();
+    let lines_of = |path| {
+        // Once the clock has ticked, no file is read again merely for being new.
+        std::thread::sleep(std::time::Duration::from_millis(30));
+        project.snapshot().unwrap().view().entry(path).map(|entry| entry.lines())
+    };
+    assert_eq!([lines_of("context/a.md"), lines_of("logs/c.md")], [Some(1), None]);
+
+    let other_name = sandbox.home().join("a.md");
+    fs::hard_link(sandbox.path("context/a.md"), &other_name).unwrap();
+    for lines in 2..4 {
+        fs::write(&other_name, "coral\n".repeat(lines)).unwrap();
+        assert_eq!(lines_of("context/a.md"), Some(lines));
+    }
+    sandbox.write(".git/info/exclude", "b.md");
+    assert_eq!(lines_of("context/b.md"), None);
+    sandbox.git(&["add", "-f", "logs/c.md"]);
+    assert_eq!(lines_of("logs/c.md"), Some(1));
+}
+
+#[test]
+fn a_kind_that_is_gone_or_private_does_not_change_what_a_filter_means() {
+    let project = Sandbox::with(&[
+        ("context/record.md", &format!("---\nkind: DecisionRecord\n---\n{}", "text ".repeat(500))),
+        ("context/gone.md", "---\nkind: decision\n---\n"),
+        ("context/private/mine.md", "---\nkind: decision\n---\n"),
+    ]);
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    let decisions =
+        || crate::support::column(&project.json(&["list", "--kind", "decision"])["items"], "path");
+    assert_eq!(decisions(), ["context/gone.md"]);
+    fs::remove_file(project.path("context/gone.md")).unwrap();
+    assert_eq!(decisions(), ["context/record.md"]);
 }

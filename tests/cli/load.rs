@@ -141,7 +141,7 @@ fn a_match_too_long_for_the_cap_is_named() {
 #[test]
 fn a_small_cap_goes_to_the_best_document() {
     let printed =
-        Sandbox::fixture("tidewatch").text(&["load", "who is told about a severe flood", "--tokens", "250"]);
+        Sandbox::fixture("tidewatch").text(&["load", "who is told about a severe flood", "--tokens", "200"]);
     assert_has(&printed, "Severe flood\n    warnings always go out at once.");
     assert_eq!(printed.matches("==> ").count(), 1, "{printed}");
 }

@@ -16,6 +16,7 @@ mod groom;
 mod groom_archive;
 mod handoff;
 mod hosts;
+mod ignores;
 mod init;
 mod links;
 mod load;
@@ -25,6 +26,7 @@ mod pages;
 mod processkit;
 mod ranking;
 mod released;
+mod scope;
 mod search;
 #[cfg(feature = "semantic")]
 mod semantic;

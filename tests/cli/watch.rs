@@ -58,7 +58,7 @@ fn one_edit_causes_one_update() {
     let watching = Watching::start(&project);
     project.files();
     save(&project, "context/notes/glossary.md", "# Words of the sea\n");
-    assert_eq!(watching.until("INDEX.md")[0], "17 documents: 0 added, 1 updated, 0 removed.");
+    assert_eq!(watching.until("INDEX.md")[0], "19 documents: 0 added, 1 updated, 0 removed.");
     assert_has(&project.read("context/notes/INDEX.md"), "Words of the sea");
 
     save(&project, "AGENTS.md", &"A rule. ".repeat(600));

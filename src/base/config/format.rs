@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::paths;
+
 pub static FORMAT: LazyLock<Format> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../config/format.toml")).expect("format.toml is valid")
 });
@@ -26,6 +28,9 @@ pub struct Layout {
     pub skipped_names: Vec<String>,
     pub skills: String,
     pub packed_archives: String,
+    pub host_folders: Vec<String>,
+    pub host_files: Vec<String>,
+    pub unread_extensions: Vec<String>,
     pub put_away: Vec<String>,
     pub scratch_names: Vec<String>,
     pub foreign_pages: Vec<String>,
@@ -91,9 +96,25 @@ impl Format {
 }
 
 impl Layout {
+    /// Whether `path` is an agent host's instruction file, or is or lies in one of its folders.
+    pub fn is_for_hosts(&self, path: &str) -> bool {
+        let is_host_folder = |folder: &str| {
+            let mut parents = self.host_folders.iter().filter_map(|name| folder.strip_suffix(name));
+            parents.any(|parent| parent.is_empty() || parent.ends_with('/'))
+        };
+        self.host_files.iter().any(|name| name == paths::name(path))
+            || paths::ancestors(path).any(is_host_folder)
+    }
+
+    /// The extension of `path`, in lower case, if it marks a document that cannot be read.
+    pub fn unread_extension(&self, path: &str) -> Option<&str> {
+        let (_, extension) = path.rsplit_once('.')?;
+        self.unread_extensions.iter().map(String::as_str).find(|known| known.eq_ignore_ascii_case(extension))
+    }
+
     /// Whether `path` names a file such as `_blackboard.md`, in any letter case.
     pub fn is_scratch(&self, path: &str) -> bool {
-        let name = crate::base::paths::name(path).as_bytes();
+        let name = paths::name(path).as_bytes();
         self.scratch_names.iter().any(|pattern| match pattern.split_once('*') {
             None => name.eq_ignore_ascii_case(pattern.as_bytes()),
             Some((start, end)) => {
@@ -106,7 +127,7 @@ impl Layout {
 
     /// Whether `path` lies in a folder such as `archive/` or `completed/`.
     pub fn is_put_away(&self, path: &str) -> bool {
-        let mut folders = crate::base::paths::parent(path).split('/');
+        let mut folders = paths::parent(path).split('/');
         folders.any(|folder| self.put_away.iter().any(|name| name.eq_ignore_ascii_case(folder)))
     }
 }

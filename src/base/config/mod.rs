@@ -31,6 +31,8 @@ pub(crate) const FILES: [&str; 5] = [
     OWN_FILE,
 ];
 
+const PAGES_KEY: &str = "context.index.pages";
+
 static DEFAULTS: LazyLock<Table> =
     LazyLock::new(|| include_str!("../../../config/defaults.toml").parse().expect("defaults.toml is valid"));
 
@@ -64,8 +66,10 @@ pub struct BudgetConfig {
 /// What is indexed, and how large its pages may be.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct IndexConfig {
-    /// The folders to index. With none, ctxdex chooses.
+    /// The folders to search, besides what agent hosts read. With none, the whole project.
     pub roots: Vec<String>,
+    /// The folders that get index pages, if the project sets them.
+    pub pages: Vec<String>,
     /// Patterns in `.gitignore` syntax for what to leave out.
     pub exclude: Vec<String>,
     /// The folder whose documents are archived.
@@ -74,6 +78,18 @@ pub struct IndexConfig {
     pub root_page_tokens: usize,
     /// The cap on the generated part of any other page.
     pub page_tokens: usize,
+}
+
+impl IndexConfig {
+    /// The configured roots, or else `context/`, whether or not it exists.
+    pub fn tree_folders(&self) -> &[String] {
+        if self.roots.is_empty() { std::slice::from_ref(&FORMAT.layout.tree) } else { &self.roots }
+    }
+
+    /// Whether `path` lies in one of the [`IndexConfig::tree_folders`].
+    pub fn is_in_tree(&self, path: &str) -> bool {
+        self.tree_folders().iter().any(|top| paths::is_within(path, top))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,6 +132,11 @@ impl Config {
         self.origin("context.budget.always_load.files")
     }
 
+    /// The folders that the project names for its index pages. It may name none.
+    pub(crate) fn page_folders(&self) -> Option<&[String]> {
+        self.origin(PAGES_KEY).map(|_| self.index.pages.as_slice())
+    }
+
     /// An error about the value of `key`, naming the place where it is set.
     pub(crate) fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
         self.settings.error(key, cause)
@@ -127,6 +148,7 @@ impl Config {
             ("context.budget.always_load.files", &mut budget.always_load[..]),
             ("context.budget.on_demand.patterns", &mut budget.on_demand),
             ("context.index.roots", &mut index.roots),
+            (PAGES_KEY, &mut index.pages),
             ("context.index.archive", std::slice::from_mut(&mut index.archive)),
         ];
         for (key, list) in lists.into_iter().filter(|(key, _)| settings.origins.contains_key(*key)) {
@@ -134,6 +156,12 @@ impl Config {
                 *path = root.relative(path).map_err(|cause| settings.error(key, cause))?.into();
             }
             paths::globs(list).map_err(|cause| settings.error(key, cause))?;
+        }
+        if let Some(folder) =
+            index.pages.iter().find(|folder| !index.roots.is_empty() && !index.is_in_tree(folder))
+        {
+            return Err(settings
+                .error(PAGES_KEY, format!("{folder} lies outside the roots, so nothing in it is indexed")));
         }
         // A folder stands for the Markdown in it.
         for path in budget.always_load.iter_mut().filter(|path| root.path().join(path).is_dir()) {

@@ -1,6 +1,8 @@
 //! Reads the labelled parts of a note, however the labels are dressed: `## Status`, `**Status:**`,
 //! `- Status:` or `STATUS`.
 
+use crate::document::fences::Fences;
+
 use crate::document::value::same_key;
 
 /// A line of a file, after its number.
@@ -20,16 +22,11 @@ pub struct Part<'a> {
 /// The lines that are not blank. Those in a code fence, which may show a form without being one,
 /// are given as the fence's marks.
 pub fn prose_lines(text: &str) -> Vec<Line<'_>> {
-    let mut open: Option<&str> = None;
+    let mut fences = Fences::default();
     let mut lines = Vec::new();
     for (number, line) in (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()) {
-        let marks = ['`', '~'].map(|mark| &line[..line.len() - line.trim_start_matches(mark).len()]);
-        let fence = marks.into_iter().find(|marks| marks.len() >= 3);
-        lines.push((number, open.unwrap_or(line)));
-        open = match (open, fence) {
-            (Some(opening), Some(closing)) if closing == line && closing.starts_with(opening) => None,
-            _ => open.or(fence),
-        };
+        lines.push((number, fences.open().unwrap_or(line)));
+        fences.see(line);
     }
     lines
 }

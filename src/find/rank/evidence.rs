@@ -8,7 +8,6 @@ use crate::base::error::Result;
 use crate::find::filter::Selection;
 use crate::find::syntax::{Clause, Matcher};
 use crate::index::store::LiveLayer;
-use crate::index::store::bits::Bits;
 use crate::index::store::postings::{Pattern, Spelling};
 use crate::index::store::schema::Field;
 use crate::index::{Entry, View};
@@ -107,7 +106,7 @@ impl<'a> Collection<'a> {
             return Ok(LayerEvidence::default());
         }
         let (mut counts, mut matched, mut featured) =
-            (vec![0.0; layer.len() as usize], Bits::default(), Bits::default());
+            (vec![0.0; layer.len() as usize], layer.empty_set(), layer.empty_set());
         let rows = &layer.layer.table().rows;
         for field in Field::TEXT {
             let at = field as usize;
@@ -115,7 +114,11 @@ impl<'a> Collection<'a> {
                 let length = rows[doc as usize].lengths[at].to_native() as f32;
                 counts[doc as usize] +=
                     FIELD_WEIGHTS[at] * normalised(count as f32, length, self.mean_lengths[at]);
-                if field == Field::Body { matched.insert(doc) } else { featured.insert(doc) }
+                if field == Field::Body {
+                    matched.insert(doc as usize)
+                } else {
+                    featured.insert(doc as usize)
+                }
             };
             for spelling in &spellings {
                 match field {
@@ -127,10 +130,12 @@ impl<'a> Collection<'a> {
                 }
             }
         }
-        let strength =
-            |doc: u32| saturated(counts[doc as usize]) + if featured.contains(doc) { FEATURED } else { 0.0 };
+        let strength = |doc: u32| {
+            saturated(counts[doc as usize]) + if featured.contains(doc as usize) { FEATURED } else { 0.0 }
+        };
         let docs = matched
-            .iter()
+            .ones()
+            .map(|doc| doc as u32)
             .filter(|doc| self.visible(layer, *doc).is_some())
             .map(|doc| (doc, strength(doc)))
             .collect();

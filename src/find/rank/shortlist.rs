@@ -10,7 +10,6 @@ use crate::find::filter::Selection;
 use crate::find::list::{keep_first, newest_first};
 use crate::find::names::{self, Naming};
 use crate::find::syntax::Query;
-use crate::index::store::bits::Bits;
 use crate::index::{Entry, View};
 
 #[derive(Default)]
@@ -68,13 +67,13 @@ impl<'a> Shortlist<'a> {
         depth: usize,
     ) -> Result<Self> {
         let (layer, mut list) = (&view.layers()[index], Self::default());
-        let mut excluded = Bits::default();
+        let mut excluded = layer.empty_set();
         for sequence in &query.excluded {
-            layer.sequence(sequence)?.iter().for_each(|(doc, _)| excluded.insert(*doc));
+            layer.sequence(sequence)?.iter().for_each(|(doc, _)| excluded.insert(*doc as usize));
         }
         let mut admit = |entry: Entry| {
             let fits = selection.fits(index, entry)
-                && query.among.as_ref().is_none_or(|docs| docs[index].contains(entry.doc));
+                && query.among.as_ref().is_none_or(|docs| docs[index].contains(entry.doc as usize));
             let tally = match (fits, selection.shelves(entry)) {
                 (true, false) => &mut list.total,
                 (true, true) => &mut list.shelved,
@@ -97,7 +96,8 @@ impl<'a> Shortlist<'a> {
             let score = std::mem::take(&mut scores[entry.doc as usize]) * standing(entry);
             hits.extend(admit(entry).then(|| hit(Some(naming), (score, entry))));
         }
-        let matched = (0..).zip(scores).filter(|(doc, score)| *score > 0.0 && !excluded.contains(*doc));
+        let matched =
+            (0..).zip(scores).filter(|(doc, score)| *score > 0.0 && !excluded.contains(*doc as usize));
         let admitted = matched
             .filter_map(|(doc, score)| Some((score, layer.entry(doc)?)))
             .filter(|(_, entry)| admit(*entry));

@@ -1,5 +1,6 @@
 //! Fetches the standard model from Hugging Face. Nothing else in ctxdex opens a connection.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -7,8 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ring::digest::{Context, SHA256};
-use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
 
 use super::model::{CONFIG, TOKENIZER, WEIGHTS};
 use super::user_cache;
@@ -58,18 +59,19 @@ pub fn fetch(on_progress: &dyn Fn(Progress)) -> Result<()> {
     let _lock = user_cache::lock(&folder, || {
         on_progress(Progress { stage: "Waiting for another download", done: 0, total: 1 })
     })?;
-    let endpoint = std::env::var("HF_ENDPOINT").ok().filter(|it| !it.is_empty());
-    let repository = format!("{}/{OWNER}/{NAME}", endpoint.as_deref().unwrap_or(HUB).trim_end_matches('/'));
-    let agent = agent();
     for file in FILES.iter().filter(|file| !file.is_in(&folder)) {
         let total = file.bytes as usize >> 10;
         let report = |bytes: usize| {
             on_progress(Progress { stage: "Downloading the model (KiB)", done: bytes >> 10, total })
         };
-        file.download(&agent, &repository, &folder, report).map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("cannot download {} of {OWNER}/{NAME}: {cause}", file.name))
-                .with_hint(NextStep::RetryDownload)
-        })?;
+        if let Err(cause) = file.copy_from_hub_cache(&folder) {
+            log::debug!("no usable {} in the cache of Hugging Face's tools: {cause}", file.name);
+            file.download(&folder, report).map_err(|cause| {
+                Error::new(ErrorKind::Io, format!("cannot download {} of {OWNER}/{NAME}: {cause}", file.name))
+                    .with_hint(NextStep::RetryDownload)
+                    .with_cause(cause)
+            })?;
+        }
     }
     Ok(())
 }
@@ -80,39 +82,91 @@ fn folder() -> Result<PathBuf> {
 
 /// It trusts the system's certificates, and takes its proxy from the environment.
 #[allow(deprecated, reason = "public files with pinned checksums need no post-quantum secrecy")]
-fn agent() -> Agent {
+fn agent(endpoint: &str) -> io::Result<Agent> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = Agent::config_builder()
         .tls_config(tls.build())
+        .proxy(proxy_for(endpoint)?)
         .user_agent(concat!("ctxdex/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_per_read(Some(STALL_TIMEOUT));
-    config.build().new_agent()
+    Ok(config.build().new_agent())
+}
+
+/// The proxy that curl would take, or failing that, any that is set. Left to itself, ureq prefers
+/// `all_proxy`, and connects directly if it cannot parse a value.
+fn proxy_for(endpoint: &str) -> io::Result<Option<Proxy>> {
+    let (own, other) = if endpoint.starts_with("http:") {
+        ("http_proxy", "https_proxy")
+    } else {
+        ("https_proxy", "http_proxy")
+    };
+    let in_either_case = |name: &str| variable(name).or_else(|| variable(&name.to_uppercase()));
+    let configured =
+        [own, "all_proxy", other].into_iter().find_map(|name| Some((name, in_either_case(name)?)));
+    let Some((name, address)) = configured else { return Ok(None) };
+    // The address may hold a password, so it is not repeated.
+    let invalid = |cause: ureq::Error| io::Error::other(format!("{name} names no usable proxy: {cause}"));
+    let proxy = Proxy::new(&address).map_err(invalid)?;
+    let mut builder = Proxy::builder(proxy.protocol()).host(proxy.host()).port(proxy.port());
+    if let Some(username) = proxy.username() {
+        builder = builder.username(username).password(proxy.password().unwrap_or_default());
+    }
+    for host in in_either_case("no_proxy").unwrap_or_default().split(',') {
+        builder = builder.no_proxy(host.trim());
+    }
+    builder.build().map(Some).map_err(invalid)
+}
+
+/// Where Hugging Face's own tools keep what they have downloaded.
+fn hub_cache() -> Option<PathBuf> {
+    let path = |name| variable(name).map(PathBuf::from);
+    let user_cache = || path("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    let home = || path("HF_HOME").or_else(|| Some(user_cache()?.join("huggingface")));
+    path("HF_HUB_CACHE").or_else(|| Some(home()?.join("hub")))
+}
+
+fn is_offline() -> bool {
+    variable("HF_HUB_OFFLINE")
+        .is_some_and(|value| ["1", "on", "yes", "true"].contains(&value.to_lowercase().as_str()))
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 impl Pinned {
     fn is_in(&self, folder: &Path) -> bool {
-        fs::metadata(folder.join(self.name)).is_ok_and(|it| it.len() == self.bytes)
+        fs::metadata(folder.join(self.name)).is_ok_and(|metadata| metadata.len() == self.bytes)
     }
 
-    /// The file gets its name only once it is whole and right.
-    fn download(
-        &self,
-        agent: &Agent,
-        repository: &str,
-        folder: &Path,
-        report: impl Fn(usize),
-    ) -> io::Result<()> {
+    fn copy_from_hub_cache(&self, folder: &Path) -> io::Result<()> {
+        let cache = hub_cache().ok_or(io::ErrorKind::NotFound)?;
+        let copy = cache.join(format!("models--{OWNER}--{NAME}/snapshots/{REVISION}/{}", self.name));
+        self.save(File::open(copy)?, folder, |_| {})
+    }
+
+    fn download(&self, folder: &Path, report: impl Fn(usize)) -> io::Result<()> {
+        if is_offline() {
+            return Err(io::Error::other("HF_HUB_OFFLINE is set"));
+        }
+        let endpoint = variable("HF_ENDPOINT").unwrap_or(HUB.into());
+        let repository = format!("{}/{OWNER}/{NAME}", endpoint.trim_end_matches('/'));
+        let agent = agent(&endpoint)?;
         let get = |revision| agent.get(format!("{repository}/resolve/{revision}/{}", self.name)).call();
         let response = match get(REVISION) {
             // Some mirrors hold only the main branch.
             Err(ureq::Error::StatusCode(403 | 404)) => get("main"),
             response => response,
         };
-        let mut body = response.map_err(ureq::Error::into_io)?.into_body().into_reader().take(self.bytes);
+        self.save(response.map_err(ureq::Error::into_io)?.into_body().into_reader(), folder, report)
+    }
 
+    /// The file gets its name only once it is whole and right.
+    fn save(&self, source: impl Read, folder: &Path, report: impl Fn(usize)) -> io::Result<()> {
+        let mut body = source.take(self.bytes);
         let draft_path = folder.join("download");
         let mut draft = File::create(&draft_path)?;
         let (mut digest, mut buffer, mut done) = (Context::new(&SHA256), vec![0; 1 << 16], 0);

@@ -46,3 +46,15 @@ fn changed(metadata: &Metadata) -> (Duration, u64) {
 fn changed(metadata: &Metadata) -> (Duration, u64) {
     (since_epoch(metadata.modified().ok()), since_epoch(metadata.created().ok()).as_nanos() as u64)
 }
+
+/// Whether the file has hard links, through which it can change with no event in its folder.
+#[cfg(unix)]
+pub fn has_other_names(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+/// Elsewhere, events never stand in for a sweep.
+#[cfg(not(unix))]
+pub fn has_other_names(_: &Metadata) -> bool {
+    false
+}

@@ -34,8 +34,8 @@ pub struct Cache(PathBuf);
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Manifest {
     pub roots: Vec<String>,
-    /// Each layer, with a bit for each of its documents that has since changed or gone.
-    pub layers: Vec<(LayerFile, Vec<u64>)>,
+    /// Each layer, with those of its documents that have since changed or gone.
+    pub layers: Vec<(LayerFile, Vec<u32>)>,
 }
 
 /// The right to write. The system takes it back if the process dies.
@@ -86,7 +86,7 @@ impl Cache {
     pub fn lock_file(&self, name: &str) -> io::Result<File> {
         self.create()?;
         let path = self.0.join(name);
-        if path.symlink_metadata().is_ok_and(|it| !it.is_file()) {
+        if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
             fs::remove_file(&path)?;
         }
         File::options().read(true).write(true).create(true).truncate(false).open(path)
@@ -94,15 +94,27 @@ impl Cache {
 
     /// Waits for other writers. `None` where the cache cannot be written.
     pub fn lock(&self) -> Option<Lock<'_>> {
-        let file = self.lock_file("lock").ok()?;
-        file.lock().ok()?;
-        Some(Lock { cache: self, _file: file })
+        let locked = self.lock_file("lock").and_then(|file| file.lock().map(|()| file));
+        let report = |cause: &io::Error| log::warn!("cannot write the cache {}: {cause}", self.0.display());
+        Some(Lock { cache: self, _file: locked.inspect_err(report).ok()? })
     }
 
     /// The last commit, if it is whole and was made with this `fingerprint`.
     pub fn manifest(&self, fingerprint: u64) -> Option<Manifest> {
-        let bytes = root::read_bounded(&self.existing(MANIFEST)?).ok()?;
-        rkyv::from_bytes::<_, rancor::Failure>(unseal(&bytes, fingerprint)?).ok()
+        rkyv::from_bytes::<_, rancor::Failure>(&self.read_sealed(MANIFEST, fingerprint)?).ok()
+    }
+
+    /// What [`Cache::put_sealed`] wrote, if it is whole and was made with this `fingerprint`.
+    pub fn read_sealed(&self, name: &str, fingerprint: u64) -> Option<Vec<u8>> {
+        let read = fs::read(self.existing(name)?);
+        let mut bytes =
+            read.inspect_err(|cause| log::warn!("cannot read the cache's {name}: {cause}")).ok()?;
+        let Some(body) = unseal(&bytes, fingerprint) else {
+            log::debug!("the cache's {name} is out of date or damaged");
+            return None;
+        };
+        bytes.truncate(body.len());
+        Some(bytes)
     }
 
     /// Replaces a file with `bytes` and a checksum, for [`unseal`].
@@ -118,17 +130,29 @@ impl Cache {
     }
 
     pub fn open_layer(&self, layer: LayerFile) -> Option<Layer> {
+        // Opening a pipe would wait for ever.
         self.holds(layer).then_some(())?;
-        let file = File::open(self.0.join(layer_name(layer.id))).ok()?;
-        // SAFETY: ctxdex never changes a layer, and checks its stamp again before each call.
-        let bytes = OwnedBytes::new(unsafe { Mmap::map(&file) }.ok()?);
+        let mapped = self.map_layer(layer);
+        mapped.inspect_err(|cause| log::warn!("cannot open {}: {cause}", layer_name(layer.id))).ok()
+    }
+
+    fn map_layer(&self, layer: LayerFile) -> io::Result<Layer> {
+        let file = File::open(self.0.join(layer_name(layer.id)))?;
+        // The name may have passed to another file since it was looked at.
+        if stamp(&file.metadata()?, layer.id) != layer.stamp {
+            return Err(io::Error::other("it has been replaced"));
+        }
+        // SAFETY: ctxdex never changes a layer in place, and checks the stamp again for each
+        // snapshot. As with any mapped file, another program that overwrites it while a snapshot
+        // is in use can crash this one.
+        let bytes = OwnedBytes::new(unsafe { Mmap::map(&file) }?);
         // Without inodes and change times, a stamp can be forged.
         if cfg!(not(unix)) {
-            rkyv::access::<ArchivedTable, rancor::Failure>(&bytes).ok()?;
+            rkyv::access::<ArchivedTable, rancor::Error>(&bytes).map_err(io::Error::other)?;
         }
-        // SAFETY: the manifest's fingerprint names this build, and the stamp is that of the file
-        // which it wrote.
-        Some(unsafe { Layer::new(bytes, Some(layer)) })
+        // SAFETY: the manifest's fingerprint covers the source and the dependencies of every
+        // stored type, and the open file has the stamp of the one that was written with it.
+        Ok(unsafe { Layer::new(bytes, Some(layer)) })
     }
 
     fn put(&self, name: &str, bytes: &[u8], durable: bool) -> io::Result<File> {
@@ -145,8 +169,9 @@ impl Lock<'_> {
     pub fn save_layer(&self, bytes: &[u8]) -> Option<Layer> {
         let id = xxh3_64(bytes);
         // After a power cut, a file can keep its stamp and lose its data.
-        let file = self.cache.put(&layer_name(id), bytes, true).ok()?;
-        self.cache.open_layer(LayerFile { id, stamp: stamp(&file.metadata().ok()?, id) })
+        let saved = self.cache.put(&layer_name(id), bytes, true).and_then(|file| file.metadata());
+        let metadata = saved.inspect_err(|cause| log::warn!("a layer stays in memory: {cause}")).ok()?;
+        self.cache.open_layer(LayerFile { id, stamp: stamp(&metadata, id) })
     }
 
     /// Publishes `manifest`, then removes the layers that it dropped and what killed writers left.
@@ -160,7 +185,9 @@ impl Lock<'_> {
                 || (name.ends_with(LAYER) && !kept.contains(&name))
             {
                 // Windows keeps a file that a reader has open; a later commit gets it.
-                let _ = fs::remove_file(entry.path());
+                if let Err(cause) = fs::remove_file(entry.path()) {
+                    log::debug!("{name} stays in the cache: {cause}");
+                }
             }
         }
         Ok(())
@@ -175,7 +202,7 @@ pub fn unseal(file: &[u8], fingerprint: u64) -> Option<&[u8]> {
 
 /// Whether a passing file has been there so long that its maker must be dead.
 pub fn is_abandoned(file: &fs::DirEntry) -> bool {
-    let modified = file.metadata().and_then(|it| it.modified());
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
     modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 60))
 }
 

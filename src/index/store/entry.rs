@@ -3,10 +3,11 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use rkyv::tuple::ArchivedTuple3;
 
 use super::sketch::Sketch;
 use super::table::{
-    ArchivedId, ArchivedRare, ArchivedRecord, ArchivedRow, ArchivedTable, NO_DATE, flag, native,
+    ArchivedId, ArchivedRare, ArchivedRecord, ArchivedRow, ArchivedTable, Flags, NO_DATE, native,
 };
 use crate::base::diagnostic::Diagnostic;
 use crate::base::paths;
@@ -28,6 +29,16 @@ impl<'a> Entry<'a> {
     /// Its path. For a member of a packed archive, the path that it had before.
     pub fn path(self) -> &'a str {
         self.rare().and_then(|rare| rare.packed.as_ref()).map_or(self.file(), |packed| &packed.0)
+    }
+
+    /// Where its file really is. This differs from its path only behind a symbolic link.
+    pub fn real_path(self) -> &'a str {
+        self.rare().and_then(|rare| rare.real_path.as_deref()).unwrap_or(self.path())
+    }
+
+    /// Whether it lies in `context/`, or in a configured root.
+    pub fn is_in_tree(self) -> bool {
+        self.row().has(Flags::IN_TREE)
     }
 
     /// Its ID.
@@ -122,27 +133,27 @@ impl<'a> Entry<'a> {
 
     /// Whether it must stay out of pages, packets and reports.
     pub fn is_private(self) -> bool {
-        self.row().has(flag::PRIVATE)
+        self.row().has(Flags::PRIVATE)
     }
 
     /// Whether it lies in the archive folder or a packed archive.
     pub fn is_archived(self) -> bool {
-        self.row().has(flag::ARCHIVED)
+        self.row().has(Flags::ARCHIVED)
     }
 
     /// Whether it is archived, or lies in a folder such as `completed/`.
     pub fn is_put_away(self) -> bool {
-        self.row().has(flag::ARCHIVED | flag::PUT_AWAY)
+        self.row().has(Flags::ARCHIVED | Flags::PUT_AWAY)
     }
 
     /// Whether it is a log entry.
     pub fn is_event(self) -> bool {
-        self.row().has(flag::EVENT)
+        self.row().has(Flags::EVENT)
     }
 
     /// Whether it has processkit's envelope.
     pub fn is_entity(self) -> bool {
-        self.row().has(flag::ENTITY)
+        self.row().has(Flags::ENTITY)
     }
 
     /// For a member of a packed archive, `<tarball>::<member>`.
@@ -185,8 +196,8 @@ impl<'a> Entry<'a> {
 
     pub(crate) fn problems(self) -> impl Iterator<Item = Diagnostic> {
         let stored = self.rare().into_iter().flat_map(|rare| rare.problems.iter());
-        stored.map(move |it| {
-            Diagnostic::new(self.path(), it.0.to_native() as usize, native(&it.1), it.2.as_str())
+        stored.map(move |ArchivedTuple3(line, rule, message)| {
+            Diagnostic::new(self.path(), line.to_native() as usize, native(rule), message.as_str())
         })
     }
 
@@ -201,9 +212,10 @@ impl<'a> Entry<'a> {
     /// Orders documents the same way however the index came to be. Within a layer that is their
     /// numbering, so no path need be read.
     pub(crate) fn file_order(self, other: Self) -> std::cmp::Ordering {
-        match std::ptr::eq(self.table, other.table) {
-            true => self.doc.cmp(&other.doc),
-            false => self.file().cmp(other.file()),
+        if std::ptr::eq(self.table, other.table) {
+            self.doc.cmp(&other.doc)
+        } else {
+            self.file().cmp(other.file())
         }
     }
 

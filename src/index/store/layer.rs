@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use rkyv::tuple::ArchivedTuple3;
 use tantivy::directory::error::{DeleteError, OpenReadError, OpenWriteError};
 use tantivy::directory::{Directory, FileHandle, OwnedBytes, WatchCallback, WatchHandle, WritePtr};
 use tantivy::{Index, InvertedIndexReader, SegmentReader, TantivyError};
@@ -49,9 +50,9 @@ impl Layer {
     }
 
     fn open_segment(&self) -> Result<Vec<Arc<InvertedIndexReader>>> {
-        let files = self.table().index_files.iter().map(|file| {
-            let range = file.1.to_native() as usize..file.2.to_native() as usize;
-            (PathBuf::from(file.0.as_str()), self.bytes.slice(range))
+        let files = self.table().index_files.iter().map(|ArchivedTuple3(name, start, end)| {
+            let range = start.to_native() as usize..end.to_native() as usize;
+            (PathBuf::from(name.as_str()), self.bytes.slice(range))
         });
         let segments = Index::open(Slices(Arc::new(files.collect())))?.searchable_segments()?;
         let segment =

@@ -1,10 +1,11 @@
 //! The index: immutable layers, and a manifest that says which of their documents still stand.
 
-pub(crate) mod bits;
 pub(crate) mod cache;
+mod difference;
 mod entry;
 pub(crate) mod keys;
 mod layer;
+mod merge;
 pub(crate) mod postings;
 pub(crate) mod read;
 pub(crate) mod refresh;
@@ -16,17 +17,18 @@ mod writer;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::bits::Bits;
+use fixedbitset::FixedBitSet;
+
 use self::cache::{Cache, Manifest};
 pub use self::entry::Entry;
 use self::layer::Layer;
-use self::table::{Totals, flag, native};
+use self::table::{Flags, Totals, native};
 
 /// One state of the index. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Store {
     pub layers: Vec<LiveLayer>,
-    /// The roots that were swept.
+    /// The configured roots, or `context/` if it holds documents, or else none.
     pub roots: Vec<String>,
     /// Names the build of ctxdex and the settings that shaped the index.
     pub fingerprint: u64,
@@ -40,7 +42,7 @@ pub struct Store {
 #[derive(Clone)]
 pub struct LiveLayer {
     pub layer: Arc<Layer>,
-    dead: Bits,
+    dead: FixedBitSet,
     totals: Totals,
 }
 
@@ -51,21 +53,24 @@ impl Store {
             return Self { fingerprint, ..Self::default() };
         };
         let expected = layers.len();
-        let open = |(file, dead)| {
-            let reused = held.iter().flat_map(|held| &held.layers).find(|it| it.layer.file == Some(file));
+        let open = |(file, dead): (_, Vec<u32>)| {
+            let reused = held.iter().flat_map(|held| &held.layers).find(|live| live.layer.file == Some(file));
             let layer = match reused {
                 Some(reused) => cache.holds(file).then(|| reused.layer.clone())?,
                 None => Arc::new(cache.open_layer(file)?),
             };
-            Some(LiveLayer::new(layer, Bits(dead)))
+            Some(LiveLayer::new(layer, dead.iter().map(|doc| *doc as usize).collect()))
         };
         let layers: Vec<_> = layers.into_iter().filter_map(open).collect();
+        if layers.len() < expected {
+            log::debug!("{} of the cache's layers are missing or damaged", expected - layers.len());
+        }
         Self { is_whole: layers.len() == expected, layers, roots, fingerprint, is_unsaved: false }
     }
 
     /// Whether none of its files has been changed or removed since it was opened.
     pub fn is_intact(&self, cache: &Cache) -> bool {
-        self.layers.iter().filter_map(|it| it.layer.file).all(|file| cache.holds(file))
+        self.layers.iter().filter_map(|live| live.layer.file).all(|file| cache.holds(file))
     }
 
     pub fn totals(&self) -> Totals {
@@ -74,17 +79,17 @@ impl Store {
 
     /// `None` if some layer is only in memory.
     fn manifest(&self) -> Option<Manifest> {
-        let layers = self.layers.iter().map(|it| Some((it.layer.file?, it.dead.0.clone())));
+        let dead_docs = |live: &LiveLayer| live.dead.ones().map(|doc| doc as u32).collect();
+        let layers = self.layers.iter().map(|live| Some((live.layer.file?, dead_docs(live))));
         Some(Manifest { roots: self.roots.clone(), layers: layers.collect::<Option<_>>()? })
     }
 }
 
 impl LiveLayer {
-    fn new(layer: Arc<Layer>, dead: Bits) -> Self {
+    fn new(layer: Arc<Layer>, dead: FixedBitSet) -> Self {
         let table = layer.table();
-        let totals = dead
-            .iter()
-            .fold(native(&table.totals), |sum: Totals, doc| sum.minus(table.rows[doc as usize].totals()));
+        let dead_rows = dead.ones().map(|doc| table.rows[doc].totals());
+        let totals = dead_rows.fold(native(&table.totals), Totals::minus);
         Self { layer, dead, totals }
     }
 
@@ -94,12 +99,22 @@ impl LiveLayer {
 
     /// The row numbered `doc`, if it stands. It may be a hidden one.
     pub fn row(&self, doc: u32) -> Option<Entry<'_>> {
-        (!self.dead.contains(doc)).then(|| Entry::new(self.layer.table(), doc))
+        (!self.dead.contains(doc as usize)).then(|| Entry::new(self.layer.table(), doc))
+    }
+
+    /// Its rows that stand, hidden ones included, in file order.
+    pub fn rows(&self) -> impl Iterator<Item = Entry<'_>> {
+        (0..self.len()).filter_map(|doc| self.row(doc))
+    }
+
+    /// An empty set with room for all of its documents.
+    pub fn empty_set(&self) -> FixedBitSet {
+        FixedBitSet::with_capacity(self.len() as usize)
     }
 
     /// The document numbered `doc`, if it stands.
     pub fn entry(&self, doc: u32) -> Option<Entry<'_>> {
-        self.row(doc).filter(|entry| !entry.row().has(flag::HIDDEN))
+        self.row(doc).filter(|entry| !entry.row().has(Flags::HIDDEN))
     }
 
     /// Its documents, in file order.

@@ -1,5 +1,6 @@
 //! Finds words, and runs of words, in one layer.
 
+use fixedbitset::FixedBitSet;
 use levenshtein_automata::{DFA, Distance, SINK_STATE};
 use tantivy::postings::{Postings, SegmentPostings, TermInfo};
 use tantivy::schema::IndexRecordOption;
@@ -83,10 +84,10 @@ impl LiveLayer {
     }
 
     /// The documents, dead or not, with a word in `field` that fits `pattern`.
-    pub fn docs_with(&self, field: Field, pattern: &Pattern) -> Result<super::Bits> {
-        let mut docs = super::Bits::default();
+    pub fn docs_with(&self, field: Field, pattern: &Pattern) -> Result<FixedBitSet> {
+        let mut docs = self.empty_set();
         for spelling in self.spellings(field, pattern)? {
-            self.each_posting(field, &spelling, |doc, _| docs.insert(doc))?;
+            self.each_posting(field, &spelling, |doc, _| docs.insert(doc as usize))?;
         }
         Ok(docs)
     }
@@ -94,8 +95,8 @@ impl LiveLayer {
     /// A cursor over words of the body.
     pub fn cursor(&self, spellings: &[Spelling]) -> Result<Cursor> {
         let words: &InvertedIndexReader = self.layer.words(Field::Body)?;
-        let open = |it: &Spelling| {
-            words.read_postings_from_terminfo(&it.info, IndexRecordOption::WithFreqsAndPositions)
+        let open = |spelling: &Spelling| {
+            words.read_postings_from_terminfo(&spelling.info, IndexRecordOption::WithFreqsAndPositions)
         };
         Ok(Cursor(spellings.iter().map(open).collect::<Result<_, _>>().map_err(TantivyError::from)?))
     }
@@ -110,7 +111,7 @@ impl LiveLayer {
                 return Ok(Vec::new());
             }
             steps.push((
-                spellings.iter().map(|it| it.info.doc_freq).sum::<u32>(),
+                spellings.iter().map(|spelling| spelling.info.doc_freq).sum::<u32>(),
                 *offset,
                 self.cursor(&spellings)?,
             ));
@@ -141,7 +142,10 @@ impl LiveLayer {
 impl Cursor {
     /// Moves to the first document from `doc` on. A cursor never moves back.
     fn seek(&mut self, doc: u32) -> u32 {
-        let next = self.0.iter_mut().map(|it| if it.doc() < doc { it.seek(doc) } else { it.doc() });
+        let next = self
+            .0
+            .iter_mut()
+            .map(|postings| if postings.doc() < doc { postings.seek(doc) } else { postings.doc() });
         next.min().unwrap_or(TERMINATED)
     }
 
@@ -149,7 +153,7 @@ impl Cursor {
     pub fn positions(&mut self, doc: u32) -> Vec<u32> {
         self.seek(doc);
         let mut positions = Vec::new();
-        for postings in self.0.iter_mut().filter(|it| it.doc() == doc) {
+        for postings in self.0.iter_mut().filter(|postings| postings.doc() == doc) {
             postings.append_positions_with_offset(0, &mut positions);
         }
         positions.sort_unstable();

@@ -2,11 +2,13 @@
 
 use std::io;
 
+use crate::base::config::FORMAT;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::root::{self, Root};
 use crate::base::tokens::Tokenizer;
 use crate::base::{paths, text};
-use crate::document::{Document, FileRole, Frontmatter, metadata, packed};
+use crate::document::{Document, FileRole, packed};
+use crate::index::scan::skills::is_marked_private;
 use crate::index::scan::{Found, is_archive_manifest};
 
 /// A document, as far as its file could be read.
@@ -20,72 +22,96 @@ pub struct Read {
     pub location: Option<String>,
 }
 
+/// Reads one file.
+struct Reader<'a> {
+    root: &'a Root,
+    file: &'a Found,
+    tokenizer: Tokenizer,
+}
+
 /// At least one document, unless the file has vanished.
 pub fn read(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
-    let mut found = documents(root, file, tokenizer);
-    let is_unreadable = |read: &Read| {
-        file.fault.is_none() && read.document.problems.iter().any(|it| it.rule == Rule::Unreadable)
-    };
+    let mut found = Reader { root, file, tokenizer }.documents();
+    let mut problems = found.iter().flat_map(|read| &read.document.problems);
+    let is_text_refused = file.fault.is_none() && problems.any(|problem| problem.rule == Rule::Unreadable);
     let is_private = file.is_private
-        || file.skill.as_ref().is_some_and(|skill| is_marked_private(root, skill))
-        || (found.iter().any(is_unreadable) && is_marked_private(root, &file.path));
-    found.iter_mut().for_each(|read| read.document.private |= is_private);
+        || file.skills.iter().any(|skill| is_marked_private(root, skill))
+        || (is_text_refused && is_marked_private(root, &file.path));
+    for read in &mut found {
+        read.document.private |= is_private;
+    }
     found
 }
 
-/// A mark counts even in a file whose text is refused.
-fn is_marked_private(root: &Root, path: &str) -> bool {
-    let bytes = root.read_bytes(path).unwrap_or_default();
-    metadata::is_marked_private(&Frontmatter::of_file(path, &encoding_rs::UTF_8.decode(&bytes).0).fields)
-}
-
-fn documents(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
-    let path = &file.path;
-    let is_markdown = paths::is_markdown(path);
-    let parse = |path: &str, text| Document::parse(path, text, file.role, tokenizer);
-    let textless = |problem: Option<Diagnostic>| {
-        let is_listed = file.fault.is_none() && (is_markdown || file.role == FileRole::Resource);
-        let document = Document { problems: Vec::from_iter(problem), ..parse(path, String::new()) };
-        Read { document, is_hidden: !is_listed, is_worth_retrying: false, location: None }
-    };
-    let unreadable = |cause: String| Diagnostic::new(path, 1, Rule::Unreadable, cause);
-    let text = match &file.fault {
-        Some(cause) => Err(unreadable(cause.to_string())),
-        None => match root::read_bounded(&root.path().join(path)) {
+impl Reader<'_> {
+    fn documents(&self) -> Vec<Read> {
+        let Found { path, role, fault, .. } = self.file;
+        if let Some(cause) = fault {
+            return vec![self.without_text(Some(self.unreadable(cause)))];
+        }
+        if *role == FileRole::Document && FORMAT.layout.unread_extension(path).is_some() {
+            return vec![self.without_text(None)];
+        }
+        let decoded = match root::read_bounded(&self.root.path().join(path)) {
             Ok(bytes) => text::decode(path, &bytes),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Vec::new(),
-            Err(cause)
-                if cause.raw_os_error().is_some() && cause.kind() != io::ErrorKind::PermissionDenied =>
-            {
+            Err(cause) if may_pass(&cause) => {
                 return vec![Read {
                     is_worth_retrying: true,
-                    ..textless(Some(unreadable(cause.to_string())))
+                    ..self.without_text(Some(self.unreadable(cause)))
                 }];
             }
-            Err(cause) => Err(unreadable(cause.to_string())),
-        },
-    };
-    let text = match text {
-        Ok(text) => text,
-        // A skill may well ship images and fonts.
-        Err(_) if file.role == FileRole::Resource && !is_markdown => return vec![textless(None)],
-        Err(problem) => return vec![textless(Some(problem))],
-    };
-    if is_archive_manifest(path) {
-        let (members, problem) =
-            packed::unpack(root, path, &text).unwrap_or_else(|problem| (Vec::new(), Some(problem)));
+            Err(cause) => Err(self.unreadable(cause)),
+        };
+        match decoded {
+            Ok(text) if is_archive_manifest(path) => self.packed_archive(&text),
+            Ok(text) => {
+                let read = self.parsed(path, text);
+                let is_document = self.is_listed_by_name() || read.document.is_entity();
+                vec![if is_document { read } else { self.without_text(None) }]
+            }
+            // A skill may well ship images and fonts.
+            Err(_) if *role == FileRole::Resource && !paths::is_document(path) => {
+                vec![self.without_text(None)]
+            }
+            Err(problem) => vec![self.without_text(Some(problem))],
+        }
+    }
+
+    /// A hidden row for the manifest itself, and then the archive's members.
+    fn packed_archive(&self, manifest: &str) -> Vec<Read> {
+        let (members, problem) = packed::unpack(self.root, &self.file.path, manifest)
+            .unwrap_or_else(|problem| (Vec::new(), Some(problem)));
         let members = members.into_iter().map(|member| Read {
-            document: parse(&member.original_path, member.text),
-            is_hidden: false,
-            is_worth_retrying: false,
             location: Some(member.location),
+            ..self.parsed(&member.original_path, member.text)
         });
-        return [textless(problem)].into_iter().chain(members).collect();
+        [self.without_text(problem)].into_iter().chain(members).collect()
     }
-    let document = parse(path, text);
-    if is_markdown || file.role == FileRole::Resource || document.is_entity() {
-        vec![Read { document, is_hidden: false, is_worth_retrying: false, location: None }]
-    } else {
-        vec![textless(None)]
+
+    fn parsed(&self, path: &str, text: String) -> Read {
+        let document = Document::parse(path, text, self.file.role, self.tokenizer);
+        Read { document, is_hidden: false, is_worth_retrying: false, location: None }
     }
+
+    fn without_text(&self, problem: Option<Diagnostic>) -> Read {
+        let mut read = self.parsed(&self.file.path, String::new());
+        read.document.problems = Vec::from_iter(problem);
+        read.is_hidden = self.file.fault.is_some() || !self.is_listed_by_name();
+        read
+    }
+
+    /// Whether the file is a document whatever it holds. A YAML file is one only if it is an entity.
+    fn is_listed_by_name(&self) -> bool {
+        paths::is_document(&self.file.path) || self.file.role == FileRole::Resource
+    }
+
+    fn unreadable(&self, cause: impl ToString) -> Diagnostic {
+        Diagnostic::new(&self.file.path, 1, Rule::Unreadable, cause.to_string())
+    }
+}
+
+/// Whether a failure may be gone at the next try, with no change to the file.
+fn may_pass(cause: &io::Error) -> bool {
+    cause.raw_os_error().is_some() && cause.kind() != io::ErrorKind::PermissionDenied
 }

@@ -42,22 +42,28 @@ pub struct Row {
     pub state: u32,
     pub role: FileRole,
     pub status: Status,
-    pub flags: u8,
+    /// The bits of its [`Flags`].
+    pub flags: u16,
 }
 
-/// The bits of [`Row::flags`].
-pub mod flag {
-    /// The first document of its file.
-    pub const FIRST: u8 = 1;
-    /// The stamp does not vouch for the content, so the next sweep reads the file again.
-    pub const RACY: u8 = 1 << 1;
-    /// No document: the row only records that the file was seen, and its problems.
-    pub const HIDDEN: u8 = 1 << 2;
-    pub const PRIVATE: u8 = 1 << 3;
-    pub const ARCHIVED: u8 = 1 << 4;
-    pub const PUT_AWAY: u8 = 1 << 5;
-    pub const EVENT: u8 = 1 << 6;
-    pub const ENTITY: u8 = 1 << 7;
+bitflags::bitflags! {
+    /// What a row is, as far as yes or no can say.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        /// The first document of its file.
+        const FIRST = 1;
+        /// The stamp does not vouch for the content, so the next sweep reads the file again.
+        const RACY = 1 << 1;
+        /// No document: the row only records that the file was seen, and its problems.
+        const HIDDEN = 1 << 2;
+        const PRIVATE = 1 << 3;
+        const ARCHIVED = 1 << 4;
+        const PUT_AWAY = 1 << 5;
+        const EVENT = 1 << 6;
+        const ENTITY = 1 << 7;
+        /// It lies in `context/`, or in a configured root.
+        const IN_TREE = 1 << 8;
+    }
 }
 
 #[derive(Default, Archive, Serialize)]
@@ -105,6 +111,8 @@ pub struct Rare {
     pub problems: Vec<(u32, Rule, String)>,
     /// For a member of a packed archive: its former path, and its place in the tarball.
     pub packed: Option<(String, String)>,
+    /// Where the file really is, if it is reached through a link.
+    pub real_path: Option<String>,
     /// The `timestamp` field, where it is not the time of creation.
     pub happened: Option<i64>,
 }
@@ -123,12 +131,12 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn of(stamp: u64, bytes: u32, lengths: [u32; 3], flags: u8) -> Self {
+    pub fn of(stamp: u64, bytes: u32, lengths: [u32; 3], flags: Flags) -> Self {
         Self {
-            digest: if flags & flag::FIRST != 0 { stamp } else { 0 },
+            digest: if flags.contains(Flags::FIRST) { stamp } else { 0 },
             bytes: bytes.into(),
             rows: 1,
-            racy: (flags & flag::RACY != 0).into(),
+            racy: flags.contains(Flags::RACY).into(),
             filled: lengths.map(|length| (length > 0).into()),
             words: lengths.map(u64::from),
         }
@@ -155,12 +163,17 @@ impl Totals {
 }
 
 impl ArchivedRow {
-    pub fn has(&self, flags: u8) -> bool {
-        self.flags & flags != 0
+    /// Whether it has any of `flags`.
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags().intersects(flags)
+    }
+
+    fn flags(&self) -> Flags {
+        Flags::from_bits_retain(self.flags.into())
     }
 
     pub fn totals(&self) -> Totals {
-        Totals::of(self.stamp.into(), self.bytes.into(), self.lengths.map(u32::from), self.flags)
+        Totals::of(self.stamp.into(), self.bytes.into(), self.lengths.map(u32::from), self.flags())
     }
 }
 

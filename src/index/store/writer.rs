@@ -15,16 +15,16 @@ use super::keys;
 use super::read::Read;
 use super::schema::{self, Field, TermReader, Terms};
 use super::sketch::Sketch;
-use super::table::{Id, NO_DATE, Rare, Record, Row, StoredLink, Table, Totals, flag};
-use crate::base::config::FORMAT;
+use super::table::{Flags, Id, NO_DATE, Rare, Record, Row, StoredLink, Table, Totals};
+use crate::base::config::{FORMAT, IndexConfig};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::{paths, text};
-use crate::document::value::same_key;
+use crate::base::{date, limits, paths, text};
+use crate::document::value::{Node, same_key};
 use crate::document::{Document, FileRole};
 use crate::index::scan::Found;
 
 pub struct LayerWriter<'a> {
-    archive: &'a str,
+    config: &'a IndexConfig,
     directory: RamDirectory,
     index: SingleSegmentIndexWriter,
     table: Table,
@@ -34,8 +34,8 @@ pub struct LayerWriter<'a> {
 }
 
 impl<'a> LayerWriter<'a> {
-    /// A writer for about `bytes` of text, in a project whose archive is the folder `archive`.
-    pub fn new(bytes: u64, archive: &'a str) -> Result<Self> {
+    /// A writer for about `bytes` of text.
+    pub fn new(bytes: u64, config: &'a IndexConfig) -> Result<Self> {
         let directory = RamDirectory::create();
         let tokenizers = TokenizerManager::new();
         tokenizers.register(schema::TOKENIZER, TermReader::default());
@@ -48,7 +48,7 @@ impl<'a> LayerWriter<'a> {
         let budget = (bytes as usize / 2).max(100_000);
         let builder = Index::builder().schema(schema::schema()).settings(settings).tokenizers(tokenizers);
         Ok(Self {
-            archive,
+            config,
             index: builder.single_segment_index_writer(directory.clone(), budget)?,
             directory,
             table: Table { labels: vec![String::new()], ..Table::default() },
@@ -63,19 +63,20 @@ impl<'a> LayerWriter<'a> {
         self.terms.iter_mut().for_each(Terms::clear);
         let word_starts = if read.is_hidden { Vec::new() } else { self.cut_terms(&read.document) };
         let mut indexed =
-            TantivyDocument::with_capacity(self.terms.iter().map(|it| it.encoded.len() + 8).sum());
+            TantivyDocument::with_capacity(self.terms.iter().map(|terms| terms.encoded.len() + 8).sum());
         for (field, terms) in Field::ALL.iter().zip(&self.terms) {
             indexed.add_text(field.id(), &terms.encoded);
         }
         self.index.add_document(indexed)?;
 
-        let row = self.row(file, &read);
+        let flags = self.flags(file, &read);
+        let row = self.row(file, &read.document, flags);
         if !read.document.problems.is_empty() {
             self.table.flawed.push(self.table.rows.len() as u32);
         }
-        self.table.totals = self.table.totals.plus(Totals::of(row.stamp, row.bytes, row.lengths, row.flags));
+        self.table.totals = self.table.totals.plus(Totals::of(row.stamp, row.bytes, row.lengths, flags));
         // Only pages that people write can be near duplicates in any useful sense.
-        let is_sketched = row.role == FileRole::Document && row.flags & (flag::EVENT | flag::ARCHIVED) == 0;
+        let is_sketched = row.role == FileRole::Document && !flags.intersects(Flags::EVENT | Flags::ARCHIVED);
         let body = &self.terms[Field::Body as usize];
         let sketch = is_sketched.then(|| Sketch::of(body.words())).flatten().map(Box::new);
         self.table.rows.push(row);
@@ -97,7 +98,7 @@ impl<'a> LayerWriter<'a> {
             self.table.index_files.push((name.display().to_string(), start, bytes.len() as u64));
         }
         rkyv::api::high::to_bytes_in(&self.table, bytes).map_err(|cause: rkyv::rancor::Error| {
-            Error::new(ErrorKind::Io, format!("cannot build the index: {cause}"))
+            Error::new(ErrorKind::Io, format!("cannot build the index: {cause}")).with_cause(cause)
         })
     }
 
@@ -140,7 +141,7 @@ impl<'a> LayerWriter<'a> {
                 body.add_words(file_name);
             }
         }
-        let use_when = document.fields.first_field(&FORMAT.fields.use_when).and_then(|it| it.text());
+        let use_when = document.fields.first_field(&FORMAT.fields.use_when).and_then(Node::text);
         for text in document.summary.as_deref().filter(|_| document.is_described).into_iter().chain(use_when)
         {
             summary.add_telling_words(text);
@@ -148,24 +149,29 @@ impl<'a> LayerWriter<'a> {
         word_starts
     }
 
-    fn row(&mut self, file: &Found, Read { document, is_hidden, is_worth_retrying, location }: &Read) -> Row {
-        let Document { path, metadata, .. } = document;
-        let is_first = location.is_none();
-        let kind = metadata.kind.as_deref().and_then(|name| FORMAT.kind(name));
-        let flags = [
-            (flag::FIRST, is_first),
-            (flag::RACY, file.is_racy || *is_worth_retrying),
-            (flag::HIDDEN, *is_hidden),
-            (flag::PRIVATE, document.private),
-            (flag::ARCHIVED, location.is_some() || paths::is_within(path, self.archive)),
-            (flag::PUT_AWAY, FORMAT.layout.is_put_away(path)),
-            (flag::EVENT, kind.is_some_and(|(_, kind)| kind.event)),
-            (flag::ENTITY, document.is_entity()),
-        ];
+    fn flags(&self, file: &Found, read: &Read) -> Flags {
+        let Read { document, location, .. } = read;
+        let is_packed = location.is_some();
+        let kind = document.metadata.kind.as_deref().and_then(|name| FORMAT.kind(name));
+        let mut flags = Flags::empty();
+        flags.set(Flags::FIRST, !is_packed);
+        flags.set(Flags::RACY, file.is_racy || read.is_worth_retrying);
+        flags.set(Flags::HIDDEN, read.is_hidden);
+        flags.set(Flags::PRIVATE, document.private);
+        flags.set(Flags::ARCHIVED, is_packed || paths::is_within(&document.path, &self.config.archive));
+        flags.set(Flags::PUT_AWAY, FORMAT.layout.is_put_away(&document.path));
+        flags.set(Flags::EVENT, kind.is_some_and(|(_, kind)| kind.event));
+        flags.set(Flags::ENTITY, document.is_entity());
+        flags.set(Flags::IN_TREE, self.config.is_in_tree(&file.path));
+        flags
+    }
+
+    fn row(&mut self, file: &Found, document: &Document, flags: Flags) -> Row {
+        let metadata = &document.metadata;
         let micros = |date: Option<jiff::Timestamp>| date.map_or(NO_DATE, jiff::Timestamp::as_microsecond);
         Row {
             stamp: file.stamp,
-            bytes: if is_first { file.bytes.min(crate::base::limits::FILE_BYTES) as u32 } else { 0 },
+            bytes: if flags.contains(Flags::FIRST) { file.bytes.min(limits::FILE_BYTES) as u32 } else { 0 },
             tokens: document.tokens as u32,
             lengths: Field::TEXT.map(|field| self.terms[field as usize].length),
             created: micros(metadata.created),
@@ -174,7 +180,7 @@ impl<'a> LayerWriter<'a> {
             state: self.label(metadata.state.as_deref()),
             role: document.role,
             status: document.status(),
-            flags: flags.iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum(),
+            flags: flags.bits(),
         }
     }
 
@@ -185,8 +191,7 @@ impl<'a> LayerWriter<'a> {
         word_starts: Vec<u32>,
     ) -> Record {
         let Document { path, title, metadata, outline, links, problems, fields, .. } = document;
-        let happened =
-            fields.field("timestamp").and_then(|it| crate::base::date::parse_date(it.text()?).ok());
+        let happened = fields.field("timestamp").and_then(|node| date::parse_date(node.text()?).ok());
         let id = match metadata.id {
             Some(id) if id == paths::stem(&path) => Id::FileStem,
             id => id.map_or(Id::None, Id::Other),
@@ -195,17 +200,21 @@ impl<'a> LayerWriter<'a> {
             applies_to: metadata.applies_to,
             finished: metadata
                 .finished
-                .filter(|it| Some(*it) > metadata.updated)
-                .map(|it| it.as_microsecond()),
-            expires: metadata.expires.map(|it| it.as_microsecond()),
+                .filter(|time| Some(*time) > metadata.updated)
+                .map(jiff::Timestamp::as_microsecond),
+            expires: metadata.expires.map(jiff::Timestamp::as_microsecond),
             pinned: metadata.pinned,
-            problems: problems.into_iter().map(|it| (it.line as u32, it.rule, it.message)).collect(),
+            problems: problems
+                .into_iter()
+                .map(|problem| (problem.line as u32, problem.rule, problem.message))
+                .collect(),
+            real_path: file.real_path.as_deref().map(String::from),
             packed: location.map(|location| (path, location)),
             happened: happened
-                .filter(|it| Some(*it) != metadata.created)
+                .filter(|time| Some(*time) != metadata.created)
                 .map(jiff::Timestamp::as_microsecond),
         };
-        let api_version = self.label(fields.field("apiVersion").and_then(|it| it.text()));
+        let api_version = self.label(fields.field("apiVersion").and_then(Node::text));
         let links = links.iter().map(|link| StoredLink {
             target: self.shared(&link.target),
             line: link.line as u32,
@@ -248,5 +257,5 @@ impl<'a> LayerWriter<'a> {
 
 /// Timestamps and the format's own name say nothing about a document's subject.
 fn is_boilerplate(keys: &[&str], value: &str) -> bool {
-    crate::base::date::is_timestamp(value) || keys.last().is_some_and(|key| same_key(key, "apiVersion"))
+    date::is_timestamp(value) || keys.last().is_some_and(|key| same_key(key, "apiVersion"))
 }

@@ -74,7 +74,11 @@ pub fn ask(cache: &Cache) -> bool {
         std::thread::sleep(POLL);
     }
     [question, no].iter().for_each(|path| drop(fs::remove_file(path)));
-    fs::remove_file(yes).is_ok()
+    let is_vouched = fs::remove_file(yes).is_ok();
+    if !is_vouched {
+        log::debug!("the running watcher did not vouch for the cache, so this call sweeps");
+    }
+    is_vouched
 }
 
 pub fn answer(cache: &Cache, question: &str, is_current: bool) {
@@ -84,5 +88,5 @@ pub fn answer(cache: &Cache, question: &str, is_current: bool) {
 }
 
 fn is_ready(cache: &Cache) -> bool {
-    folder(cache).symlink_metadata().is_ok_and(|it| it.is_dir())
+    folder(cache).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }

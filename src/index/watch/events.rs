@@ -28,6 +28,8 @@ pub struct Pending {
     pub paths: BTreeSet<String>,
     /// Whether events were lost, or were too many to keep.
     pub is_incomplete: bool,
+    /// Whether something has changed that may bear on any file, such as git's index.
+    pub needs_sweep: bool,
     /// The cookies of other processes that wait for an answer.
     pub asks: Vec<String>,
     /// When the last event came, until [`Inbox::wait`] has reported it.
@@ -39,29 +41,34 @@ impl Inbox {
     /// Files one event. This runs on notify's thread, in the order in which things happened.
     pub fn receive(&self, event: notify::Result<Event>, root: &Root, cache: &Path) {
         let mut pending = self.lock();
-        let event = event.ok().filter(|event| !event.need_rescan());
-        let mut is_change = event.is_none();
-        pending.is_incomplete |= is_change;
-        for (path, kind) in event.iter().flat_map(|event| event.paths.iter().map(|path| (path, event.kind))) {
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            log::debug!("events were lost, so the next call sweeps");
+            pending.is_incomplete = true;
+            return self.announce_change(&mut pending);
+        };
+        for path in &event.paths {
             if !path.starts_with(cache) {
-                is_change = true;
                 match root.strip(path).filter(|_| pending.paths.len() < MAX_PATHS) {
                     Some(path) => drop(pending.paths.insert(path)),
                     None => pending.is_incomplete = true,
                 }
-            } else if let (EventKind::Create(_), Some(name)) =
-                (kind, path.file_name().and_then(|it| it.to_str()))
-            {
-                if pending.own_cookie.take_if(|own| own == name).is_some() {
-                    self.cookie_seen.notify_all();
-                } else if cookie::is_ask(name) && pending.asks.len() < MAX_PATHS {
-                    pending.asks.push(name.into());
-                    self.work_arrived.notify_all();
-                }
+                self.announce_change(&mut pending);
+            } else if let (EventKind::Create(_), Some(name)) = (event.kind, path.file_name()) {
+                self.receive_cookie(&mut pending, &name.to_string_lossy());
             }
         }
-        if is_change {
-            pending.unreported = Some(Instant::now());
+    }
+
+    fn announce_change(&self, pending: &mut Pending) {
+        pending.unreported = Some(Instant::now());
+        self.work_arrived.notify_all();
+    }
+
+    fn receive_cookie(&self, pending: &mut Pending, name: &str) {
+        if pending.own_cookie.take_if(|own| own == name).is_some() {
+            self.cookie_seen.notify_all();
+        } else if cookie::is_ask(name) && pending.asks.len() < MAX_PATHS {
+            pending.asks.push(name.into());
             self.work_arrived.notify_all();
         }
     }

@@ -2,7 +2,10 @@
 
 pub(crate) mod cookie;
 mod events;
+#[cfg(target_os = "linux")]
+mod new_links;
 mod session;
+mod unwatched;
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -12,12 +15,13 @@ use std::time::Duration;
 
 use self::events::{Inbox, Pending};
 use self::session::Session;
-use crate::base::config::{Config, FORMAT};
+use crate::base::config::Config;
+use crate::base::config::FORMAT;
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::document::FileRole;
-use crate::index::scan::Sweep;
-use crate::index::scan::ignores::IGNORE_FILES;
+use crate::index::scan::ignores::RULE_SOURCES;
+use crate::index::scan::{Sweep, is_refused_name};
 use crate::index::store::refresh::{Refresh, Refreshed};
 
 /// Changes come in bursts: an editor's save is several events, a branch switch thousands.
@@ -48,14 +52,11 @@ impl Watcher {
     /// Brings the index up to date, from events where they suffice, and answers those who asked.
     pub fn refresh(&self, refresh: Refresh) -> Result<Refreshed> {
         let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let (Sweep { root, config, .. }, cache) = (refresh.sweep, refresh.cache);
-        let is_broken = state.session.as_ref().is_some_and(|it| it.is_dependable() && !it.catch_up());
-        let Pending { paths, is_incomplete, asks, .. } = self.inbox.take();
-
+        let Sweep { root, config, cache, .. } = refresh.sweep;
+        let pending = self.take_pending(state.session.as_ref());
         let is_answering = state.presence.is_some();
-        let has_moved = |session: &Session| paths.iter().any(|path| session.watches(path));
-        if is_broken
-            || is_incomplete
+        let has_moved = |session: &Session| pending.paths.iter().any(|path| session.watches(path));
+        if pending.is_incomplete
             || state.config.as_ref() != Some(config)
             || state.session.as_ref().is_some_and(has_moved)
         {
@@ -63,24 +64,27 @@ impl Watcher {
             state.session = Session::start(root, cache, config, &self.inbox);
             state.config = Some(config.clone());
         }
+
         let session = state.session.as_ref();
-        let on_folder = |folder: &str| session.iter().for_each(|session| session.watch(folder));
-        let refresh = Refresh { sweep: Sweep { on_folder: &on_folder, ..refresh.sweep }, ..refresh };
-        let refreshed = match refresh.held.filter(|_| state.is_in_step) {
+        let refresh = match session {
+            Some(observer) => Refresh { sweep: Sweep { observer, ..refresh.sweep }, ..refresh },
+            None => refresh,
+        };
+        let refreshed = match refresh.held.filter(|_| state.is_in_step && !pending.needs_sweep) {
             None => refresh.by_sweep(),
-            Some(held) => match Vec::from_iter(affected(&paths, &held.roots)).as_slice() {
-                [] if held.is_intact(cache) => Ok(Refreshed::unchanged(held.clone())),
-                focus => refresh.update(Some(focus)),
-            },
+            Some(held) if pending.paths.is_empty() && held.is_intact(cache) => {
+                Ok(Refreshed::unchanged(held.clone()))
+            }
+            Some(_) => refresh.update(Some(&affected(&pending.paths))),
         };
 
-        let is_whole_story = |it: &Refreshed| it.has_links.map_or(state.is_in_step, |has_links| !has_links);
-        state.is_in_step =
-            refreshed.as_ref().is_ok_and(is_whole_story) && session.is_some_and(Session::is_dependable);
+        let follows_events = refreshed.as_ref().is_ok_and(|refreshed| !refreshed.needs_full_sweeps);
+        state.is_in_step = follows_events && session.is_some_and(Session::is_dependable);
         self.must_poll.store(!session.is_some_and(Session::is_complete), Ordering::Relaxed);
-        let can_vouch = state.is_in_step && refreshed.as_ref().is_ok_and(|it| !it.store.is_unsaved);
+        let can_vouch =
+            state.is_in_step && refreshed.as_ref().is_ok_and(|refreshed| !refreshed.store.is_unsaved);
         if is_answering {
-            asks.iter().for_each(|question| cookie::answer(cache, question, can_vouch));
+            pending.asks.iter().for_each(|question| cookie::answer(cache, question, can_vouch));
         }
         let will_answer = can_vouch && self.is_attended.load(Ordering::Relaxed);
         state.presence =
@@ -88,8 +92,24 @@ impl Watcher {
         refreshed
     }
 
-    /// Blocks until there is work, except the first time. Returns whether files may have changed, and not just that
-    /// another process waits for a refresh.
+    /// Everything that has happened up to this call.
+    fn take_pending(&self, session: Option<&Session>) -> Pending {
+        let session = session.filter(|session| session.is_dependable());
+        let is_broken = session.is_some_and(|session| !session.catch_up());
+        if is_broken {
+            log::warn!("the watches have stopped reporting, and are set up anew");
+        }
+        let mut pending = self.inbox.take();
+        pending.is_incomplete |= is_broken;
+        // After the questions are taken, so that their answers cover what came before them.
+        if let Some(session) = session {
+            session.add_unreported(&mut pending);
+        }
+        pending
+    }
+
+    /// Blocks until there is work, except the first time. Returns whether files may have changed,
+    /// and not just that another process waits for a refresh.
     pub fn wait(&self) -> bool {
         // The first call sends the caller for a refresh, which makes this process one that answers.
         !self.is_attended.swap(true, Ordering::Relaxed)
@@ -98,26 +118,26 @@ impl Watcher {
 
     /// Sends waiting processes off to sweep for themselves.
     pub fn stand_down(&self) {
+        log::debug!("the watcher stands down until its next refresh succeeds");
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         (state.is_in_step, state.presence) = (false, None);
         drop(self.inbox.take());
     }
 }
 
-/// The files and folders within `roots` that events at `paths` may bear on.
-fn affected<'a>(paths: &'a BTreeSet<String>, roots: &[String]) -> BTreeSet<&'a str> {
-    let widen = |path: &'a String| {
-        let (folder, name) = (paths::parent(path), paths::name(path));
-        let rules_its_folder = IGNORE_FILES.contains(&name)
-            || FileRole::of(name) == FileRole::Skill
-            || name.ends_with(".tar.gz")
-            || (name == ".git" && !folder.is_empty())
-            || FORMAT.layout.skipped.iter().any(|skipped| skipped == folder);
-        if rules_its_folder { folder } else { path }
-    };
-    let touches = |path: &&str| {
-        roots.is_empty()
-            || roots.iter().any(|root| paths::is_within(path, root) || paths::is_within(root, path))
-    };
-    paths.iter().map(widen).filter(touches).collect()
+/// The files and folders that events at `paths` may bear on.
+fn affected(paths: &BTreeSet<String>) -> Vec<&str> {
+    let affected: BTreeSet<&str> =
+        paths.iter().map(|path| if rules_its_folder(path) { paths::parent(path) } else { path }).collect();
+    affected.into_iter().collect()
+}
+
+/// Whether a change at `path` can alter how the other files in its folder are read.
+fn rules_its_folder(path: &str) -> bool {
+    let name = paths::name(path);
+    RULE_SOURCES.contains(&name)
+        || FileRole::of(name) == FileRole::Skill
+        || is_refused_name(name)
+        || name.ends_with(".tar.gz")
+        || FORMAT.layout.skipped.iter().any(|skipped| skipped == paths::parent(path))
 }

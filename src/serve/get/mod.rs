@@ -16,7 +16,6 @@ use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::document::{Document, FileRole, Outline};
 use crate::find::list::{self, Item};
 use crate::find::names;
-use crate::index::scan::Sweep;
 use crate::index::{Entry, View};
 use crate::serve::pages;
 
@@ -108,9 +107,8 @@ fn unindexed(view: View, reference: &str) -> Option<Result<Document>> {
     if view.is_indexed(&path) {
         return None;
     }
-    let sweep = Sweep { root: view.root(), config: view.config(), on_folder: &|_| {} };
-    let tree = sweep.within(&[], Some(&[&*path])).ok()?;
-    let file = tree.iter().find(|file| file.path == *path)?;
+    let files = view.files_beside_roots(Some(&[&*path])).ok()?;
+    let file = files.iter().find(|file| file.path == *path)?;
     let document = crate::index::store::read::read(view.root(), file, view.tokenizer()).pop()?.document;
     let unreadable = document.problems.iter().find(|problem| problem.rule == Rule::Unreadable).cloned();
     (view.shows_private() || !document.private)

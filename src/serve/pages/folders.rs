@@ -29,7 +29,7 @@ pub struct Folder<'a> {
 pub fn folders(view: View<'_>) -> BTreeMap<&str, Folder<'_>> {
     let mut folders: BTreeMap<&str, Folder> = BTreeMap::new();
     let root_of = |path: &str| {
-        view.roots().iter().map(String::as_str).filter(|root| paths::is_within(path, root)).min()
+        view.page_folders().iter().map(String::as_str).filter(|root| paths::is_within(path, root)).min()
     };
     let entries = view.entries().filter(|it| matches!(it.role(), FileRole::Document | FileRole::Skill));
     let entries: Vec<Entry> = entries.collect();

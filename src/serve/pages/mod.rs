@@ -15,6 +15,7 @@ use self::page::Page;
 use crate::base::config::FORMAT;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::git::Absent;
 use crate::base::paths;
 use crate::document::FileRole;
 use crate::document::generated::{GUARDED_PAGE, PAGE};
@@ -91,7 +92,7 @@ pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
         written = done;
         problems.extend(failures);
     }
-    if pages != Pages::Skip && view.roots().is_empty() {
+    if pages != Pages::Skip && view.roots().is_empty() && view.config().page_folders().is_none() {
         notes.push(IndexNote::NoTree);
     }
     problems.extend(view.problems());
@@ -132,7 +133,7 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
             path,
             folder,
             children: children.collect(),
-            is_root: view.roots().iter().any(|it| it == path),
+            is_root: view.page_folders().iter().any(|it| it == path),
         }
         .block()
     };
@@ -140,7 +141,10 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
     let mut blocks: BTreeMap<String, Option<String>> =
         own.map(|(path, it)| (page_of(path), Some(block_of(path, it)))).collect();
     // A page whose folder has no documents left loses its block.
-    let is_ours = |path: &&str| !view.roots().is_empty() || paths::is_within(path, &FORMAT.layout.tree);
+    let is_ours = |path: &&str| {
+        view.config().index.is_in_tree(path)
+            || view.page_folders().iter().any(|top| paths::is_within(path, top))
+    };
     for path in
         view.entries().filter(|entry| entry.role() == FileRole::Page).map(|it| it.path()).filter(is_ours)
     {
@@ -148,6 +152,9 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
             blocks.entry(path.into()).or_default();
         }
     }
+    // A page must not lose what this checkout merely lacks.
+    let absent = Absent::of(view.root());
+    blocks.retain(|page, _| !absent.may_hold_documents_in(paths::parent(page)));
     let outcomes: Vec<_> =
         blocks.par_iter().map(|(path, block)| compare(view, path, block.as_deref())).collect();
     let (mut stale, mut problems) = (Vec::new(), Vec::new());

@@ -11,7 +11,7 @@ use crate::document::FileRole;
 use crate::document::handoff::record::Record;
 use crate::document::handoff::{self, Form};
 use crate::index::View;
-use crate::index::scan::ignores::{self, Ignores};
+use crate::index::scan::ignores;
 
 /// How many folders deep untracked files are looked for.
 const DEPTH: usize = 3;
@@ -28,7 +28,7 @@ pub(super) fn project_files(view: View, scope: &Scope) -> ProjectFiles {
     let tracked = git::listed(view.root(), &["ls-files", "-z"]).unwrap_or_default();
     let mut nearby = Vec::new();
     for top in scope.0.iter().map(String::as_str).chain([""]) {
-        look_in(view, top, &Ignores::above(view.root(), top), DEPTH, &mut nearby);
+        look_in(view, top, DEPTH, &mut nearby);
     }
     let known =
         tracked.iter().chain(&nearby).map(String::as_str).chain(view.entries().map(|entry| entry.file()));
@@ -106,9 +106,9 @@ fn handed_over(view: View, path: &str, form: Option<Form>) -> Vec<Diagnostic> {
 
 /// Task state is usually ignored by git, so ignored files count, and ignored folders whose
 /// names start with a dot. The indexed trees are left to the index.
-fn look_in(view: View, folder: &str, above: &Ignores, depth: usize, found: &mut Vec<String>) {
-    let mut ignores = above.clone();
-    ignores.enter(view.root(), folder);
+fn look_in(view: View, folder: &str, depth: usize, found: &mut Vec<String>) {
+    // An ignored folder that is looked in is looked through.
+    let is_ignored = view.ignores().is_ignored_folder(folder);
     let listing = view.root().resolve(folder).ok().and_then(|real| real.read_dir().ok());
     for item in listing.into_iter().flatten().flatten() {
         let Ok(name) = item.file_name().into_string() else { continue };
@@ -118,10 +118,10 @@ fn look_in(view: View, folder: &str, above: &Ignores, depth: usize, found: &mut 
         } else if depth > 1
             && !FORMAT.layout.skipped_names.contains(&name)
             && !view.roots().iter().any(|root| root == folder)
-            && (name.starts_with('.') || !ignores.hides(&path, true))
+            && (name.starts_with('.') || !view.ignores().is_ignored_folder(&path) || is_ignored)
             && !item.path().join(".git").exists()
         {
-            look_in(view, &path, &ignores, depth - 1, found);
+            look_in(view, &path, depth - 1, found);
         }
     }
 }

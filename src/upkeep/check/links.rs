@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::Scope;
 use crate::base::config::FORMAT;
 use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::git::Absent;
 use crate::base::{paths, text};
 use crate::document::{Document, FileRole, Link, Relation};
 use crate::find::graph::Graph;
@@ -40,6 +41,7 @@ pub(super) fn link_breaches(view: View, graph: &Graph, unindexed: &[Document]) -
     let uses_wiki_links = LazyCell::new(|| {
         graph.edges().any(|edge| edge.link.relation == Relation::Wiki && !graph.targets(edge.link).is_empty())
     });
+    let absent = LazyCell::new(|| Absent::of(view.root()));
     let mut on_disk: HashMap<String, bool> = HashMap::default();
     // Only a link that leads to no document comes here.
     let mut judge = |path: &str, Link { target, line, relation }: Link<&str>| {
@@ -48,6 +50,7 @@ pub(super) fn link_breaches(view: View, graph: &Graph, unindexed: &[Document]) -
             Relation::File if *on_disk.entry(target.into()).or_insert_with(|| is_on_disk(view, target)) => {
                 return None;
             }
+            Relation::File if absent.may_hold(target) => return None,
             Relation::File => (Rule::BrokenLink, format!("links to {target}, which does not exist")),
             // `[[ -f x ]]` and `[[bin]]` are no links in a tree that has none, and an image is no document.
             Relation::Wiki if *uses_wiki_links && !target.contains('.') => {

@@ -17,7 +17,6 @@ use crate::base::text::counted;
 use crate::document::{Document, FileRole, Status};
 use crate::find::graph::{self, Graph};
 use crate::find::handover;
-use crate::index::scan::Sweep;
 use crate::index::{Entry, View};
 
 pub(super) struct Survey<'a> {
@@ -150,17 +149,9 @@ impl<'a> Survey<'a> {
 
 /// The project's Markdown files that are not indexed only because they lie outside the roots.
 pub(super) fn markdown_outside_roots(view: View) -> Result<Vec<String>> {
-    let is_indexed = |path: &str| view.roots().iter().any(|root| paths::is_within(path, root));
-    if view.roots().is_empty() {
-        return Ok(Vec::new());
-    }
-    let names = std::fs::read_dir(view.root().path()).into_iter().flatten().flatten();
-    let names: Vec<String> = names.filter_map(|it| it.file_name().into_string().ok()).collect();
-    let tops: Vec<&str> = names.iter().map(String::as_str).filter(|name| !is_indexed(name)).collect();
-    let tree =
-        Sweep { root: view.root(), config: view.config(), on_folder: &|_| {} }.within(&[], Some(&tops))?;
-    let files = tree.iter().filter(|it| it.fault.is_none() && paths::is_markdown(&it.path));
-    let mut files: Vec<String> = files.map(|it| it.path.clone()).filter(|path| !is_indexed(path)).collect();
+    let found = view.files_beside_roots(None)?.into_iter();
+    let readable = found.filter(|file| file.fault.is_none() && paths::is_document(&file.path));
+    let mut files: Vec<String> = readable.map(|file| file.path).collect();
     files.sort();
     Ok(files)
 }

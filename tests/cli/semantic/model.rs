@@ -58,6 +58,34 @@ fn only_index_semantic_downloads_and_it_keeps_nothing_wrong() {
 }
 
 #[test]
+fn the_download_never_goes_around_a_proxy() {
+    let (endpoint, direct) = bad_hub();
+    let (proxy, proxied) = bad_hub();
+    let project = with_config("");
+    let download = |variables: &[(&str, &str)]| {
+        let mut command = project.command(&["index", "--semantic"]);
+        let run = Run::of(command.env("HF_ENDPOINT", &endpoint).envs(variables.iter().copied()));
+        (direct.try_iter().count() > 0, proxied.try_iter().count() > 0, run.stderr)
+    };
+    // It hangs up on whoever connects.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let socks = format!("socks5://{}", listener.local_addr().unwrap());
+    thread::spawn(move || listener.incoming().for_each(drop));
+
+    assert!(matches!(download(&[("all_proxy", &socks), ("http_proxy", &proxy)]), (false, true, _)));
+    assert!(matches!(download(&[("all_proxy", &socks)]), (false, false, _)));
+    assert!(matches!(download(&[("HTTP_PROXY", &proxy), ("no_proxy", "127.0.0.1")]), (true, false, _)));
+    for (variable, value, cause) in [
+        ("http_proxy", "not a proxy", "http_proxy names no usable proxy"),
+        ("HF_HUB_OFFLINE", "1", "HF_HUB_OFFLINE is set"),
+    ] {
+        let (went_direct, _, message) = download(&[(variable, value)]);
+        assert!(!went_direct);
+        assert_has(&message, cause);
+    }
+}
+
+#[test]
 fn the_config_may_name_a_folder_in_the_project() {
     let project = with_config("model = \"models/toy\"");
     toy::write(&project.path("models/toy"));

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::paths::{self, RealPath};
 use crate::base::root::Root;
 use crate::index::View;
-use crate::index::scan::ignores::{self, Ignores};
+use crate::index::scan::ignores;
 
 const ARCHIVE_KEY: &str = "context.index.archive";
 
@@ -88,7 +88,7 @@ impl<'a> Guard<'a> {
     }
 
     fn is_ignored(&mut self, folder: &str) -> bool {
-        let is_ignored = || Ignores::cover(self.view.root(), &paths::join(folder, "any-document.md"));
+        let is_ignored = || self.view.ignores().would_ignore_a_document_in(folder);
         *self.ignored_folders.entry(folder.into()).or_insert_with(is_ignored)
     }
 }

@@ -13,7 +13,7 @@ struct Line<'a> {
 }
 
 /// Every `key: value` (or `key = value`) that can be made out. No text is lost.
-pub fn salvage(text: &str, first_line: usize, separator: char) -> Node {
+pub fn parse(text: &str, first_line: usize, separator: char) -> Node {
     let lines: Vec<Line> = (first_line..)
         .zip(text.lines())
         .map(|(number, line)| Line {
@@ -67,12 +67,14 @@ fn list(lines: &[Line]) -> Value {
 fn scalar(start: &str, continued: &[Line], line: usize) -> Value {
     let start = if matches!(start, "|" | "|-" | "|+" | ">" | ">-" | ">+") { "" } else { start };
     // A comment after a one-line value must not hide a `privacy: user-private`.
-    let start =
-        start.split_once(" # ").filter(|(value, _)| !value.trim().contains(' ')).map_or(start, |it| it.0);
+    let start = start
+        .split_once(" # ")
+        .filter(|(value, _)| !value.trim().contains(' '))
+        .map_or(start, |(value, _)| value);
     let parts: Vec<&str> = [start].into_iter().chain(continued.iter().map(|line| line.text)).collect();
     let joined = parts.join(" ");
     let plain = |text: &str| Value::Plain(unquote(text).into());
-    match joined.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+    match joined.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         Some(items) => Value::List(items.split(',').map(|item| Node { line, value: plain(item) }).collect()),
         None => plain(&joined),
     }
