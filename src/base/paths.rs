@@ -79,9 +79,12 @@ pub(crate) fn is_markdown(path: &str) -> bool {
     has_extension(path, &["md", "markdown", "mdx", "mdc"])
 }
 
+pub(crate) const RST_EXTENSIONS: &[&str] = &["rst"];
+pub(crate) const ASCIIDOC_EXTENSIONS: &[&str] = &["adoc", "asciidoc"];
+
 /// Whether `path` names a document in any format that is read.
 pub fn is_document(path: &str) -> bool {
-    is_markdown(path)
+    is_markdown(path) || has_extension(path, RST_EXTENSIONS) || has_extension(path, ASCIIDOC_EXTENSIONS)
 }
 
 /// Whether `path` names a YAML file.

@@ -2,6 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
+use super::format::Format;
 use super::lenient;
 use super::value::{Node, Value};
 use super::yaml::{self, Fault};
@@ -19,9 +20,13 @@ pub struct Frontmatter {
 }
 
 impl Frontmatter {
-    /// Reads the fields of a Markdown or a YAML file, by its name.
+    /// Reads the fields of a document or a YAML file, by its name.
     pub fn of_file(path: &str, text: &str) -> Self {
-        if crate::base::paths::is_yaml(path) { Self::of_yaml(text) } else { Self::of_markdown(text) }
+        if crate::base::paths::is_yaml(path) {
+            Self::of_yaml(text)
+        } else {
+            Format::of(path).frontmatter(text)
+        }
     }
 
     /// Reads the frontmatter of a Markdown file. Never fails: what is broken is read leniently.

@@ -71,7 +71,7 @@ pub fn structure(body: &str) -> Structure {
 pub fn plain_text(markdown: &str) -> String {
     let mut plain = String::new();
     let mut open_images = 0;
-    for event in parser(&markdown[..markdown.floor_char_boundary(2048)]) {
+    for event in parser(markdown) {
         match event {
             Event::Start(Tag::Image { .. }) => open_images += 1,
             Event::End(TagEnd::Image) => open_images -= 1,

@@ -1,6 +1,7 @@
 //! Parses one file. Parsing never fails: a broken file gives a document and its problems.
 
 pub(crate) mod fences;
+pub(crate) mod format;
 mod frontmatter;
 pub(crate) mod generated;
 pub mod handoff;
@@ -17,6 +18,7 @@ mod yaml;
 
 use std::ops::Range;
 
+use self::format::Format;
 pub use self::frontmatter::Frontmatter;
 pub use self::links::{Link, Relation};
 use self::markdown::{Shape, Structure};
@@ -92,14 +94,15 @@ impl Document {
     /// Parses `text`, which has `\n` line ends, as the file at `path`.
     pub fn parse(path: &str, text: String, role: FileRole, tokenizer: Tokenizer) -> Self {
         let is_yaml = role == FileRole::Document && paths::is_yaml(path);
-        let is_markdown = paths::is_markdown(path) || (role != FileRole::Resource && !is_yaml);
-        let Frontmatter { fields, body_start, fault } = match (is_yaml, is_markdown) {
+        let format = Format::of(path);
+        let has_markup = paths::is_document(path) || (role != FileRole::Resource && !is_yaml);
+        let Frontmatter { fields, body_start, fault } = match (is_yaml, has_markup) {
             (true, _) => Frontmatter::of_yaml(&text),
-            (_, true) => Frontmatter::of_markdown(&text),
+            (_, true) => format.frontmatter(&text),
             _ => Frontmatter::default(),
         };
         let body = &text[body_start..];
-        let structure = if is_markdown { markdown::structure(body) } else { Structure::default() };
+        let structure = if has_markup { format.structure(body) } else { Structure::default() };
         let generated = match role {
             FileRole::Page => generated::find_block(body).ok().flatten().unwrap_or_default(),
             _ => 0..0,
@@ -134,7 +137,7 @@ impl Document {
                 .filter(|it| it.shape == shape && !generated.contains(&it.range.start));
             blocks
                 .take(4)
-                .map(|it| markdown::plain_text(&body[it.range.clone()]))
+                .map(|it| format.plain_text(&body[it.range.clone()]))
                 .find(|it| !it.trim().is_empty())
         };
         // A file with many top headings, such as "Summary" and "Motivation", has no title among them.
@@ -145,7 +148,7 @@ impl Document {
         let title = match (title, role) {
             (Some(title), _) => title,
             (None, FileRole::Skill) => paths::name(paths::parent(path)).into(),
-            (None, _) if !is_markdown && !is_yaml => paths::name(path).into(),
+            (None, _) if !has_markup && !is_yaml => paths::name(path).into(),
             (None, _) => has_title
                 .then(|| first(Shape::Heading(1)))
                 .flatten()
@@ -165,7 +168,7 @@ impl Document {
             tokens: passage::total_tokens(&text, &passages, tokenizer),
             private: paths::is_private(path) || metadata::is_marked_private(&fields),
             generated: body_start + generated.start..body_start + generated.end,
-            outline: Outline { text, passages },
+            outline: Outline { text, passages, format },
             metadata,
             fields,
             problems,

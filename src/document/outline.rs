@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::markdown;
+use super::format::Format;
 use super::passage::{Lead, Passage, byte_range};
 use crate::base::text;
 
@@ -14,6 +14,7 @@ pub struct Outline {
     /// The whole text, with `\n` line ends.
     pub text: String,
     pub(crate) passages: Vec<Passage>,
+    pub(crate) format: Format,
 }
 
 /// A heading and what stands under it, a prose field of the frontmatter, or the text before the
@@ -107,8 +108,12 @@ impl Outline {
             Lead::Heading(_) => {
                 let passage = passage.trim_start();
                 // Only an underlined heading needs more than its first line.
-                let source = if passage.starts_with('#') { passage.lines().next() } else { None };
-                text::one_line(&markdown::plain_text(source.unwrap_or(passage)), HEADING_CHARS)
+                let source = if self.format.is_markdown() && passage.starts_with('#') {
+                    passage.lines().next()
+                } else {
+                    None
+                };
+                text::one_line(&self.format.plain_text(source.unwrap_or(passage)), HEADING_CHARS)
             }
         }
     }

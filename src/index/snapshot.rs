@@ -10,6 +10,7 @@ use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::{Error, Result};
 use crate::base::root::Root;
 use crate::base::tokens::Tokenizer;
+use crate::document::format::Format;
 use crate::document::{Document, Outline, packed};
 use crate::index::Entry;
 use crate::index::scan::ignores::Ignores;
@@ -74,10 +75,11 @@ impl Snapshot {
     /// Reads a document's text. Its sections and their costs come from the index.
     pub(super) fn outline(&self, entry: Entry) -> Result<Outline> {
         let text = self.text(entry)?;
-        Ok(match xxh3_64(text.as_bytes()) == entry.text_hash() {
-            true => Outline { text, passages: entry.passages() },
-            false => Document::parse(entry.path(), text, entry.role(), self.tokenizer()).outline,
-        })
+        if xxh3_64(text.as_bytes()) == entry.text_hash() {
+            Ok(Outline { text, passages: entry.passages(), format: Format::of(entry.path()) })
+        } else {
+            Ok(Document::parse(entry.path(), text, entry.role(), self.tokenizer()).outline)
+        }
     }
 
     /// Reads and parses a document, for what the index does not hold.

@@ -17,8 +17,9 @@ use crate::base::error::{Error, Result};
 use crate::base::paths::{self, PathSet, RealPath};
 use crate::base::root::Root;
 use crate::base::tokens::Tokenizer;
+use crate::document::format::Format;
 use crate::document::metadata::is_marked_private;
-use crate::document::{Document, FileRole, Frontmatter, Outline};
+use crate::document::{Document, FileRole, Outline};
 
 /// A snapshot, less what its reader may not see. Features read the project through one.
 ///
@@ -186,7 +187,7 @@ impl View<'_> {
 
     /// Why this view hides the file `path`, which holds `text`, if it does.
     pub fn hides_file(self, path: &str, text: &str) -> Option<Hidden> {
-        let is_marked = || !self.shows_private && says_private(text);
+        let is_marked = || !self.shows_private && says_private(path, text);
         self.hides_path(path).or_else(|| is_marked().then_some(Hidden::Private))
     }
 
@@ -215,7 +216,7 @@ impl View<'_> {
     /// ignored by git and still meant to be read.
     pub(crate) fn hides_note(self, path: &str, text: &str) -> bool {
         match self.hides_path(path) {
-            None | Some(Hidden::Ignored) => !self.shows_private && says_private(text),
+            None | Some(Hidden::Ignored) => !self.shows_private && says_private(path, text),
             Some(_) => true,
         }
     }
@@ -313,6 +314,6 @@ impl fmt::Display for Hidden {
     }
 }
 
-fn says_private(text: &str) -> bool {
-    is_marked_private(&Frontmatter::of_markdown(text).fields)
+fn says_private(path: &str, text: &str) -> bool {
+    is_marked_private(&Format::of(path).frontmatter(text).fields)
 }

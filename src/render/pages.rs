@@ -21,6 +21,12 @@ impl Render for IndexReport {
         let [added, updated, removed] = [added, updated, removed].map(thousands);
         let documents = counted(self.documents, "document");
         writeln!(f, "{documents}: {added} added, {updated} updated, {removed} removed.")?;
+        if !self.skipped.is_empty() {
+            let total = counted(self.skipped.values().sum(), "document");
+            let types: Vec<String> =
+                self.skipped.iter().map(|(extension, count)| format!("{count} .{extension}")).collect();
+            writeln!(f, "Skipped {total} that ctxdex cannot read: {}.", types.join(", "))?;
+        }
         write_written_pages(f, &self.written)?;
         if !self.stale.is_empty() {
             writeln!(f, "Stale: {}. Run `ctxdex index`.", counted(self.stale.len(), "page"))?;

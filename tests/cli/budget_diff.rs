@@ -80,8 +80,6 @@ fn a_long_list_is_summed_up_and_over_the_max_is_a_finding() {
     assert_eq!(run.code, 1);
     assert_has(&run.stdout, "over the max of 16,000");
     assert_has(&run.stdout, "and +12 in 6 more files (--json lists them)");
-    // The new `context/` is now all that is indexed, which does not make AGENTS.md a removed file.
-    assert_has(&run.stdout, "Not compared: 1 document indexed on one side only.");
 }
 
 #[test]

@@ -75,3 +75,21 @@ fn a_copy_of_an_entity_beside_the_tree_does_not_compete_for_its_id() {
         snapshot.view().tree_only().entries_within("examples").map(|entry| entry.path()).collect();
     assert_eq!(served, [""; 0]);
 }
+
+#[test]
+fn other_formats_are_searched_by_section_and_the_rest_are_counted() {
+    let project = Sandbox::with(&[
+        ("docs/a.rst", "Kiln\n####\n\nFaults\n^^^^^^\n\nA zebra.\n\nOther\n^^^^^\n\nA horse.\n"),
+        ("docs/b.adoc", "= Glaze\n\n== Faults\n\nA zebra.\n\n== Other\n\nA horse.\n"),
+        ("docs/c.pdf", "zebra"),
+        ("docs/d.PDF", "zebra"),
+        ("docs/e.org", "zebra"),
+        ("private/f.pdf", "zebra"),
+    ]);
+    assert_eq!(found(&project), ["docs/a.rst", "docs/b.adoc"]);
+    for path in ["docs/a.rst", "docs/b.adoc"] {
+        let section = project.text(&["get", path, "--section", "Faults"]);
+        assert!(section.contains("zebra") && !section.contains("horse"), "{section}");
+    }
+    assert_has(&project.text(&["index"]), "Skipped 3 documents that ctxdex cannot read: 1 .org, 2 .pdf.");
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::ids::ids;
-use super::{Link, Reader, Relation, Syntax, WrittenLink, fields};
+use super::{Link, Relation, Syntax, WrittenLink, fields};
 use crate::base::config::FORMAT;
 use crate::base::paths;
 use crate::document::value::{Node, same_key, unscoped};
@@ -29,10 +29,7 @@ impl<'a> Collector<'a> {
 
     /// Adds the links and mentions of a body that starts on `line`, but for those in `skipped`.
     pub fn add_body(&mut self, body: &str, mut line: usize, links: &[WrittenLink], skipped: Range<usize>) {
-        // MDX has the blocks of Markdown, but other links.
-        let in_mdx = paths::has_extension(self.path, &["mdx"]).then(|| Reader::new(body, true).read());
-        let links = in_mdx.as_deref().unwrap_or(links).iter();
-        let links = links.filter_map(|link| Some((link.path.start, self.target_of(link, body)?)));
+        let links = links.iter().filter_map(|link| Some((link.path.start, self.target_of(link, body)?)));
         let mentions = ids(body).map(|id| (id.start, (body[id].to_owned(), Relation::Mention)));
         let mut found: Vec<_> = links.chain(mentions).collect();
         found.sort_by_key(|(offset, _)| *offset);

@@ -10,6 +10,7 @@ use super::nested::{self, Excerpt};
 use super::written::{Syntax, WrittenLink, destination_at, wiki_name_at};
 use super::{fields, tags};
 use crate::base::paths;
+use crate::document::format::Format;
 use crate::document::frontmatter::Frontmatter;
 use crate::document::generated::{find_block, is_page_name};
 use crate::document::markdown;
@@ -19,7 +20,7 @@ const DEEPEST_NESTING: usize = 8;
 /// What is in these elements is shown as it is, or not at all.
 const VERBATIM_ELEMENTS: [&str; 5] = ["pre", "code", "script", "style", "textarea"];
 
-/// Every link of the Markdown or YAML file `path`, in order, and all else that may be a path. The
+/// Every link of the document or YAML file `path`, in order, and all else that may be a path. The
 /// text may have any line ends and a byte-order mark. Code blocks, and the generated part of an
 /// index page, are left out.
 pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
@@ -31,10 +32,14 @@ pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
         if paths::is_yaml(path) { text.len() } else { Frontmatter::of_markdown(&text).body_start };
     let (head, body) = text.split_at(body_start);
 
-    let mut reader = Reader::new(body, paths::has_extension(path, &["mdx"]));
-    reader.finds_mentions = true;
+    let format = Format::of(path);
+    let in_body = if format.is_markdown() {
+        Reader { finds_mentions: true, ..Reader::new(body, format == Format::Mdx) }.read()
+    } else {
+        format.structure(body).links
+    };
     let mut links = [fields::links(head), fields::paths(head)].concat();
-    links.extend(reader.read().into_iter().map(|link| link.shifted(body_start)));
+    links.extend(in_body.into_iter().map(|link| link.shifted(body_start)));
     if is_page_name(paths::name(path)) {
         let generated = find_block(&text).ok().flatten().unwrap_or_default();
         links.retain(|link| !generated.contains(&link.path.start));
@@ -58,7 +63,7 @@ fn in_order(mut links: Vec<WrittenLink>) -> Vec<WrittenLink> {
 
 /// Whether a word or a value has the shape of a path.
 pub(super) fn may_be_path(word: &str) -> bool {
-    word.contains('/') || paths::is_markdown(word)
+    word.contains('/') || paths::is_document(word)
 }
 
 /// Collects the links of a Markdown body from the parser's events, so that a caller who parses the
@@ -332,7 +337,7 @@ impl<'t> Reader<'t> {
         let start = range.end - code.len();
         let code = code.trim_end_matches(['`', ' ']);
         // The whole of it may be a name with spaces, or one word of a command may be a path.
-        if paths::is_markdown(code) && code.split(' ').skip(1).all(|word| !word.contains('/')) {
+        if paths::is_document(code) && code.split(' ').skip(1).all(|word| !word.contains('/')) {
             self.add_mention(start..start + code.len());
         } else {
             self.see_words(start..start + code.len());

@@ -37,11 +37,12 @@ pub struct Ending {
 /// The link spells out the whole name.
 pub const LITERAL: Ending = Ending { written: "", real: "" };
 /// Site generators let a link leave out the extension, or give that of the built page.
-const SITE_ENDINGS: [Ending; 5] = [
+const SITE_ENDINGS: [Ending; 6] = [
     LITERAL,
     Ending { written: "", real: ".md" },
     Ending { written: "", real: ".mdx" },
     Ending { written: "", real: ".rst" },
+    Ending { written: "", real: ".adoc" },
     Ending { written: ".html", real: ".md" },
 ];
 
@@ -75,11 +76,18 @@ fn bases(from: &str, path: &str, syntax: Syntax) -> Vec<Base> {
     }
     match syntax {
         _ if is_plainly_relative => vec![Base::OwnFolder],
+        Syntax::Literal => [Base::OwnFolder].into_iter().chain(antora_pages(from).map(Base::Fixed)).collect(),
         Syntax::Mention => vec![root, Base::OwnFolder],
         Syntax::Field if paths::parent(from).is_empty() => vec![root],
         Syntax::Field | Syntax::Import => vec![Base::OwnFolder, root],
         _ => vec![Base::OwnFolder],
     }
+}
+
+/// In an Antora module, a cross-reference starts from the module's `pages` folder.
+fn antora_pages(from: &str) -> Option<String> {
+    let module = paths::ancestors(from).find(|folder| paths::name(paths::parent(folder)) == "modules")?;
+    Some(paths::join(module, "pages"))
 }
 
 impl Reading {

@@ -51,6 +51,9 @@ pub struct StalePage {
 pub struct IndexReport {
     /// How many documents there are, private ones and index pages aside.
     pub documents: usize,
+    /// How many documents of each type that cannot be read were skipped, by extension.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub skipped: BTreeMap<String, usize>,
     /// What changed since the last refresh.
     #[serde(flatten)]
     pub changes: Changes,
@@ -100,6 +103,7 @@ pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
     let documents = view.entries().filter(|entry| entry.role() != FileRole::Page).count();
     Ok(IndexReport {
         documents,
+        skipped: view.unread_documents(),
         changes: view.changes().clone(),
         written,
         stale,

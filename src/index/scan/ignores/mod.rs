@@ -173,7 +173,7 @@ impl<'a> Ignores<'a> {
                 let inner = self.descend(&rules, &path);
                 !inner.is_hidden && depth_left > 0 && self.admits_a_document(inner, &path, depth_left - 1)
             } else {
-                paths::is_markdown(&path) && !self.hides(&rules, &path)
+                paths::is_document(&path) && !self.hides(&rules, &path)
             }
         })
     }
