@@ -2,7 +2,9 @@
 
 use ctxdex::Result;
 use ctxdex::base::date::parse_date;
-use ctxdex::upkeep::groom::{self, ArchiveRequest, Chosen, GroomRequest, GroomRule, Moves, RestoreRequest};
+use ctxdex::upkeep::groom::{
+    self, ArchiveReport, ArchiveRequest, Chosen, GroomRequest, GroomRule, RestoreRequest,
+};
 
 use super::session::{Outcome, Session};
 
@@ -118,7 +120,7 @@ fn chosen(references: Vec<String>) -> Chosen {
     if references.is_empty() { Chosen::All } else { Chosen::Named(references) }
 }
 
-fn conclude(session: &Session, moves: &Moves) -> Result<Outcome> {
+fn conclude(session: &Session, moves: &ArchiveReport) -> Result<Outcome> {
     session.print(moves)?;
     Ok(Outcome::finding_if(!moves.skipped.is_empty() || !moves.problems.is_empty()))
 }

@@ -12,6 +12,7 @@ mod init;
 mod list;
 mod load;
 mod mcp;
+mod mv;
 mod packet;
 mod search;
 mod semantic;
@@ -65,6 +66,7 @@ enum Command {
     Mcp(mcp::Args),
     Watch(watch::Args),
     Groom(groom::Args),
+    Mv(mv::Args),
     Check(check::Args),
     Completions(completions::Args),
 }
@@ -89,6 +91,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Mcp(args) => args.run(session),
         Command::Watch(args) => args.run(session),
         Command::Groom(args) => args.run(session),
+        Command::Mv(args) => args.run(session),
         Command::Check(args) => args.run(session),
         Command::Completions(args) => args.run(session),
     }

@@ -57,10 +57,13 @@ pub fn all_or_none(plan: &Plan, report: &(dyn Fn(Progress) + Sync)) -> Result<()
     let removals = steps.split_off(steps.partition_point(|step| step.phase() < Phase::Remove));
     let new_folders = missing_folders(plan, &changes);
     write_or_take_back(plan, steps, &advance).inspect_err(|_| remove_folders(plan, &new_folders))?;
+    for folder in &plan.folders_to_create {
+        fs::create_dir_all(plan.root.path().join(folder)).map_err(|cause| Error::io(folder, cause))?;
+    }
     // From here on nothing is taken back: a file that cannot be removed is merely in two places.
     let outcomes: Vec<Result<()>> =
         removals.into_par_iter().map(|step| step.take().inspect(|()| advance())).collect();
-    tidy_up(plan, &changes, in_use);
+    tidy_up(plan, in_use);
     outcomes.into_iter().collect()
 }
 
@@ -70,7 +73,7 @@ pub fn each(plan: &Plan) -> Vec<(String, Error)> {
     let steps: Vec<Result<Step>> = changes.par_iter().map(|change| Step::prepare(plan, change)).collect();
     let finish = |step: Step| step.sync().and_then(|()| step.take());
     let outcomes: Vec<Result<()>> = steps.into_par_iter().map(|step| finish(step?)).collect();
-    tidy_up(plan, &changes, in_use);
+    tidy_up(plan, in_use);
     let failure = |(change, outcome): (&&Change, Result<()>)| Some((change.path.clone(), outcome.err()?));
     changes.iter().zip(outcomes).filter_map(failure).collect()
 }
@@ -220,8 +223,8 @@ fn sync_folders(plan: &Plan, changes: &[&Change]) {
     }
 }
 
-fn tidy_up(plan: &Plan, changes: &[&Change], in_use: DraftsInUse) {
-    let folders = folders_above(changes).into_iter().map(|folder| plan.root.path().join(folder));
+fn tidy_up(plan: &Plan, in_use: DraftsInUse) {
+    let folders = plan.folders_to_sweep.iter().filter_map(|folder| plan.root.resolve(folder).ok());
     in_use.remove_abandoned(folders.collect());
     remove_folders(plan, &plan.folders_to_remove);
 }

@@ -30,6 +30,9 @@ pub struct Plan<'a> {
     hard_links: HashMap<FileId, Vec<usize>>,
     names: Names,
     changes_made: usize,
+    /// Where a killed run may have left drafts: above every file that was looked at.
+    pub(super) folders_to_sweep: BTreeSet<String>,
+    pub(super) folders_to_create: BTreeSet<String>,
     pub(super) folders_to_remove: BTreeSet<String>,
 }
 
@@ -66,6 +69,8 @@ impl<'a> Plan<'a> {
             hard_links: HashMap::default(),
             names: Names::default(),
             changes_made: 0,
+            folders_to_sweep: BTreeSet::new(),
+            folders_to_create: BTreeSet::new(),
             folders_to_remove: BTreeSet::new(),
         }
     }
@@ -147,10 +152,32 @@ impl<'a> Plan<'a> {
         self.set(index, Content::Absent)
     }
 
+    /// Creates a folder that may stay empty. Those that new files need are made anyway.
+    pub fn create_folder(&mut self, folder: &str) -> Result<()> {
+        let folder = String::from(self.root.real(folder)?);
+        if self.root.path().join(&folder).is_file() {
+            return Err(exists_already(&folder));
+        }
+        self.names.claim(self.root, &folder, |neighbour| self.folders_to_remove.contains(neighbour))?;
+        self.folders_to_create.insert(folder);
+        Ok(())
+    }
+
     /// Removes a folder at the end of the commit, if it is empty by then.
     pub fn remove_folder_if_empty(&mut self, folder: &str) {
         if !folder.is_empty() {
             self.folders_to_remove.insert(folder.into());
+        }
+    }
+
+    /// Has the commit clear away the drafts that a killed run may have left near `file`. It does
+    /// so anyway for each file that the plan has looked at.
+    pub fn sweep_near(&mut self, file: &str) {
+        for folder in paths::ancestors(file).skip(1) {
+            if self.folders_to_sweep.contains(folder) {
+                break;
+            }
+            self.folders_to_sweep.insert(folder.into());
         }
     }
 
@@ -302,6 +329,7 @@ impl<'a> Plan<'a> {
 
     fn add(&mut self, path: String, before: Content) -> usize {
         let index = self.files.len();
+        self.sweep_near(&path);
         self.by_real_path.insert(path.clone(), index);
         self.files.push(Change {
             path,

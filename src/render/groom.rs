@@ -43,7 +43,12 @@ impl Render for GroomNote {
                     counted(documents, "document")
                 )
             }
-            Self::Archive(ref note) => f.write_str(note),
+            Self::Interrupted { moves } => write!(
+                f,
+                "An interrupted run left {} unfinished; the next `groom apply` or `groom restore` finishes that first.",
+                counted(moves, "move")
+            ),
+            Self::DamagedLedger(ref error) => write!(f, "{error}"),
         }
     }
 }

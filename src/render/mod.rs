@@ -4,6 +4,7 @@
 
 mod check;
 mod groom;
+mod moves;
 mod next_step;
 mod packet;
 mod pages;

@@ -4,3 +4,7 @@ pub mod budget;
 pub mod check;
 pub mod groom;
 pub mod init;
+pub mod mv;
+mod relocation;
+
+pub use self::relocation::StuckReference;

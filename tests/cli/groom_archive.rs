@@ -79,7 +79,7 @@ fn links_of_every_form_follow_a_move_and_code_is_left_alone() {
     ]);
     let before = texts(&project);
     project.text(&APPLY_ALL);
-    assert_eq!(project.read("context/note.md"), links("archive/tasks/a.md"));
+    assert_eq!(project.read("context/note.md"), links("./archive/tasks/a.md"));
     assert_has(&project.read("context/fields.md"), "[a](archive/tasks/a.md), and f[0](x)");
     assert_eq!(
         project.read("README.md"),
@@ -271,7 +271,7 @@ struct Page {
 
 fn pages() -> impl Strategy<Value = Vec<Page>> {
     let page =
-        (0..FOLDERS.len(), any::<bool>(), 0..4usize, prop::collection::vec((0..8usize, 0..6usize), 0..6));
+        (0..FOLDERS.len(), any::<bool>(), 0..4usize, prop::collection::vec((0..8usize, 0..10usize), 0..6));
     let page = page.prop_map(|(folder, is_done, saved_as, links)| Page { folder, is_done, saved_as, links });
     prop::collection::vec(page, 2..8)
 }
@@ -291,6 +291,10 @@ fn write_page(project: &Sandbox, pages: &[Page], number: usize) {
             2 => format!("[a](/context/{})\n\n", target.replace(' ', "%20").replace('é', "%C3%A9")),
             3 => format!("[a][{at}]\n\n[{at}]: {}\n\n", encoded.replace('(', "\\(").replace(')', "\\)")),
             4 => format!("| a |\n|---|\n| [`]`](x/../{encoded}) |\n\n"),
+            5 => format!("!!! note\n\n    [a]({encoded})\n\n"),
+            6 => format!("<A HREF = {encoded}>a</A>\n\n"),
+            7 => format!("[a](mdc:context/{}:3)\n\n", target.replace(' ', "%20")),
+            8 => format!("[[Context/{}|a]]\n\n", target.trim_end_matches(".md")),
             _ => format!("![a](gone.png) [b](<{relative}>)\n\n"),
         };
     }
@@ -358,8 +362,96 @@ fn links_without_an_extension_follow_a_move_and_come_back() {
     project.text(&APPLY_ALL);
     assert_eq!(
         project.read("context/guide.md"),
-        "[x](archive/w/x) [x](archive/w/x#top) [x](archive/w/x.md) [folder](w/y)"
+        "[x](archive/w/x) [x](./archive/w/x#top) [x](./archive/w/x.md) [folder](w/y)"
     );
     project.text(&RESTORE_ALL);
     assert_eq!(texts(&project), before);
+}
+
+#[test]
+fn links_in_fields_boxes_and_other_encodings_follow_a_move_and_come_back() {
+    let project = Sandbox::with(&[
+        ("context/café.md", &done("!!! note\n\n    [guide](guide.md)\n")),
+        (
+            "context/guide.md",
+            "---\nrelated: café.md\n---\n??? tip\n\n    [a](mdc:context/café.md) <a href=café.md>a</a>",
+        ),
+    ]);
+    project.write("context/latin.md", b"Na\xefve [a](caf\xe9.md)");
+    let before = texts(&project);
+    project.text(&APPLY_ALL);
+    assert_eq!(
+        project.read("context/guide.md"),
+        "---\nrelated: archive/café.md\n---\n??? tip\n\n    [a](mdc:context/archive/café.md) <a href=archive/café.md>a</a>"
+    );
+    assert_eq!(project.read("context/archive/café.md"), done("!!! note\n\n    [guide](../guide.md)\n"));
+    assert_eq!(fs::read(project.path("context/latin.md")).unwrap(), b"Na\xefve [a](archive/caf\xe9.md)");
+    project.text(&RESTORE_ALL);
+    assert_eq!(texts(&project), before);
+}
+
+#[test]
+fn a_document_stays_if_a_link_to_it_cannot_be_rewritten() {
+    let project = Sandbox::with(&[("context/a.md", &done("")), ("context/b.md", &done("[a](a.md)"))]);
+    let unmarked_utf16: Vec<u8> = "[a](a.md)".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    project.write("context/note.md", unmarked_utf16);
+    let run = project.run(&APPLY_ALL);
+    assert_eq!(run.code, 1);
+    assert_has(&run.stdout, "context/a.md: the link at context/note.md:1 cannot be rewritten");
+    assert_eq!(project.read("context/archive/b.md"), done("[a](../a.md)"));
+}
+
+#[test]
+fn a_link_that_was_archived_unchanged_is_restored_unchanged() {
+    let text = done("!!! note\n\n    [guide](guide.md)\n");
+    let ledger = "{\"version\":1}\n{\"from\":\"context/a.md\",\"to\":\"context/archive/a.md\"}\n";
+    let project =
+        Sandbox::with(&[("context/archive/a.md", &text), ("context/guide.md", "Guide"), (LEDGER, ledger)]);
+    project.text(&RESTORE_ALL);
+    assert_eq!(project.read("context/a.md"), text);
+}
+
+#[test]
+fn links_in_frontmatter_and_in_cursor_rules_keep_their_targets() {
+    let project = Sandbox::with(&[
+        ("context/open.md", &task("open", "2026-01-01", "parent: \"[[a]]\"\nrelated: [\"[[Old Plan]]\"]")),
+        (".cursor/rules/rule.mdc", "---\nalwaysApply: true\n---\n[it](mdc:context/c.md)"),
+        ("context/a.md", &done("A")),
+        ("context/Old Plan.md", &done("B")),
+        ("context/c.md", &done("C")),
+        ("context/unused.md", &done("D")),
+    ]);
+    assert_eq!(column(&project.json(&APPLY_ALL)["moved"], "from"), ["context/unused.md"]);
+}
+
+fn commit_on(project: &Sandbox, day: &str) {
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-qm", "Work", "--date", &format!("{day}T12:00:00Z")]);
+}
+
+#[test]
+fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
+    let text = |body: &str| format!("---\nstatus: done\ncreated: 2025-01-01\n---\n{body}\n");
+    let project = Sandbox::with(&[]);
+    project.git(&["init", "-q"]);
+    let paths = ["context/old.md", "context/a.md", "context/b.md", "notes/c.md", "context/d.md"];
+    paths.iter().for_each(|path| project.write(path, text(path)));
+    commit_on(&project, "2025-01-01");
+    paths[1..].iter().for_each(|path| project.write(path, text(&format!("{path}, edited"))));
+    commit_on(&project, "2026-12-27");
+    let rename = |from: &str, to: &str| fs::rename(project.path(from), project.path(to)).unwrap();
+    rename("context/old.md", "context/still-old.md");
+    rename("context/a.md", "context/renamed.md");
+    rename("notes/c.md", "context/brought-in.md");
+    rename("context/b.md", "context/rewritten.md");
+    project.write("context/rewritten.md", text("Other words"));
+    commit_on(&project, "2026-12-28");
+    rename("context/d.md", "context/uncommitted.md");
+
+    let finished = |folder: &str| {
+        column(&project.json(&["-C", folder, "groom", "--rule=finished", NOW])["candidates"], "path")
+    };
+    assert_eq!(finished("."), ["context/still-old.md"]);
+    project.git(&["clone", "-q", "--depth=1", &format!("file://{}", project.root().display()), "../shallow"]);
+    assert_eq!(finished("../shallow"), [""; 0]);
 }

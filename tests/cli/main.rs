@@ -21,6 +21,7 @@ mod init;
 mod links;
 mod load;
 mod mcp;
+mod mv;
 mod packet;
 mod pages;
 mod processkit;

@@ -20,7 +20,7 @@ const DEEPEST_NESTING: usize = 8;
 /// What is in these elements is shown as it is, or not at all.
 const VERBATIM_ELEMENTS: [&str; 5] = ["pre", "code", "script", "style", "textarea"];
 
-/// Every link of the document or YAML file `path`, in order, and all else that may be a path. The
+/// Every link of the document, YAML or JSON file `path`, in order, and all else that may be a path. The
 /// text may have any line ends and a byte-order mark. Code blocks, and the generated part of an
 /// index page, are left out.
 pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
@@ -28,8 +28,8 @@ pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
     let unmarked = text.trim_start_matches('\u{feff}');
     let text =
         "\n".repeat(text.len() - unmarked.len()) + &unmarked.replace("\r\n", " \n").replace('\r', "\n");
-    let body_start =
-        if paths::is_yaml(path) { text.len() } else { Frontmatter::of_markdown(&text).body_start };
+    let is_data = paths::is_yaml(path) || paths::has_extension(path, &["json", "jsonc"]);
+    let body_start = if is_data { text.len() } else { Frontmatter::of_markdown(&text).body_start };
     let (head, body) = text.split_at(body_start);
 
     let format = Format::of(path);

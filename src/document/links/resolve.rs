@@ -63,6 +63,13 @@ pub fn readings(from: &str, path: &str, syntax: Syntax) -> Vec<Reading> {
     readings
 }
 
+/// The files that a link to the project path `path` may mean, by its ending.
+pub fn files_named_by(path: &str) -> impl Iterator<Item = String> {
+    SITE_ENDINGS
+        .iter()
+        .filter_map(move |ending| Some([path.strip_suffix(ending.written)?, ending.real].concat()))
+}
+
 fn bases(from: &str, path: &str, syntax: Syntax) -> Vec<Base> {
     let root = Base::Fixed(String::new());
     let is_plainly_relative = path.starts_with("./") || path.starts_with("../");

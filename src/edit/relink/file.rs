@@ -1,11 +1,10 @@
 //! Relinks whole files, as they are on disk.
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::saved_text::SavedText;
 use super::{Relinker, Rewrite};
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text;
 
 /// A file with references that must change.
@@ -21,26 +20,14 @@ pub struct RelinkedFile {
     saved: SavedText,
 }
 
-/// A reference that a move would break, because it cannot be rewritten.
-#[derive(Clone, Debug, Serialize)]
-pub struct Stuck {
-    /// The file in which it stands.
-    pub path: String,
-    /// Its line.
-    pub line: usize,
-    /// The file or folder whose move would break it.
-    pub moved: String,
-}
-
 /// Those of `files` that have references to change. A file that cannot be read may have some too,
-/// and so is an error.
-pub fn relink_files(relinker: &Relinker, files: &[&str]) -> Result<Vec<RelinkedFile>> {
+/// and so is an error, which comes with its path.
+pub fn relink_files(relinker: &Relinker, files: &[&str]) -> Result<Vec<RelinkedFile>, (String, Error)> {
     let relink = |path: &&str| match relinker.root.read_bytes(path) {
         Ok(bytes) => RelinkedFile::new(relinker, path, bytes).map(Ok),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => Some(Err(error.with_hint(
-            "it may link to what is to move, so nothing was moved; make it readable, or exclude it",
-        ))),
+        // What lies outside the project is not for it to mend.
+        Err(error) if error.kind() == ErrorKind::NotFound || relinker.root.real(path).is_err() => None,
+        Err(error) => Some(Err(((*path).into(), error))),
     };
     files.par_iter().filter_map(relink).collect()
 }
@@ -63,16 +50,17 @@ impl RelinkedFile {
         self.saved.encode(&self.rewrites).unwrap_or_else(|| self.before.clone())
     }
 
-    /// The references that cannot be rewritten.
-    pub fn stuck(&self) -> Vec<Stuck> {
-        let is_stuck = |rewrite: &&Rewrite| rewrite.replacement.is_none() || !self.saved.can_be_saved();
-        let (mut line, mut counted) = (1, 0);
-        let describe = |Rewrite { span, old, new, .. }: &Rewrite| {
-            line += text::line_at(&self.text()[counted..], span.start - counted) - 1;
-            counted = span.start;
-            let moved = if old.target == new.target { &self.path } else { &old.target };
-            Stuck { path: self.path.clone(), line, moved: moved.clone() }
-        };
-        self.rewrites.iter().filter(is_stuck).map(describe).collect()
+    /// The line of each reference that cannot be rewritten, with the path whose move breaks it.
+    pub fn stuck(&self, is_read_only: bool) -> Vec<(usize, &str)> {
+        let is_fixed = is_read_only || !self.saved.can_be_saved();
+        let (mut stuck, mut line, mut counted) = (Vec::new(), 1, 0);
+        for Rewrite { span, old, new, replacement, .. } in &self.rewrites {
+            if is_fixed || replacement.is_none() {
+                line += text::line_at(&self.text()[counted..], span.start - counted) - 1;
+                counted = span.start;
+                stuck.push((line, if old.target == new.target { self.path.as_str() } else { &old.target }));
+            }
+        }
+        stuck
     }
 }

@@ -12,7 +12,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::Serialize;
 
-pub use self::file::{RelinkedFile, Stuck, relink_files};
+pub use self::file::{RelinkedFile, relink_files};
 pub use self::spelling::relative_path;
 use self::wiki::WikiNames;
 use crate::base::paths;
@@ -35,6 +35,7 @@ pub struct Relinker<'a> {
     moves: HashMap<&'a str, &'a str>,
     names: WikiNames<'a>,
     mends_mentions: bool,
+    lists_unchanged: bool,
 }
 
 /// One reference that must change.
@@ -56,7 +57,13 @@ impl<'a> Relinker<'a> {
     /// With no moves, it still serves for text that goes from one file to another.
     pub fn new(root: &'a Root, moves: &'a [Move]) -> Self {
         let pairs = moves.iter().map(|step| (step.from.as_str(), step.to.as_str()));
-        Self { root, moves: pairs.collect(), names: WikiNames::default(), mends_mentions: false }
+        Self {
+            root,
+            moves: pairs.collect(),
+            names: WikiNames::default(),
+            mends_mentions: false,
+            lists_unchanged: false,
+        }
     }
 
     /// Also mends wiki links, which may mean any of `documents` or of the files that move.
@@ -71,9 +78,22 @@ impl<'a> Relinker<'a> {
         self
     }
 
+    /// Also lists the links that stay true as they are, because both of their ends move.
+    pub fn with_unchanged_links(mut self) -> Self {
+        self.lists_unchanged = true;
+        self
+    }
+
     /// Where `path` is going, if it or a folder above it moves.
     pub fn destination(&self, path: &str) -> Option<String> {
-        paths::ancestors(path).find_map(|moved| Some([self.moves.get(moved)?, &path[moved.len()..]].concat()))
+        let (from, to) = self.move_of(path)?;
+        Some([to, &path[from.len()..]].concat())
+    }
+
+    /// The old and the new path of whatever takes `path` along: itself, or a folder above it.
+    pub fn move_of(&self, path: &str) -> Option<(&'a str, &'a str)> {
+        let (from, to) = paths::ancestors(path).find_map(|moved| self.moves.get_key_value(moved))?;
+        Some((from, to))
     }
 
     /// The references that must change in a text that stands in the file `old_path`, and will stand
@@ -109,16 +129,14 @@ impl<'a> Relinker<'a> {
         let old = self.meant(readings, link, &path)?;
         let new = self.after_moves(&old);
         let written = &text[link.path.clone()];
-        if resolve::readings(new_path, &path, link.syntax).contains(&new) {
+        let replacement = if !resolve::readings(new_path, &path, link.syntax).contains(&new) {
+            spelling::in_style_of(written, link.syntax, new_path, &new)
+        } else if self.lists_unchanged && (changes_folder || old != new) {
+            Some(written.into())
+        } else {
             return None;
-        }
-        Some(Rewrite {
-            span: link.path.clone(),
-            syntax: link.syntax,
-            replacement: spelling::in_style_of(written, link.syntax, new_path, &new),
-            old,
-            new,
-        })
+        };
+        Some(Rewrite { span: link.path.clone(), syntax: link.syntax, old, new, replacement })
     }
 
     /// The reading that leads to a file. A link that leads nowhere still keeps its aim, if it is
@@ -149,6 +167,17 @@ impl<'a> Relinker<'a> {
         };
         let ending = if target.ends_with(old.ending.real) { old.ending } else { resolve::LITERAL };
         Reading { target, base, ending }
+    }
+}
+
+impl Rewrite {
+    /// Whether `written`, in the file `from`, is what a move there and back would give again.
+    pub fn was_shortest(&self, from: &str, written: &str) -> bool {
+        if self.syntax == Syntax::Wiki {
+            return written == self.old.as_written();
+        }
+        let model = written.trim_start_matches("./");
+        spelling::in_style_of(model, self.syntax, from, &self.old).is_some_and(|shortest| shortest == written)
     }
 }
 

@@ -23,7 +23,7 @@ pub fn in_style_of(model: &str, syntax: Syntax, from: &str, reading: &Reading) -
         return None;
     }
     let is_bare = matches!(syntax, Syntax::Field | Syntax::Mention);
-    let is_mere_word = is_bare && !path.contains('/') && !paths::is_markdown(&path);
+    let is_mere_word = is_bare && !path.contains('/') && !paths::is_document(&path);
     let wants_dot =
         model.starts_with("./") || syntax == Syntax::Module || (is_mere_word && !model.ends_with('/'));
     let lead = match () {

@@ -70,7 +70,7 @@ fn other_encodings_keep_every_other_byte_or_are_reported() {
             b"Caf\xe9 \x81 \xc3\xa9 [a](n%20o.md) \xff"
         );
         let unmarked: Vec<u8> = "\n[a](a.md)".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(relink(&unmarked).stuck()[0].line, 2);
-        assert_eq!(relink(b"@a.md").stuck()[0].moved, "docs/a.md");
+        assert_eq!(relink(&unmarked).stuck(false), [(2, "docs/a.md")]);
+        assert_eq!(relink(b"@a.md").stuck(false), [(1, "docs/a.md")]);
     });
 }

@@ -42,12 +42,22 @@ impl<'a> WikiNames<'a> {
     ) -> Option<Rewrite> {
         let name = &text[link.path.clone()];
         let old = self.meant(from, name)?;
-        let target = relinker.destination(&old.target)?;
+        let is_whole_path = name.contains('/') && name.len() == old.as_written().len();
+        let Some(target) = relinker.destination(&old.target) else {
+            let is_listed = relinker.lists_unchanged && is_whole_path && relinker.move_of(from).is_some();
+            let (span, replacement) = (link.path.clone(), Some(name.into()));
+            return is_listed.then(|| Rewrite {
+                span,
+                syntax: Syntax::Wiki,
+                new: old.clone(),
+                old,
+                replacement,
+            });
+        };
         let ending = if old.ending == LITERAL { LITERAL } else { ending_of(&target) };
         let new = Reading { target, ending, ..old.clone() };
 
         let new_path = new.as_written();
-        let is_whole_path = name.contains('/') && name.len() == old.as_written().len();
         if !is_whole_path && ends_with(&new_path, name) {
             return None;
         }

@@ -16,7 +16,10 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-pub use self::archive::{ArchiveRequest, Chosen, Move, Moves, RestoreRequest, Skipped, archive, restore};
+pub(crate) use self::archive::{ARCHIVE_KEY, expect_nothing_archived_within};
+pub use self::archive::{
+    ArchiveReport, ArchiveRequest, Chosen, Direction, Obstacle, RestoreRequest, Skipped, archive, restore,
+};
 use self::loaded::Sessions;
 use self::rules::RULESET;
 pub use self::rules::{GroomAction, GroomRule, Undecided};
@@ -81,8 +84,13 @@ pub enum GroomNote {
         /// Whether git has a history of the project at all.
         has_history: bool,
     },
-    /// The archive's ledger shows an unfinished run, or cannot be read.
-    Archive(String),
+    /// The archive's ledger shows that a run was killed.
+    Interrupted {
+        /// How many moves it left unfinished.
+        moves: usize,
+    },
+    /// The archive's ledger cannot be read.
+    DamagedLedger(crate::base::error::Error),
 }
 
 /// One proposal.
@@ -144,10 +152,7 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
         held,
         way_back: way_back::configured_way_back(view)?,
         undecided: RULESET.undecided.iter().filter(has_kind).cloned().collect(),
-        notes: undated_note(&survey)
-            .into_iter()
-            .chain(archive::unfinished_note(view).map(GroomNote::Archive))
-            .collect(),
+        notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(view)).collect(),
         limit: request.limit,
         tokenizer: view.tokenizer(),
     })

@@ -2,9 +2,10 @@
 
 use super::guard::{Guard, expect_usable_archive};
 use super::ledger::{Ledger, place_in_archive};
-use super::{ArchiveRequest, Chosen, Move, RestoreRequest, Skipped};
+use super::{ArchiveRequest, Chosen, Obstacle, RestoreRequest, Skipped};
 use crate::base::error::{Error, Result};
 use crate::base::paths;
+use crate::edit::Move;
 use crate::find::names;
 use crate::index::View;
 use crate::upkeep::groom::{self, Candidate, GroomAction, GroomReport, GroomRequest};
@@ -19,63 +20,52 @@ pub struct Choice {
 pub fn to_archive(view: View, request: &ArchiveRequest, resumed: &[Move]) -> Result<Choice> {
     let grooming =
         groom::run(view, &GroomRequest { now: request.now, rules: request.rules.clone(), limit: 0 })?;
-    let archivable = || grooming.candidates.iter().filter(|it| it.action == GroomAction::Archive);
     let mut choice = Choice::default();
     let mut chosen: Vec<&str> = Vec::new();
     match &request.chosen {
-        Chosen::All => chosen.extend(archivable().map(|it| it.path.as_str())),
+        Chosen::All => chosen.extend(archivable_within(&grooming, "")),
         Chosen::Named(references) => {
-            for reference in references.iter().filter(|it| !is_among(view, it, resumed)) {
+            for reference in references.iter().filter(|reference| !is_among(view, reference, resumed)) {
                 let place = place_of(view, reference)?;
-                let before = chosen.len();
-                chosen.extend(
-                    archivable().map(|it| it.path.as_str()).filter(|it| paths::is_within(it, &place)),
-                );
-                if chosen.len() == before
-                    && !view.unrestricted().entry(&place).is_some_and(|it| it.is_archived())
-                {
+                let named = archivable_within(&grooming, &place);
+                let is_archived = view.unrestricted().entry(&place).is_some_and(|entry| entry.is_archived());
+                if named.is_empty() && !is_archived {
                     choice.skip(&place, why_no_candidate(&grooming, &place));
                 }
+                chosen.extend(named);
             }
         }
     }
-    let is_advice = |it: &&Candidate| request.rules.contains(&it.rule) && it.action != GroomAction::Archive;
-    if let Some(Candidate { rule, action, .. }) = grooming.candidates.iter().find(is_advice) {
-        let message = format!("the rule {rule} proposes to {action}, and `groom apply` only archives");
-        return Err(Error::invalid(message).with_hint(format!(
-            "to archive its candidates, put `{rule} = \"archive\"` under [context.grooming.actions]"
-        )));
-    }
+    expect_rules_that_archive(request, &grooming)?;
     chosen.sort_unstable();
     chosen.dedup();
-    if !chosen.is_empty() {
-        expect_usable_archive(view, &chosen)?;
-        let mut guard = Guard::new(view);
-        for from in chosen {
-            let wanted = Move { from: from.into(), to: place_in_archive(&view.config().index.archive, from) };
-            let obstacle = guard.obstacle(&wanted).or_else(|| guard.archiving_obstacle(&wanted));
-            choice.add(wanted, obstacle);
-        }
+    if chosen.is_empty() {
+        return Ok(choice);
+    }
+    expect_usable_archive(view, &chosen)?;
+    let mut guard = Guard::new(view);
+    for from in chosen {
+        let wanted = Move { from: from.into(), to: place_in_archive(&view.config().index.archive, from) };
+        let obstacle = guard.obstacle(&wanted).or_else(|| guard.archiving_obstacle(&wanted));
+        choice.add(wanted, obstacle);
     }
     Ok(choice)
 }
 
 pub fn to_restore(view: View, ledger: &Ledger, request: &RestoreRequest, resumed: &[Move]) -> Result<Choice> {
-    let all =
-        || ledger.records.iter().map(|(from, record)| Move { from: from.clone(), to: record.home.clone() });
     let mut choice = Choice::default();
     let mut chosen = Vec::new();
     match &request.chosen {
-        Chosen::All => chosen.extend(all()),
+        Chosen::All => chosen.extend(restorable_within(ledger, "")),
         Chosen::Named(references) => {
             for reference in references {
-                let within = |place: &str| Vec::from_iter(all().filter(|it| it.touches(place)));
-                let mut named = view.root().relative(reference).map(|path| within(&path)).unwrap_or_default();
+                let path = view.root().relative(reference);
+                let mut named = path.map(|path| restorable_within(ledger, &path)).unwrap_or_default();
                 if named.is_empty() && !is_among(view, reference, resumed) {
                     let place = place_of(view, reference)?;
-                    named = within(&place);
+                    named = restorable_within(ledger, &place);
                     if named.is_empty() {
-                        choice.skip(&place, why_no_record(view, &place).into());
+                        choice.skip(&place, why_no_record(view, &place));
                     }
                 }
                 chosen.extend(named);
@@ -84,30 +74,57 @@ pub fn to_restore(view: View, ledger: &Ledger, request: &RestoreRequest, resumed
     }
     chosen.sort();
     chosen.dedup();
-    let mut guard = Guard::new(view);
+    let guard = Guard::new(view);
     for wanted in chosen {
         // If somebody has moved or deleted the copy, only the links to it and its record are undone.
         let is_there = view.root().exists(&wanted.from);
         if !is_there && !view.root().exists(&wanted.to) {
-            choice.skip(&wanted.from, "it has been deleted from the archive".into());
+            choice.skip(&wanted.from, Obstacle::Deleted);
         }
-        let obstacle = is_there.then(|| guard.obstacle(&wanted)).flatten();
+        let obstacle = if is_there { guard.obstacle(&wanted) } else { None };
         choice.add(wanted, obstacle);
     }
     Ok(choice)
 }
 
 impl Choice {
-    fn add(&mut self, wanted: Move, obstacle: Option<String>) {
+    fn add(&mut self, wanted: Move, obstacle: Option<Obstacle>) {
         match obstacle {
             Some(reason) => self.skip(&wanted.from, reason),
             None => self.moves.push(wanted),
         }
     }
 
-    fn skip(&mut self, path: &str, reason: String) {
+    fn skip(&mut self, path: &str, reason: Obstacle) {
         self.skipped.push(Skipped { path: path.into(), reason });
     }
+}
+
+fn archivable_within<'g>(grooming: &'g GroomReport, place: &str) -> Vec<&'g str> {
+    let archivable = grooming.candidates.iter().filter(|candidate| candidate.action == GroomAction::Archive);
+    let paths = archivable.map(|candidate| candidate.path.as_str());
+    paths.filter(|path| paths::is_within(path, place)).collect()
+}
+
+/// `place` may be in the archive, or where the documents were before.
+fn restorable_within(ledger: &Ledger, place: &str) -> Vec<Move> {
+    let records = ledger.records.iter().map(|(archived, record)| (archived, &record.home));
+    let within =
+        records.filter(|(archived, home)| paths::is_within(archived, place) || paths::is_within(home, place));
+    within.map(|(archived, home)| Move { from: archived.clone(), to: home.clone() }).collect()
+}
+
+fn expect_rules_that_archive(request: &ArchiveRequest, grooming: &GroomReport) -> Result<()> {
+    let is_advice = |candidate: &&Candidate| {
+        request.rules.contains(&candidate.rule) && candidate.action != GroomAction::Archive
+    };
+    let Some(Candidate { rule, action, .. }) = grooming.candidates.iter().find(is_advice) else {
+        return Ok(());
+    };
+    let message = format!("the rule {rule} proposes to {action}, and applying only archives");
+    let hint =
+        format!("to archive its candidates, put `{rule} = \"archive\"` under [context.grooming.actions]");
+    Err(Error::invalid(message).with_hint(hint))
 }
 
 /// The file or folder at a path, or else the path of the document that `reference` names.
@@ -122,19 +139,23 @@ fn place_of(view: View, reference: &str) -> Result<String> {
 /// killed can be run again as it was.
 fn is_among(view: View, reference: &str, moves: &[Move]) -> bool {
     let places = [view.root().relative(reference).map(String::from), place_of(view, reference)];
-    places.iter().flatten().any(|place| moves.iter().any(|it| it.from == *place || it.to == *place))
+    let has_moved = |place: &String| moves.iter().any(|step| step.from == *place || step.to == *place);
+    places.iter().flatten().any(has_moved)
 }
 
-fn why_no_candidate(grooming: &GroomReport, place: &str) -> String {
-    let held = grooming.held.iter().find(|it| it.path == place).map(|it| it.reason.clone());
-    let advised = grooming.candidates.iter().find(|it| it.path == place);
-    let advised = advised.map(|it| format!("the rule {} proposes to {}, not to archive", it.rule, it.action));
-    held.or(advised).unwrap_or_else(|| "`ctxdex groom` proposes nothing here for the archive".into())
+fn why_no_candidate(grooming: &GroomReport, place: &str) -> Obstacle {
+    if let Some(held) = grooming.held.iter().find(|held| held.path == place) {
+        return Obstacle::Held(held.reason.to_string());
+    }
+    match grooming.candidates.iter().find(|candidate| candidate.path == place) {
+        Some(candidate) => Obstacle::OtherAction(candidate.rule, candidate.action),
+        None => Obstacle::NoCandidate,
+    }
 }
 
-fn why_no_record(view: View, place: &str) -> &'static str {
+fn why_no_record(view: View, place: &str) -> Obstacle {
     match view.unrestricted().entry(place) {
-        Some(entry) if !entry.is_archived() => "it is not in the archive",
-        _ => "`ctxdex groom apply` did not archive it, so there is no move to undo",
+        Some(entry) if !entry.is_archived() => Obstacle::NotArchived,
+        _ => Obstacle::NoRecord,
     }
 }

@@ -2,15 +2,17 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Move;
+use super::Obstacle;
 use crate::base::config::{FORMAT, OWN_FILE};
 use crate::base::error::{Error, Result};
 use crate::base::paths::{self, RealPath};
-use crate::base::root::Root;
+use crate::edit::Move;
 use crate::index::View;
 use crate::index::scan::ignores;
+use crate::upkeep::relocation;
 
-const ARCHIVE_KEY: &str = "context.index.archive";
+/// The setting that names the archive.
+pub const ARCHIVE_KEY: &str = "context.index.archive";
 
 fn may_move(view: View, path: &str) -> bool {
     paths::is_within(path, &FORMAT.layout.tree) || view.config().origin(ARCHIVE_KEY).is_some()
@@ -40,10 +42,9 @@ pub fn expect_usable_archive(view: View, chosen: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// Checks each move against the disk and the moves before it.
+/// Checks each move against the disk.
 pub struct Guard<'a> {
     view: View<'a>,
-    claimed: HashSet<String>,
     /// The real path behind each symbolic link of the project.
     link_targets: HashSet<RealPath>,
     excluded: ignore::gitignore::Gitignore,
@@ -54,52 +55,37 @@ impl<'a> Guard<'a> {
     pub fn new(view: View<'a>) -> Self {
         Self {
             view,
-            claimed: HashSet::default(),
-            link_targets: link_targets(view.root()),
+            link_targets: relocation::symbolic_links(view.root()).into_values().collect(),
             excluded: ignores::compile(view.config().index.exclude.iter().map(String::as_str)).0,
             ignored_folders: HashMap::default(),
         }
     }
 
-    pub fn obstacle(&mut self, Move { from, to }: &Move) -> Option<String> {
+    pub fn obstacle(&self, Move { from, to }: &Move) -> Option<Obstacle> {
         let root = self.view.root();
         let (real, destination) = match (root.real(from), root.resolve(to)) {
             (Ok(real), Ok(destination)) => (real, destination),
-            (Err(error), _) | (_, Err(error)) => return Some(error.to_string()),
+            (Err(error), _) | (_, Err(error)) => return Some(Obstacle::Refused(error)),
         };
-        if destination.exists() || !self.claimed.insert(to.clone()) {
-            Some(format!("{to} exists already"))
-        } else if destination.ancestors().any(|folder| folder.is_file()) {
-            Some(format!("a file is in the way of {to}"))
-        } else if root.path().join(from).is_symlink() || self.link_targets.contains(&real) {
-            Some("a symbolic link would break".into())
-        } else {
-            None
+        // A plan would take a file with the same bytes for the copy that a killed run made.
+        if destination.exists() {
+            return Some(Obstacle::Refused(Error::invalid(format!("{to} exists already"))));
         }
+        let is_linked = root.path().join(from).is_symlink() || self.link_targets.contains(&real);
+        is_linked.then_some(Obstacle::SymbolicLink)
     }
 
-    pub fn archiving_obstacle(&mut self, Move { from, to }: &Move) -> Option<String> {
+    pub fn archiving_obstacle(&mut self, Move { from, to }: &Move) -> Option<Obstacle> {
         if !may_move(self.view, from) {
-            return Some(format!("it lies outside {}/, and {ARCHIVE_KEY} is not set", FORMAT.layout.tree));
+            return Some(Obstacle::OutsideTree);
         }
         let is_hidden = self.excluded.matched_path_or_any_parents(to, false).is_ignore()
             || (self.is_ignored(paths::parent(to)) && !self.is_ignored(paths::parent(from)));
-        is_hidden.then(|| format!("{} is ignored or excluded, so it would be lost there", paths::parent(to)))
+        is_hidden.then(|| Obstacle::IgnoredDestination(paths::parent(to).into()))
     }
 
     fn is_ignored(&mut self, folder: &str) -> bool {
         let is_ignored = || self.view.ignores().would_ignore_a_document_in(folder);
         *self.ignored_folders.entry(folder.into()).or_insert_with(is_ignored)
     }
-}
-
-/// A sweep counts a linked file once, under its own name, and so does not tell of the link.
-fn link_targets(root: &Root) -> HashSet<RealPath> {
-    let mut walk = ignore::WalkBuilder::new(root.path());
-    walk.hidden(false).parents(false).git_global(false).require_git(false);
-    walk.filter_entry(|entry| {
-        FORMAT.layout.skipped_names.iter().all(|name| entry.file_name() != name.as_str())
-    });
-    let links = walk.build().flatten().filter(ignore::DirEntry::path_is_symlink);
-    links.filter_map(|link| root.real(&root.strip(link.path())?).ok()).collect()
 }

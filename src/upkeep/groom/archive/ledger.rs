@@ -8,9 +8,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Direction, Move};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::{limits, paths};
+use super::Direction;
+use crate::base::error::{Error, Result};
+use crate::base::root::Root;
+use crate::base::{limits, paths, text};
+use crate::document::links::resolve;
+use crate::edit::{Move, Plan};
 use crate::index::View;
 
 const FILE_NAME: &str = "ctxdex-ledger.jsonl";
@@ -18,6 +21,9 @@ const VERSION: u32 = 1;
 
 pub struct Ledger {
     pub path: String,
+    archive: String,
+    /// The file as it was read or last saved.
+    on_disk: Option<Vec<u8>>,
     /// By path in the archive.
     pub records: BTreeMap<String, Record>,
     pub spellings: Spellings,
@@ -70,41 +76,54 @@ impl Ledger {
     pub fn read(view: View) -> Result<Self> {
         let (root, archive) = (view.root(), &view.config().index.archive);
         let path = paths::join(archive, FILE_NAME);
-        let text = root.read_optional(&path)?.unwrap_or_default();
-        let mut ledger = Self { path, records: BTreeMap::new(), spellings: Spellings::new() };
+        let on_disk = root.exists(&path).then(|| root.read_bytes(&path)).transpose()?;
+        let text = text::decode(&path, on_disk.as_deref().unwrap_or_default())?;
+        let archive = archive.clone();
+        let mut ledger =
+            Self { path, archive, on_disk, records: BTreeMap::new(), spellings: Spellings::new() };
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let refuse = |cause: &str| Error::invalid(format!("{}:{number}: {cause}", ledger.path));
-            let is_plain = |path: &str| root.relative(path).is_ok_and(|plain| *plain == *path);
-            match serde_json::from_str(line) {
-                Ok(Line::Header { version: VERSION }) => {}
-                Ok(Line::Header { .. }) => return Err(refuse("written by a newer ctxdex")),
-                Ok(Line::Document { from, to, pending }) => {
-                    if !is_plain(&from) || to != place_in_archive(archive, &from) {
-                        return Err(refuse(&format!("not a move from the project into {archive}")));
-                    }
-                    ledger.records.insert(to, Record { home: from, pending });
-                }
-                Ok(Line::Links { target, file, written }) => {
-                    ledger.spellings.insert(LinkKey { file, target }, written);
-                }
-                Err(_) => {
-                    let hint = "after a merge conflict, keep the lines of both sides";
-                    return Err(refuse("not a line of the ledger").with_hint(hint));
-                }
-            }
+            ledger.read_line(root, number, line)?;
         }
         Ok(ledger)
     }
 
-    /// An empty ledger has no file.
-    pub fn write(&self, view: View) -> Result<()> {
-        if self.records.is_empty() {
-            let removed = std::fs::remove_file(view.root().resolve(&self.path)?);
-            return match removed.map_err(|cause| Error::io(&self.path, cause)) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-                other => other,
-            };
+    fn read_line(&mut self, root: &Root, number: usize, line: &str) -> Result<()> {
+        let refusal = |cause: &str| Error::invalid(format!("{}:{number}: {cause}", self.path));
+        let line = serde_json::from_str(line).map_err(|cause| {
+            let hint = "after a merge conflict, keep the lines of both sides";
+            refusal("not a line of the ledger").with_hint(hint).with_cause(cause)
+        })?;
+        match line {
+            Line::Header { version: VERSION } => {}
+            Line::Header { .. } => return Err(refusal("written by a newer ctxdex")),
+            Line::Document { from, to, pending } => {
+                let is_plain = root.relative(&from).is_ok_and(|plain| *plain == *from);
+                if !is_plain || to != place_in_archive(&self.archive, &from) {
+                    return Err(refusal(&format!("not a move from the project into {}", self.archive)));
+                }
+                self.records.insert(to, Record { home: from, pending });
+            }
+            Line::Links { target, file, written } => {
+                self.spellings.insert(LinkKey { file, target }, written);
+            }
         }
+        Ok(())
+    }
+
+    /// Adds the ledger to `plan`, and commits that. An empty ledger has no file.
+    pub fn save(&mut self, mut plan: Plan) -> Result<()> {
+        let bytes = (!self.records.is_empty()).then(|| self.text().into_bytes());
+        if bytes.as_ref().is_some_and(|bytes| bytes.len() as u64 > limits::FILE_BYTES) {
+            return Err(Error::invalid(format!("{} would grow past the file size limit", self.path))
+                .with_hint("name a new folder as `archive` in [context.index]"));
+        }
+        plan.replace(&self.path, self.on_disk.as_deref(), bytes.as_deref())?;
+        plan.commit()?;
+        self.on_disk = bytes;
+        Ok(())
+    }
+
+    fn text(&self) -> String {
         let documents = self.records.iter().map(|(to, Record { home, pending })| Line::Document {
             from: home.clone(),
             to: to.clone(),
@@ -113,13 +132,17 @@ impl Ledger {
         let links = self.spellings.clone().into_iter();
         let links = links.map(|(LinkKey { file, target }, written)| Line::Links { target, file, written });
         let lines = [Line::Header { version: VERSION }].into_iter().chain(documents).chain(links);
-        let text: String =
-            lines.map(|line| serde_json::to_string(&line).expect("lines are plain data") + "\n").collect();
-        if text.len() as u64 > limits::FILE_BYTES {
-            return Err(Error::invalid(format!("{} would grow past the file size limit", self.path))
-                .with_hint("name a new folder as `archive` in [context.index]"));
-        }
-        view.root().write(&self.path, text.as_bytes())
+        lines.map(|line| serde_json::to_string(&line).expect("lines are plain data") + "\n").collect()
+    }
+
+    /// Whether `path`, with the ending that a link gives it, is no document in the archive.
+    pub fn is_at_home(&self, path: &str) -> bool {
+        !resolve::files_named_by(path).any(|file| self.records.contains_key(&file))
+    }
+
+    /// Whether a document in the archive came from `path`.
+    pub fn has_home(&self, path: &str) -> bool {
+        self.records.contains_key(&place_in_archive(&self.archive, path))
     }
 
     /// The moves that have been begun.
@@ -146,7 +169,8 @@ impl Ledger {
         let homes = || self.records.values().map(|record| record.home.as_str());
         let (targets, files): (foldhash::HashSet<_>, foldhash::HashSet<_>) =
             (homes().collect(), homes().map(hashed).collect());
-        let is_away = |target: &str| targets.contains(target) || targets.contains(&*format!("{target}.md"));
+        let is_away =
+            |target: &str| resolve::files_named_by(target).any(|file| targets.contains(file.as_str()));
         self.spellings.retain(|key, _| files.contains(&key.file) || is_away(&key.target));
     }
 }

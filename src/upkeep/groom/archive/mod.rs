@@ -1,29 +1,27 @@
 //! Moves documents to the archive and back, keeping links whole.
 
+mod batch;
 mod choose;
-mod destinations;
 mod guard;
 mod ledger;
-mod relink;
-mod relocate;
-
-use std::fmt;
+mod spellings;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use self::batch::Batch;
 use self::choose::Choice;
+pub(crate) use self::guard::ARCHIVE_KEY;
 use self::ledger::Ledger;
-use self::relocate::Relocation;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::paths;
-use crate::base::text::{counted, rest_in_json};
+use crate::edit::Move;
 use crate::index::{Project, Snapshot, View};
-use crate::upkeep::groom::GroomRule;
+use crate::upkeep::StuckReference;
+use crate::upkeep::groom::{GroomAction, GroomNote, GroomRule};
 
 const LOCK: &str = "groom.lock";
-const LISTED: usize = 10;
 
 /// Which documents to move.
 #[derive(Clone, Debug)]
@@ -56,9 +54,9 @@ pub struct RestoreRequest {
     pub dry_run: bool,
 }
 
-/// The answer to [`Project::archive`] and [`Project::restore`].
+/// The answer to [`archive`] and [`restore`].
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Moves {
+pub struct ArchiveReport {
     /// Whether all this is only what would be done.
     pub dry_run: bool,
     /// The documents that were moved.
@@ -73,17 +71,9 @@ pub struct Moves {
     pub skipped: Vec<Skipped>,
     /// The index pages that could not be written.
     pub problems: Vec<Diagnostic>,
+    /// Which way the documents went.
     #[serde(skip)]
-    direction: Direction,
-}
-
-/// One document's move.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Move {
-    /// Its path before.
-    pub from: String,
-    /// Its path after.
-    pub to: String,
+    pub direction: Direction,
 }
 
 /// A document that was not moved.
@@ -92,27 +82,58 @@ pub struct Skipped {
     /// Its path.
     pub path: String,
     /// Why not.
-    pub reason: String,
+    pub reason: Obstacle,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Why a document stays where it is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// It is still needed, for this reason.
+    Held(String),
+    /// This rule proposes another action for it.
+    OtherAction(GroomRule, GroomAction),
+    /// No rule proposes it.
+    NoCandidate,
+    /// It may belong to another tool, and the config names no archive.
+    OutsideTree,
+    /// It would go to this folder, which is ignored or excluded.
+    IgnoredDestination(String),
+    /// It is to be restored, but is not in the archive.
+    NotArchived,
+    /// The ledger does not say where it came from.
+    NoRecord,
+    /// It is neither in the archive nor where it was before.
+    Deleted,
+    /// It is a symbolic link, or one leads to it.
+    SymbolicLink,
+    /// A link to it or in it cannot be rewritten.
+    Reference(StuckReference),
+    /// Its destination cannot take it.
+    Refused(Error),
+}
+
+/// Which way a document moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Direction {
+pub enum Direction {
+    /// Into the archive.
     #[default]
     Archive,
+    /// Back to where it was.
     Restore,
 }
 
 /// Moves candidates of [`run`](super::run) to the archive folder, rewrites the links to and
 /// from them, and refreshes the index pages. It overwrites and deletes no document.
-pub fn archive(project: &Project, request: &ArchiveRequest) -> Result<Moves> {
+pub fn archive(project: &Project, request: &ArchiveRequest) -> Result<ArchiveReport> {
     relocate(project, Direction::Archive, request.dry_run, |view, _, resumed| {
         choose::to_archive(view, request, resumed)
     })
 }
 
 /// Undoes [`archive`], byte for byte. Edits made in between are kept.
-pub fn restore(project: &Project, request: &RestoreRequest) -> Result<Moves> {
+pub fn restore(project: &Project, request: &RestoreRequest) -> Result<ArchiveReport> {
     relocate(project, Direction::Restore, request.dry_run, |view, ledger, resumed| {
         choose::to_restore(view, ledger, request, resumed)
     })
@@ -123,28 +144,31 @@ fn relocate(
     direction: Direction,
     dry_run: bool,
     choose: impl Fn(View, &Ledger, &[Move]) -> Result<Choice>,
-) -> Result<Moves> {
+) -> Result<ArchiveReport> {
     // Runs take turns. Where the cache cannot be written, there is nothing to lock.
     let lock = project.cache.lock_file(LOCK).ok();
     lock.iter().try_for_each(|file| file.lock()).map_err(|cause| Error::io(LOCK, cause))?;
     let mut snapshot = project.snapshot()?;
     let mut ledger = Ledger::read(archive_view(&snapshot))?;
-    let mut report = Moves { dry_run, direction, resumed: ledger.pending(), ..Moves::default() };
-    if !dry_run && !report.resumed.is_empty() {
-        finish_pending(project, archive_view(&snapshot), &mut ledger, &mut report)?;
+    let mut report =
+        ArchiveReport { dry_run, direction, resumed: ledger.pending(), ..ArchiveReport::default() };
+    if !report.resumed.is_empty() {
+        let view = archive_view(&snapshot);
+        expect_documents(view, &ledger, &report.resumed)?;
+        let batch = Batch::plan(view, &ledger, ledger.pending(), &mut report.skipped)?;
+        finish(project, batch, &mut ledger, &mut report)?;
         snapshot = project.snapshot()?;
     }
 
-    let Choice { moves, skipped } = choose(archive_view(&snapshot), &ledger, &report.resumed)?;
+    let view = archive_view(&snapshot);
+    let Choice { moves, skipped } = choose(view, &ledger, &report.resumed)?;
     report.skipped.extend(skipped);
-    for wanted in moves {
-        if snapshot.root().exists(&wanted.from) {
-            report.moved.push(wanted.clone());
-        }
-        ledger.begin(wanted, direction);
-    }
-    if !ledger.pending().is_empty() {
-        finish_pending(project, archive_view(&snapshot), &mut ledger, &mut report)?;
+    if !moves.is_empty() {
+        expect_documents(view, &ledger, &moves)?;
+        let batch = Batch::plan(view, &ledger, moves, &mut report.skipped)?;
+        report.moved.extend(batch.moves.iter().filter(|step| view.root().exists(&step.from)).cloned());
+        batch.moves.iter().for_each(|step| ledger.begin(step.clone(), direction));
+        finish(project, batch, &mut ledger, &mut report)?;
     }
     for paths in [&mut report.relinked, &mut report.written] {
         paths.sort();
@@ -153,81 +177,57 @@ fn relocate(
     Ok(report)
 }
 
-fn finish_pending(project: &Project, view: View, ledger: &mut Ledger, report: &mut Moves) -> Result<()> {
-    let relocation = Relocation::plan(view, ledger)?;
-    report.relinked.extend(relocation.relinked(view));
-    if report.dry_run {
+fn finish(project: &Project, batch: Batch, ledger: &mut Ledger, report: &mut ArchiveReport) -> Result<()> {
+    report.relinked.extend(batch.relinked.iter().cloned());
+    if report.dry_run || ledger.pending().is_empty() {
         return Ok(());
     }
-    relocation.carry_out(project, view, ledger, report).map_err(|error| match error.hint() {
+    batch.carry_out(project, ledger, report).map_err(|error| match error.hint() {
         Some(_) => error,
         None => Error::new(ErrorKind::Io, error.to_string())
-            .with_hint("no document is lost; the same command finishes the job"),
+            .with_hint("no document is lost; the same command finishes the job")
+            .with_cause(error),
     })
+}
+
+/// A ledger comes with the checkout, and must not get just any file moved.
+fn expect_documents(view: View, ledger: &Ledger, moves: &[Move]) -> Result<()> {
+    let is_document = |path: &str| {
+        view.unrestricted().entry(path).is_some_and(|entry| entry.is_archived() || !entry.is_private())
+    };
+    match moves.iter().find(|step| !is_document(&step.from) && view.root().exists(&step.from)) {
+        Some(Move { from, .. }) => {
+            Err(Error::invalid(format!("{from} is private or not indexed, so it is not moved"))
+                .with_hint(format!("remove its line from {}", ledger.path)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Fails if moving `place` would leave the ledger without a way back for some document.
+pub(crate) fn expect_nothing_archived_within(view: View, place: &str) -> Result<()> {
+    let archive = &view.config().index.archive;
+    if !paths::is_within(place, archive) && !paths::is_within(archive, place) {
+        return Ok(());
+    }
+    let ledger = Ledger::read(view)?;
+    let mut recorded = ledger.records.keys().chain(ledger.records.keys().next().map(|_| &ledger.path));
+    if recorded.any(|path| paths::is_within(path, place)) {
+        let message = format!("{} records what was archived in {place}", ledger.path);
+        return Err(Error::invalid(message).with_hint("restore those documents first"));
+    }
+    Ok(())
 }
 
 fn archive_view(snapshot: &Snapshot) -> View<'_> {
     snapshot.view().with_archived(true)
 }
 
-/// A line for the report, if a run was interrupted or the ledger is damaged.
-pub(super) fn unfinished_note(view: View) -> Option<String> {
+/// A note for the report, if a run was interrupted or the ledger is damaged.
+pub(super) fn unfinished_note(view: View) -> Option<GroomNote> {
     match Ledger::read(view).map(|ledger| ledger.pending().len()) {
         Ok(0) => None,
-        Ok(count) => Some(format!(
-            "An interrupted run left {} unfinished; the next `groom apply` or `groom restore` finishes that first.",
-            counted(count, "move")
-        )),
-        Err(error) => Some(error.to_string()),
+        Ok(moves) => Some(GroomNote::Interrupted { moves }),
+        Err(error) => Some(GroomNote::DamagedLedger(error)),
     }
-}
-
-impl Move {
-    fn touches(&self, place: &str) -> bool {
-        paths::is_within(&self.from, place) || paths::is_within(&self.to, place)
-    }
-}
-
-impl fmt::Display for Moves {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tense = |done, planned| if self.dry_run { planned } else { done };
-        if !self.resumed.is_empty() {
-            let moves = counted(self.resumed.len(), "move");
-            writeln!(f, "{} {moves} of an interrupted run.", tense("Finished", "Would finish"))?;
-        }
-        let verb = match self.direction {
-            Direction::Archive => tense("Archived", "Would archive"),
-            Direction::Restore => tense("Restored", "Would restore"),
-        };
-        writeln!(f, "{verb} {}.", counted(self.moved.len(), "document"))?;
-        // A dry run is there to be read in full.
-        let limit = if self.dry_run { usize::MAX } else { LISTED };
-        write_list(f, self.moved.iter().map(|it| format!("{} -> {}", it.from, it.to)), limit)?;
-        if !self.relinked.is_empty() {
-            let files = counted(self.relinked.len(), "other file");
-            writeln!(f, "{} links in {files}.", tense("Rewrote", "Would rewrite"))?;
-            write_list(f, self.relinked.iter().cloned(), limit)?;
-        }
-        if !self.written.is_empty() {
-            writeln!(f, "Refreshed {}.", counted(self.written.len(), "index page"))?;
-        }
-        if !self.skipped.is_empty() {
-            writeln!(f, "Not moved:")?;
-            write_list(f, self.skipped.iter().map(|it| format!("{}: {}", it.path, it.reason)), limit)?;
-        }
-        self.problems.iter().try_for_each(|problem| writeln!(f, "{problem}"))?;
-        if self.direction == Direction::Archive && !self.dry_run && !self.moved.is_empty() {
-            writeln!(f, "`ctxdex groom restore` brings them back.")?;
-        }
-        Ok(())
-    }
-}
-
-fn write_list(
-    f: &mut fmt::Formatter<'_>,
-    lines: impl ExactSizeIterator<Item = String>,
-    limit: usize,
-) -> fmt::Result {
-    let rest = rest_in_json(lines.len(), limit);
-    lines.take(limit).chain(rest).try_for_each(|line| writeln!(f, "  {line}"))
 }
