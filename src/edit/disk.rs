@@ -22,7 +22,7 @@ pub type FileId = (u64, u64);
 /// A file's next content, under a hidden name on the same disk. It is removed when dropped.
 pub struct Draft {
     path: TempPath,
-    /// Whether a rename would cost the file its other names or its owner.
+    /// Whether a rename would cost the file its other names, its owner or its access list.
     must_write_in_place: bool,
 }
 
@@ -31,8 +31,11 @@ impl Draft {
     pub fn new(place: &Path, bytes: &[u8], model: Option<&Path>) -> io::Result<Self> {
         let mut file = hidden_file_near(place)?;
         let mut must_write_in_place = false;
-        if let Some(model) = model.map(fs::metadata).transpose()? {
-            must_write_in_place = !take_owner(file.as_file(), &model) || hard_link_id(&model).is_some();
+        if let Some(model_path) = model {
+            let model = fs::metadata(model_path)?;
+            must_write_in_place = !take_owner(file.as_file(), &model)
+                || hard_link_id(&model).is_some()
+                || has_extended_attributes(model_path);
             file.as_file().set_permissions(model.permissions())?;
         }
         file.as_file_mut().write_all(bytes)?;
@@ -222,6 +225,19 @@ fn exchange(one: &Path, other: &Path) -> io::Result<()> {
 #[cfg(not(target_os = "linux"))]
 fn exchange(_: &Path, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Security labels aside, which every file gets from its folder.
+#[cfg(target_os = "linux")]
+fn has_extended_attributes(file: &Path) -> bool {
+    let mut names = [0u8; 4096];
+    let length = rustix::fs::listxattr(file, &mut names[..]).unwrap_or(0);
+    names[..length].split(|byte| *byte == 0).any(|name| !name.is_empty() && !name.starts_with(b"security."))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_extended_attributes(_: &Path) -> bool {
+    false
 }
 
 /// What the names of a file share, if it has more than one.

@@ -1,11 +1,14 @@
 //! What `mv` and the archive share: moving files with every reference to them, and the pages.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::base::config::FORMAT;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::{Error, Result};
+use crate::base::git;
 use crate::base::paths::{self, RealPath};
 use crate::base::root::Root;
 use crate::document::FileRole;
@@ -15,12 +18,17 @@ use crate::edit::{Move, Plan};
 use crate::index::{Project, View};
 use crate::serve::pages::{self, Pages};
 
+/// Keeps a command line short enough for every system.
+const WORDS_PER_SEARCH: usize = 200;
+
 /// The files whose references change when some files move.
 pub(crate) struct Relocation<'a> {
     view: View<'a>,
     /// All that were read.
     surveyed: &'a [&'a str],
     pub files: Vec<RelinkedFile>,
+    /// Those that a sparse checkout lacks, and that therefore cannot be rewritten.
+    absent: Vec<RelinkedFile>,
 }
 
 /// A reference that a move would break, because it cannot be rewritten.
@@ -45,24 +53,29 @@ pub(crate) fn linking_files(view: View) -> Result<Vec<String>> {
 
 impl<'a> Relocation<'a> {
     /// Reads the `surveyed` files, and changes nothing.
-    pub fn survey(view: View<'a>, relinker: &Relinker, surveyed: &'a [&'a str]) -> Result<Self> {
+    pub fn survey(
+        project: &Project,
+        view: View<'a>,
+        relinker: &Relinker,
+        surveyed: &'a [&'a str],
+    ) -> Result<Self> {
         let root = view.root();
         // A symbolic link's text is rewritten where it really lies.
         let is_plain = |path: &&str| !root.path().join(path).is_symlink();
         let plain: Vec<&str> = surveyed.par_iter().copied().filter(is_plain).collect();
-        let mut files =
-            relink_files(relinker, &plain).map_err(|(path, error)| unreadable(view, &path, error))?;
+        let mut files = relink_files(relinker, &plain, &project.on_progress)
+            .map_err(|(path, error)| unreadable(view, &path, error))?;
         let mut seen = HashSet::default();
         files.retain(|file| root.real(&file.path).is_ok_and(|real| seen.insert(real)));
-        Ok(Self { view, surveyed, files })
+        Ok(Self { view, surveyed, files, absent: absent_linkers(root, relinker)? })
     }
 
     /// The references that stand in the way.
     pub fn stuck(&self) -> Vec<StuckReference> {
         let mut stuck = Vec::new();
-        for file in &self.files {
-            let is_another_tools = FORMAT.layout.foreign_pages.contains(&file.path);
-            for (line, moved) in file.stuck(is_another_tools) {
+        let present = self.files.iter().map(|file| (file, FORMAT.layout.foreign_pages.contains(&file.path)));
+        for (file, is_read_only) in present.chain(self.absent.iter().map(|file| (file, true))) {
+            for (line, moved) in file.stuck(is_read_only) {
                 let place = self.may_name(file).then(|| (file.path.clone(), line));
                 stuck.push(StuckReference { moved: moved.into(), place });
             }
@@ -87,6 +100,30 @@ impl<'a> Relocation<'a> {
     fn may_name(&self, file: &RelinkedFile) -> bool {
         self.view.hides_file(&file.path, file.text()).is_none()
     }
+}
+
+/// The documents outside a sparse checkout that refer to what moves, as git's index has them.
+fn absent_linkers(root: &Root, relinker: &Relinker) -> Result<Vec<RelinkedFile>> {
+    let absent = git::Absent::of(root);
+    if !absent.may_hold_documents_in("") {
+        return Ok(Vec::new());
+    }
+    // Any reference to a file holds its name, or that name's first word if it has escapes.
+    let first_word = |path| paths::stem(path).split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next();
+    let words: BTreeSet<&str> = relinker.moved_paths().filter_map(first_word).collect();
+    let mut candidates = BTreeSet::new();
+    for words in Vec::from_iter(words).chunks(WORDS_PER_SEARCH) {
+        let mut search = vec!["grep", "--cached", "--no-full-name", "--no-color", "-lziF"];
+        search.extend(words.iter().flat_map(|word| ["-e", word]));
+        // With no match, git fails too.
+        candidates.extend(git::listed(root, &search).unwrap_or_default());
+    }
+    let mut linkers = Vec::new();
+    for path in candidates.iter().filter(|path| paths::is_document(path) && absent.may_hold(path)) {
+        let text = git::line(root, &["cat-file", "blob", &format!(":./{path}")])?;
+        linkers.extend(RelinkedFile::new(relinker, path, text.into()));
+    }
+    Ok(linkers)
 }
 
 fn unreadable(view: View, path: &str, error: Error) -> Error {

@@ -455,3 +455,10 @@ fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
     project.git(&["clone", "-q", "--depth=1", &format!("file://{}", project.root().display()), "../shallow"]);
     assert_eq!(finished("../shallow"), [""; 0]);
 }
+
+#[test]
+fn work_in_another_encoding_keeps_what_it_links_to() {
+    let project = Sandbox::with(&[("context/a.md", &done("A")), ("context/b.md", &done("B"))]);
+    project.write("context/open.md", b"---\nstatus: open\n---\nCaf\xe9 [a](a.md)");
+    assert_eq!(column(&project.json(&APPLY_ALL)["moved"], "from"), ["context/b.md"]);
+}

@@ -37,3 +37,4 @@ mod snapshots;
 mod start;
 mod tokens;
 mod watch;
+mod writing;

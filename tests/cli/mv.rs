@@ -17,6 +17,7 @@ fn manual() -> Sandbox {
         ("docs/img/kiln.png", "\0"),
         ("docs/private/pay.md", "[setup](../setup.md)\n"),
         ("opencode.json", "{ \"instructions\": [\"docs/setup.md\"] }\n"),
+        ("mkdocs.yml", "nav:\n  - Setup: setup.md\n"),
         ("src/main.rs", "// See docs/setup.md.\n// Not other/docs/setup.md.\n"),
     ])
 }
@@ -34,8 +35,9 @@ fn every_kind_of_reference_follows_a_document() {
       docs/use.md
       opencode.json
     Refreshed 2 index pages.
-    The old path stays on 2 lines, for you to check:
+    The old path stays on 3 lines, for you to check:
       AGENTS.md:6
+      mkdocs.yml:2
       src/main.rs:1
     ");
     assert_has(&project.read("AGENTS.md"), "Read `docs/start/install.md` first.\n\n@docs/start/install.md\n");
@@ -159,4 +161,19 @@ fn the_same_command_finishes_a_move_that_was_killed() {
         }
         assert_eq!(project.files(), expected, "killed when {watched} changed");
     }
+}
+
+#[test]
+fn a_link_from_outside_a_sparse_checkout_keeps_its_target_in_place() {
+    let project =
+        Sandbox::with(&[("docs/a.md", "A"), ("docs/b.md", "B"), ("notes/far.md", "b, [a](../docs/a.md)")]);
+    project.git(&["init", "-q"]);
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-qm", "Start"]);
+    project.git(&["sparse-checkout", "set", "docs"]);
+    assert_has(
+        &project.run(&["mv", "docs/a.md", "docs/x.md"]).stderr,
+        "notes/far.md:1: a reference would break",
+    );
+    project.text(&["mv", "docs/b.md", "docs/y.md"]);
 }

@@ -9,6 +9,8 @@ use std::ops::Range;
 pub struct Formulas {
     inline_start: Option<usize>,
     display_start: Option<usize>,
+    /// Whether the open `$$` stands on a line of its own. Only then does it go on past a blank line.
+    display_spans_blocks: bool,
     /// Where the last `$$` ended.
     taken: usize,
     pub found: Vec<Range<usize>>,
@@ -23,6 +25,7 @@ impl Formulas {
         }
         if after.starts_with('$') {
             self.taken = at + 2;
+            self.display_spans_blocks = after[1..].trim_start_matches(' ').starts_with('\n');
             match self.display_start.take() {
                 Some(start) => self.found.push(start..at),
                 None => self.display_start = Some(at),
@@ -36,10 +39,8 @@ impl Formulas {
         }
     }
 
-    /// Only a `$$` that stands on a line of its own goes on past a blank line.
-    pub fn end_block(&mut self, text: &str) {
+    pub fn end_block(&mut self) {
         self.inline_start = None;
-        let stands_alone = |start: &usize| text[start + 2..].trim_start_matches(' ').starts_with('\n');
-        self.display_start = self.display_start.filter(stands_alone);
+        self.display_start = self.display_start.filter(|_| self.display_spans_blocks);
     }
 }

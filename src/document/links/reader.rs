@@ -154,7 +154,7 @@ impl<'t> Reader<'t> {
             Event::Text(_) => self.see_prose(range.clone()),
             Event::Code(_) if self.finds_mentions => self.see_inline_code(range.clone()),
             Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_)) => {
-                self.formulas.end_block(self.text);
+                self.formulas.end_block();
             }
             _ => {}
         }

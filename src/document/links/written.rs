@@ -145,8 +145,9 @@ fn without_line_number(path: &str) -> &str {
     if is_position && file.contains(['.', '/']) { file } else { path }
 }
 
-/// Without a bound, a file of unclosed links would take quadratic time.
+/// Without these bounds, a file of unclosed links would take quadratic time.
 const LONGEST_DESTINATION: usize = 4096;
+const DEEPEST_PARENTHESES: i32 = 32;
 
 /// The Markdown destination that starts at or just after `at`: `<anything>`, or all up to a space
 /// or an unmatched `)`.
@@ -165,10 +166,10 @@ pub(super) fn destination_at(text: &str, at: usize) -> Range<usize> {
             b'\n' => true,
             b' ' | b'\t' => !is_bracketed,
             _ if is_escaped => false,
-            _ if is_bracketed => byte == b'>',
+            _ if is_bracketed => matches!(byte, b'<' | b'>'),
             b'(' | b')' => {
                 depth += if byte == b'(' { 1 } else { -1 };
-                depth < 0
+                !(0..=DEEPEST_PARENTHESES).contains(&depth)
             }
             _ => false,
         };

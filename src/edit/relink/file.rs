@@ -1,11 +1,14 @@
 //! Relinks whole files, as they are on disk.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
 
 use super::saved_text::SavedText;
 use super::{Relinker, Rewrite};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text;
+use crate::index::Progress;
 
 /// A file with references that must change.
 pub struct RelinkedFile {
@@ -22,18 +25,26 @@ pub struct RelinkedFile {
 
 /// Those of `files` that have references to change. A file that cannot be read may have some too,
 /// and so is an error, which comes with its path.
-pub fn relink_files(relinker: &Relinker, files: &[&str]) -> Result<Vec<RelinkedFile>, (String, Error)> {
+pub fn relink_files(
+    relinker: &Relinker,
+    files: &[&str],
+    report: &(dyn Fn(Progress) + Sync),
+) -> Result<Vec<RelinkedFile>, (String, Error)> {
+    let (done, total) = (AtomicUsize::new(0), files.len());
+    let advance =
+        || report(Progress { stage: "Reading links", done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
     let relink = |path: &&str| match relinker.root.read_bytes(path) {
         Ok(bytes) => RelinkedFile::new(relinker, path, bytes).map(Ok),
         // What lies outside the project is not for it to mend.
         Err(error) if error.kind() == ErrorKind::NotFound || relinker.root.real(path).is_err() => None,
         Err(error) => Some(Err(((*path).into(), error))),
     };
-    files.par_iter().filter_map(relink).collect()
+    files.par_iter().inspect(|_| advance()).filter_map(relink).collect()
 }
 
 impl RelinkedFile {
-    fn new(relinker: &Relinker, path: &str, before: Vec<u8>) -> Option<Self> {
+    /// `None` if no reference in `before`, the bytes of the file `path`, must change.
+    pub fn new(relinker: &Relinker, path: &str, before: Vec<u8>) -> Option<Self> {
         let new_path = relinker.destination(path).unwrap_or_else(|| path.into());
         let saved = SavedText::decode(&before);
         let rewrites = relinker.rewrites(path, &new_path, &saved.text);

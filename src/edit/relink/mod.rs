@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 pub use self::file::{RelinkedFile, relink_files};
+pub use self::saved_text::SavedText;
 pub use self::spelling::relative_path;
 use self::wiki::WikiNames;
 use crate::base::paths;
@@ -68,7 +69,8 @@ impl<'a> Relinker<'a> {
 
     /// Also mends wiki links, which may mean any of `documents` or of the files that move.
     pub fn with_documents(mut self, documents: impl IntoIterator<Item = &'a str>) -> Self {
-        self.names = WikiNames::new(documents.into_iter().chain(self.moves.keys().copied()));
+        let moving: Vec<&str> = self.moved_paths().collect();
+        self.names = WikiNames::new(documents.into_iter(), &moving);
         self
     }
 
@@ -82,6 +84,16 @@ impl<'a> Relinker<'a> {
     pub fn with_unchanged_links(mut self) -> Self {
         self.lists_unchanged = true;
         self
+    }
+
+    /// Whether exactly one document has this file name.
+    pub fn is_unique_name(&self, file_name: &str) -> bool {
+        self.names.is_unique(file_name)
+    }
+
+    /// The files and folders that move, in no order.
+    pub fn moved_paths(&self) -> impl Iterator<Item = &'a str> {
+        self.moves.keys().copied()
     }
 
     /// Where `path` is going, if it or a folder above it moves.
@@ -123,7 +135,7 @@ impl<'a> Relinker<'a> {
             return None;
         }
         // `README.md` in a sentence is any file of that name.
-        if link.syntax == Syntax::Mention && !path.contains('/') && !self.names.is_unique(&path) {
+        if link.syntax == Syntax::Mention && !path.contains('/') && !self.is_unique_name(&path) {
             return None;
         }
         let old = self.meant(readings, link, &path)?;

@@ -63,7 +63,7 @@ fn other_encodings_keep_every_other_byte_or_are_reported() {
     with_relinker("docs/a.md", "docs/n o.md", |root, relinker| {
         let relink = |bytes: &[u8]| {
             fs::write(root.path().join("docs/b.md"), bytes).unwrap();
-            relink_files(relinker, &["docs/b.md"]).unwrap().remove(0)
+            relink_files(relinker, &["docs/b.md"], &|_| {}).unwrap().remove(0)
         };
         assert_eq!(
             relink(b"Caf\xe9 \x81 \xc3\xa9 [a](a.md) \xff").after(),

@@ -1,7 +1,7 @@
 //! A wiki link finds its page by name wherever that is. So it changes only if the page gets another
 //! name, or if it gives a path that no longer holds.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::spelling::can_spell;
 use super::{Relinker, Rewrite};
@@ -13,19 +13,23 @@ const EXTENSIONS: [&str; 4] = [".md", ".mdx", ".markdown", ".mdc"];
 
 /// The paths of the documents, by their lower-case file name without a Markdown extension.
 #[derive(Default)]
-pub struct WikiNames<'a>(HashMap<String, Vec<&'a str>>);
+pub struct WikiNames<'a> {
+    paths: HashMap<String, Vec<&'a str>>,
+    /// The names of the files that move.
+    moving: HashSet<String>,
+}
 
 impl<'a> WikiNames<'a> {
-    pub fn new(documents: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new(documents: impl Iterator<Item = &'a str>, moving: &[&'a str]) -> Self {
         let mut names: HashMap<String, Vec<&str>> = HashMap::default();
-        for path in documents {
+        for path in documents.chain(moving.iter().copied()) {
             names.entry(key(path)).or_default().push(path);
         }
         for namesakes in names.values_mut() {
             namesakes.sort_unstable();
             namesakes.dedup();
         }
-        Self(names)
+        Self { paths: names, moving: moving.iter().copied().map(key).collect() }
     }
 
     /// Whether exactly one document has this file name.
@@ -41,6 +45,9 @@ impl<'a> WikiNames<'a> {
         text: &str,
     ) -> Option<Rewrite> {
         let name = &text[link.path.clone()];
+        if !self.moving.contains(&key(name)) && relinker.move_of(from).is_none() {
+            return None;
+        }
         let old = self.meant(from, name)?;
         let is_whole_path = name.contains('/') && name.len() == old.as_written().len();
         let Some(target) = relinker.destination(&old.target) else {
@@ -90,7 +97,7 @@ impl<'a> WikiNames<'a> {
     }
 
     fn namesakes(&self, path: &str) -> &[&'a str] {
-        self.0.get(&key(path)).map_or(&[], Vec::as_slice)
+        self.paths.get(&key(path)).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -4,12 +4,14 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::survey::{Survey, is_unfinished, name_of, name_of_file};
-use crate::base::paths;
+use crate::base::diagnostic::Rule;
+use crate::base::{paths, text};
 use crate::document::links::file_target;
-use crate::document::{Document, FileRole, Link, Relation};
+use crate::document::{Document, FileRole, Link, Relation, Status};
+use crate::edit::relink::SavedText;
 use crate::find::graph::{Edge, Graph};
 use crate::hosts::{ImportSyntax, find_imports};
-use crate::index::Entry;
+use crate::index::{Entry, View};
 
 const QUOTES: [char; 3] = ['`', '"', '\''];
 const LONGEST_PATH: usize = 512;
@@ -40,7 +42,10 @@ pub(super) fn needed<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, String> {
 
     // An index page lists documents whether or not anything needs them.
     let nested = instruction_files(survey);
-    for document in survey.loaded.iter().chain(&nested).filter(|it| it.role != FileRole::Page) {
+    let in_other_encodings = work_in_other_encodings(survey);
+    for document in
+        survey.loaded.iter().chain(&nested).chain(&in_other_encodings).filter(|it| it.role != FileRole::Page)
+    {
         let by = name_of_file(&document.path, document.private);
         for link in document.links.iter().filter(|link| is_need(link.relation)) {
             add(graph.find(link), by);
@@ -55,6 +60,22 @@ fn is_need(relation: Relation) -> bool {
     relation != Relation::Supersedes
 }
 
+/// The index holds nothing of a file that is not UTF-8, not even its state.
+fn work_in_other_encodings(survey: &Survey) -> Vec<Document> {
+    let is_unread = |entry: &&Entry| entry.problems().any(|problem| problem.rule == Rule::Unreadable);
+    let unread = survey.graph.entries().iter().filter(is_unread).filter(|entry| !entry.is_put_away());
+    let documents = unread.filter_map(|entry| parse_in_any_encoding(survey.view, entry.path()));
+    documents.filter(|document| matches!(document.status(), Status::Active | Status::Open)).collect()
+}
+
+fn parse_in_any_encoding(view: View, path: &str) -> Option<Document> {
+    let saved = SavedText::decode(&view.root().read_bytes(path).ok()?);
+    let text = text::decode(path, saved.text.as_bytes()).ok()?;
+    let mut document = Document::parse(path, text, FileRole::of(path), view.tokenizer());
+    document.private |= view.hides_path(path).is_some();
+    Some(document)
+}
+
 /// What a host loads once work reaches a folder or a file, and all that this imports.
 fn instruction_files(survey: &Survey) -> Vec<Document> {
     let Survey { view, graph, outside, rules, .. } = survey;
@@ -65,7 +86,7 @@ fn instruction_files(survey: &Survey) -> Vec<Document> {
     let mut seen: HashSet<String> = waiting.iter().cloned().collect();
     let mut documents = Vec::new();
     while let Some(path) = waiting.pop() {
-        let Ok(document) = view.parse_file(&path, view.tokenizer()) else { continue };
+        let Some(document) = parse_in_any_encoding(*view, &path) else { continue };
         let imports = find_imports(&document.outline.text, ImportSyntax::Markdown);
         let imported = imports.iter().filter_map(|it| file_target(&path, &it.target));
         waiting.extend(imported.filter(|it| seen.insert(it.clone())));

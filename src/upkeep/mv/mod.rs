@@ -67,7 +67,7 @@ pub fn run(project: &Project, request: &MvRequest) -> Result<MvReport> {
     let files = relocation::without_copies(&files, &source.files);
     let moves: Vec<Move> = source.files.iter().chain([&source.whole]).cloned().collect();
     let relinker = Relinker::new(view.root(), &moves).with_documents(files.iter().copied()).with_mentions();
-    let relocation = Relocation::survey(view, &relinker, &files)?;
+    let relocation = Relocation::survey(project, view, &relinker, &files)?;
     if let Some(reference) = relocation.stuck().first() {
         return Err(refusal(reference));
     }
@@ -122,6 +122,6 @@ fn refusal(StuckReference { moved, place }: &StuckReference) -> Error {
     let place = place.as_ref().map_or("a private document".into(), |(path, line)| format!("{path}:{line}"));
     Error::invalid(format!("{place}: a reference would break, and cannot be rewritten, so {moved} stays"))
         .with_hint(
-            "choose a name with no spaces or punctuation, save that file as UTF-8, or edit the reference",
+            "choose a plainer name, make that file present and UTF-8, or change the reference yourself",
         )
 }

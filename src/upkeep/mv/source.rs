@@ -5,8 +5,9 @@ use std::path::{Component, Path};
 
 use super::MvRequest;
 use crate::base::error::{Error, Result};
-use crate::base::paths;
 use crate::base::root::{CACHE_FOLDER, DRAFT_PREFIX, Root};
+use crate::base::{git, paths};
+use crate::document::FileRole;
 use crate::edit::{Move, Plan};
 use crate::find::names;
 use crate::index::View;
@@ -88,6 +89,9 @@ impl Source {
                 "{CACHE_FOLDER} is the cache, which may be deleted at any time"
             )));
         }
+        if !self.folders.is_empty() && git::Absent::of(view.root()).may_hold(from) {
+            return Err(Error::invalid(format!("this checkout lacks some of the files in {from}")));
+        }
         groom::expect_nothing_archived_within(view, from)?;
         self.expect_whole_symbolic_links(view.root())
     }
@@ -149,7 +153,7 @@ fn find_origin<'r>(view: View, request: &'r MvRequest) -> Result<(&'r str, Strin
         return Err(Error::io(&request.from, std::io::ErrorKind::NotFound.into()));
     }
     let entry = names::resolve(view, &request.from)?;
-    let is_skill = entry.role() == crate::document::FileRole::Skill;
+    let is_skill = entry.role() == FileRole::Skill;
     let path = if is_skill { paths::parent(entry.path()) } else { entry.path() };
     Ok((&request.folder, from_folder(root, "", path)?))
 }

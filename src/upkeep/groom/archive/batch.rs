@@ -30,6 +30,7 @@ type Obstacles = BTreeMap<String, Obstacle>;
 impl<'a> Batch<'a> {
     /// Plans as many of `moves` as can be made, and adds the others to `skipped`.
     pub fn plan(
+        project: &Project,
         view: View<'a>,
         ledger: &Ledger,
         mut moves: Vec<Move>,
@@ -37,7 +38,7 @@ impl<'a> Batch<'a> {
     ) -> Result<Self> {
         let files = relocation::linking_files(view)?;
         loop {
-            let obstacles = match Self::try_plan(view, ledger, &moves, &files)? {
+            let obstacles = match Self::try_plan(project, view, ledger, &moves, &files)? {
                 Ok(batch) => return Ok(batch),
                 Err(obstacles) => obstacles,
             };
@@ -48,6 +49,7 @@ impl<'a> Batch<'a> {
     }
 
     fn try_plan(
+        project: &Project,
         view: View<'a>,
         ledger: &Ledger,
         moves: &[Move],
@@ -57,7 +59,7 @@ impl<'a> Batch<'a> {
         let files = relocation::without_copies(files, moves);
         let relinker =
             Relinker::new(root, moves).with_documents(files.iter().copied()).with_unchanged_links();
-        let mut relocation = Relocation::survey(view, &relinker, &files)?;
+        let mut relocation = Relocation::survey(project, view, &relinker, &files)?;
         let exchange = |file| spellings::exchange(root, ledger, file);
         let spellings = relocation.files.iter_mut().flat_map(exchange).collect();
         relocation.files.retain(|file| !file.rewrites.is_empty());

@@ -155,7 +155,7 @@ fn relocate(
     if !report.resumed.is_empty() {
         let view = archive_view(&snapshot);
         expect_documents(view, &ledger, &report.resumed)?;
-        let batch = Batch::plan(view, &ledger, ledger.pending(), &mut report.skipped)?;
+        let batch = Batch::plan(project, view, &ledger, ledger.pending(), &mut report.skipped)?;
         finish(project, batch, &mut ledger, &mut report)?;
         snapshot = project.snapshot()?;
     }
@@ -165,7 +165,7 @@ fn relocate(
     report.skipped.extend(skipped);
     if !moves.is_empty() {
         expect_documents(view, &ledger, &moves)?;
-        let batch = Batch::plan(view, &ledger, moves, &mut report.skipped)?;
+        let batch = Batch::plan(project, view, &ledger, moves, &mut report.skipped)?;
         report.moved.extend(batch.moves.iter().filter(|step| view.root().exists(&step.from)).cloned());
         batch.moves.iter().for_each(|step| ledger.begin(step.clone(), direction));
         finish(project, batch, &mut ledger, &mut report)?;
