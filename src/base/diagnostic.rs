@@ -149,6 +149,8 @@ rules! {
     AllowedPaths = "allowed-paths",
     /// Work did not produce the file that its order asks for.
     MissingOutput = "missing-output",
+    /// An implementation is said to be completed, but has changed nothing.
+    NoChange = "no-change",
 }
 
 impl fmt::Display for Rule {

@@ -34,6 +34,16 @@ pub enum NextStep {
     MakePacketFit,
     /// Write a run's first order.
     WriteOrder,
+    /// Call off the order in this file, or write elsewhere.
+    CancelOrder(String),
+    /// Accept the work of the order in this file.
+    AcceptOrder(String),
+    /// Keep a new order from running into the one with this ID.
+    SeparateOrders(String),
+    /// Open a vote on this file.
+    OpenVote(String),
+    /// Get new briefs for the vote on this file.
+    ReopenVote(String),
 }
 
 impl From<String> for NextStep {

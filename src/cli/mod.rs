@@ -18,6 +18,7 @@ mod search;
 mod semantic;
 mod session;
 mod start;
+mod vote;
 mod watch;
 
 use std::path::PathBuf;
@@ -60,6 +61,7 @@ enum Command {
     Get(get::Args),
     Load(load::Args),
     Packet(packet::Args),
+    Vote(vote::Args),
     Budget(budget::Args),
     Start(start::Args),
     Init(init::Args),
@@ -73,7 +75,8 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let Cli { root, json, command } = Cli::parse_from(search::shield_exclusions(std::env::args_os()));
-    let is_verbatim = matches!(command, Command::Get(_) | Command::Load(_) | Command::Start(_));
+    let is_verbatim = matches!(command, Command::Get(_) | Command::Load(_) | Command::Start(_))
+        || matches!(&command, Command::Packet(args) if args.prints_documents());
     session::exit_code(dispatch(command, &Session::new(root, json, is_verbatim)))
 }
 
@@ -85,6 +88,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Get(args) => args.run(session),
         Command::Load(args) => args.run(session),
         Command::Packet(args) => args.run(session),
+        Command::Vote(args) => args.run(session),
         Command::Budget(args) => args.run(session),
         Command::Start(args) => args.run(session),
         Command::Init(args) => args.run(session),

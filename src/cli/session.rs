@@ -107,6 +107,11 @@ impl Session {
     }
 }
 
+/// Says something to the caller that must stay out of the result.
+pub fn note(message: impl Display) {
+    remark("note", AnsiColor::Cyan, message);
+}
+
 pub fn warn(message: impl Display) {
     remark("warning", AnsiColor::Yellow, message);
 }

@@ -3,8 +3,12 @@
 //!
 //! - [`format`] reads and writes the files that agents exchange.
 //! - [`packet`] chooses what an agent should read.
-//! - [`run`] assigns packets, and judges the results.
+//! - [`run`] assigns packets, judges the results, and holds them to gates.
+//! - [`vote`] has several models judge one document.
 
 pub mod format;
+mod lock;
 pub mod packet;
+mod records;
 pub mod run;
+pub mod vote;

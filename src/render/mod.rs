@@ -3,12 +3,15 @@
 //! No other layer names a command, a flag or a tool.
 
 mod check;
+mod gate;
 mod groom;
+mod handout;
 mod moves;
 mod next_step;
 mod packet;
 mod pages;
 mod run;
+mod vote;
 
 use std::fmt;
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::vote::item_word;
 use super::{Render, Surface, serialize_as_sentence};
 use crate::base::next_step::NextStep;
 use crate::base::text::shell_word;
@@ -43,7 +44,28 @@ impl Render for NextStep {
             Self::MakePacketFit => {
                 write!(f, "raise {}, or name a part: FILE#Section or FILE:10-40", surface.option("tokens"))
             }
-            Self::WriteOrder => f.write_str("`ctxdex packet order` writes one"),
+            Self::WriteOrder => f.write_str("`ctxdex packet assign` writes one"),
+            Self::CancelOrder(file) => {
+                write!(f, "choose another {output}, or run `ctxdex packet cancel {}`", shell_word(file))
+            }
+            Self::AcceptOrder(file) => match surface {
+                Surface::Cli => write!(f, "first run `ctxdex packet accept {}`", shell_word(file)),
+                Surface::Mcp => write!(f, "first call accept_work with id={file}"),
+            },
+            Self::SeparateOrders(id) => {
+                let (after, rival) = match surface {
+                    Surface::Cli => ("depends-on", "rival-of"),
+                    Surface::Mcp => ("depends_on", "rival_of"),
+                };
+                let [after, rival] = [after, rival].map(|option| surface.setting(option, id));
+                write!(
+                    f,
+                    "narrow {}, run it afterwards with {after}, or make it a rival with {rival}",
+                    surface.option("allow")
+                )
+            }
+            Self::OpenVote(item) => write!(f, "run `ctxdex vote open {} --voters A,B`", item_word(item)),
+            Self::ReopenVote(item) => write!(f, "`ctxdex vote open {}` prints new briefs", item_word(item)),
         }
     }
 }

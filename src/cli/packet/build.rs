@@ -1,7 +1,8 @@
 //! `ctxdex packet build`
 
-use ctxdex::delegate::packet::{self, PacketReport, PacketRequest};
-use ctxdex::{Result, Snapshot};
+use ctxdex::delegate::packet::{PacketReport, PacketRequest};
+use ctxdex::delegate::run;
+use ctxdex::{Result, Snapshot, View};
 
 use super::optional_file;
 use crate::cli::filter::FilterArgs;
@@ -23,12 +24,28 @@ pub struct Args {
     /// What they are to do
     #[arg(long, value_name = "TEXT")]
     objective: String,
-    /// The most that the assignment and its references may cost [default: the role's]
-    #[arg(long, value_name = "N")]
-    tokens: Option<usize>,
     /// Where to write the packet [default: print the assignment, and write nothing]
     #[arg(long, short, value_name = "FILE")]
     output: Option<String>,
+    /// A roster that must have the role [default: the one in the run's folder]
+    #[arg(long, value_name = "FILE")]
+    roster: Option<String>,
+    /// The packet's ID [default: generated]
+    #[arg(long)]
+    id: Option<String>,
+    /// The run's ID [default: the roster's, or the name of the run's folder]
+    #[arg(long, value_name = "ID")]
+    coordination_id: Option<String>,
+    #[command(flatten)]
+    content: ContentArgs,
+}
+
+// What goes into a packet.
+#[derive(clap::Args)]
+pub struct ContentArgs {
+    /// The most that the assignment and its references may cost [default: the role's]
+    #[arg(long, value_name = "N")]
+    tokens: Option<usize>,
     /// A file or document that must be in it; add :10-40 or #Section for a part
     #[arg(long, value_name = "REF", num_args = 1..)]
     include: Vec<String>,
@@ -56,42 +73,47 @@ pub struct Args {
     /// Anything else to tell the agent
     #[arg(long, value_name = "TEXT")]
     instruction: Vec<String>,
-    /// A roster that must have the role [default: the one in the run's folder]
-    #[arg(long, value_name = "FILE")]
-    roster: Option<String>,
-    /// The packet's ID [default: generated]
-    #[arg(long)]
-    id: Option<String>,
-    /// The run's ID [default: the roster's, or the name of the run's folder]
-    #[arg(long, value_name = "ID")]
-    coordination_id: Option<String>,
     #[command(flatten)]
     filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, snapshot: &Snapshot) -> Result<PacketReport> {
-        packet::build_packet(
-            self.filter.view(snapshot),
-            &PacketRequest {
-                role: self.role,
-                objective: self.objective,
-                tokens: self.tokens,
-                output: optional_file(snapshot, self.output)?,
-                include: self.include,
-                targets: self.target,
-                evidence: self.evidence,
-                for_path: self.for_path,
-                filter: self.filter.into(),
-                allowed_paths: self.allow,
-                forbidden_paths: self.forbid,
-                criteria: self.criterion,
-                constraints: self.constraint,
-                instructions: self.instruction,
-                roster: optional_file(snapshot, self.roster)?,
-                id: self.id,
-                run_id: self.coordination_id,
-            },
-        )
+        let view = self.content.view(snapshot);
+        let request = PacketRequest {
+            role: self.role,
+            objective: self.objective,
+            output: optional_file(view, self.output)?,
+            roster: optional_file(view, self.roster)?,
+            id: self.id,
+            run_id: self.coordination_id,
+            ..self.content.into()
+        };
+        run::build_packet(view, &request)
+    }
+}
+
+impl ContentArgs {
+    pub fn view<'a>(&self, snapshot: &'a Snapshot) -> View<'a> {
+        self.filter.view(snapshot)
+    }
+}
+
+impl From<ContentArgs> for PacketRequest {
+    fn from(args: ContentArgs) -> Self {
+        Self {
+            tokens: args.tokens,
+            include: args.include,
+            targets: args.target,
+            evidence: args.evidence,
+            for_path: args.for_path,
+            filter: args.filter.into(),
+            allowed_paths: args.allow,
+            forbidden_paths: args.forbid,
+            criteria: args.criterion,
+            constraints: args.constraint,
+            instructions: args.instruction,
+            ..Self::default()
+        }
     }
 }

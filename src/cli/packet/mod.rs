@@ -1,23 +1,26 @@
 //! `ctxdex packet`
 
+mod accept;
+mod assign;
 mod build;
 mod order;
+mod pick;
 
 use ctxdex::delegate::format::RunFile;
 use ctxdex::delegate::packet;
-use ctxdex::delegate::run::{self, AcceptRequest, RosterRequest};
-use ctxdex::{Result, Snapshot};
+use ctxdex::delegate::run::{self, DEFAULT_RUN, RosterRequest};
+use ctxdex::{Result, View};
 
 use super::session::{Outcome, Session, warn};
 
-/// Prepare context for a sub-agent, and check what comes back
+/// Hand work to a sub-agent, and check what comes back
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  ctxdex packet build --role implementer --objective 'Add jitter' --output run/code.packet.json
-  ctxdex packet show run/code.packet.json
-  ctxdex packet order run/code.packet.json
-  ctxdex packet accept run/code.result.json --order run/code.order.json")]
+  ctxdex packet assign --id jitter --objective 'Add jitter to retries' --allow src/ingest
+  ctxdex packet accept jitter
+  ctxdex packet assign --review jitter
+  ctxdex packet status")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -25,6 +28,30 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Assign(Box<assign::Args>),
+    Accept(accept::Args),
+    /// Say where each order of a run stands, and which gate stops it
+    #[command(after_help = "\
+Examples:
+  ctxdex packet status
+  ctxdex packet status run")]
+    Status {
+        /// The run's folder
+        #[arg(value_name = "DIR", default_value = DEFAULT_RUN)]
+        folder: String,
+    },
+    Pick(pick::Args),
+    /// Call off an order, so that it holds up no other
+    #[command(after_help = "\
+Examples:
+  ctxdex packet cancel jitter")]
+    Cancel {
+        /// The order's ID or file
+        order: String,
+        /// The run's folder [default: the order's, or .delegation]
+        #[arg(long, value_name = "DIR")]
+        run: Option<String>,
+    },
     Build(Box<build::Args>),
     /// Print a packet as its agent's prompt
     #[command(after_help = "\
@@ -68,71 +95,49 @@ Examples:
         coordination_id: Option<String>,
     },
     Order(Box<order::Args>),
-    /// Check a work_result.json against its order
-    #[command(after_help = "\
-Examples:
-  ctxdex packet accept run/code.result.json --order run/code.order.json
-  ctxdex packet accept run/code.result.json --order run/code.order.json --base HEAD")]
-    Accept {
-        /// The result
-        result: String,
-        /// The order that it answers
-        #[arg(long, value_name = "FILE")]
-        order: String,
-        /// The run's folder [default: the order's]
-        #[arg(long, value_name = "DIR")]
-        run: Option<String>,
-        /// Also check what git shows as changed since this revision
-        #[arg(long, value_name = "REV")]
-        base: Option<String>,
-    },
-    /// Sum up a run: done, blocked, rejected and missing results
-    #[command(after_help = "\
-Examples:
-  ctxdex packet status run")]
-    Status {
-        /// The run's folder
-        #[arg(value_name = "DIR")]
-        folder: String,
-    },
 }
 
 impl Args {
+    /// Whether the command may print the text of documents.
+    pub fn prints_documents(&self) -> bool {
+        matches!(self.command, Command::Show { .. } | Command::Assign(_))
+    }
+
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let snapshot = session.snapshot()?;
-        let at = |typed: &str| RunFile::anywhere(snapshot.root(), typed);
+        let view = snapshot.view();
+        let file_at = |typed: &str| RunFile::anywhere(view.root(), typed);
         match self.command {
+            Command::Assign(args) => args.run(session, &snapshot),
+            Command::Accept(args) => args.run(session, view),
+            Command::Status { folder } => {
+                let status = run::run_status(view, &file_at(&folder)?)?;
+                session.print(&status)?;
+                Ok(Outcome::finding_if(status.needs_attention()))
+            }
+            Command::Pick(args) => session.print(&run::pick(view, &args.into())?),
+            Command::Cancel { order, run } => session.print(&run::cancel(view, &order, run.as_deref())?),
             Command::Build(args) => session.print(&args.run(&snapshot)?),
-            Command::Order(args) => session.print(&args.run(&snapshot)?),
             Command::Show { file, inline } => {
-                let prompt = packet::show_packet(snapshot.view(), &at(&file)?, inline)?;
+                let prompt = packet::show_packet(view, &file_at(&file)?, inline)?;
                 prompt.stale.iter().for_each(warn);
-                session.print(&prompt).and(Ok(Outcome::finding_if(!prompt.stale.is_empty())))
+                session.print(&prompt)?;
+                Ok(Outcome::finding_if(!prompt.stale.is_empty()))
             }
             Command::Verify { file } => {
-                let verification = packet::verify_packet(snapshot.view(), &at(&file)?)?;
-                session.print(&verification).and(Ok(Outcome::finding_if(!verification.is_sound())))
+                let verification = packet::verify_packet(view, &file_at(&file)?)?;
+                session.print(&verification)?;
+                Ok(Outcome::finding_if(!verification.is_sound()))
             }
             Command::Roster { agents, output, coordination_id } => {
-                let request = RosterRequest { agents, run_id: coordination_id, output: at(&output)? };
-                session.print(&run::write_roster(snapshot.view(), &request)?)
+                let request = RosterRequest { agents, run_id: coordination_id, output: file_at(&output)? };
+                session.print(&run::write_roster(view, &request)?)
             }
-            Command::Accept { result, order, run, base } => {
-                let run = optional_file(&snapshot, run)?;
-                let verdict = run::accept(
-                    snapshot.view(),
-                    &AcceptRequest { result: at(&result)?, order: at(&order)?, run, base },
-                )?;
-                session.print(&verdict).and(Ok(Outcome::finding_if(!verdict.accepted)))
-            }
-            Command::Status { folder } => {
-                let status = run::run_status(snapshot.view(), &at(&folder)?)?;
-                session.print(&status).and(Ok(Outcome::finding_if(status.needs_attention())))
-            }
+            Command::Order(args) => session.print(&args.run(view)?),
         }
     }
 }
 
-fn optional_file(snapshot: &Snapshot, typed: Option<String>) -> Result<Option<RunFile>> {
-    typed.map(|typed| RunFile::anywhere(snapshot.root(), &typed)).transpose()
+fn optional_file(view: View, typed: Option<String>) -> Result<Option<RunFile>> {
+    typed.map(|typed| RunFile::anywhere(view.root(), &typed)).transpose()
 }

@@ -12,13 +12,17 @@ pub enum FileKind {
     Order,
     Result,
     Roster,
+    /// An order's side file.
+    Journal,
 }
 
 impl FileKind {
     /// What a file's keys say that it is.
     pub fn of(record: &Record) -> Option<Self> {
         let has = |key| record.value.get(key).is_some();
-        if !has("coordination_id") && !has("workflow_id") {
+        if has("journal_of") {
+            Some(Self::Journal)
+        } else if !has("coordination_id") && !has("workflow_id") {
             None
         } else if has("context_packet_id") {
             Some(if has("artifacts") { Self::Index } else { Self::Packet })
@@ -49,6 +53,7 @@ impl FileKind {
             Self::Order => "work order",
             Self::Result => "work result",
             Self::Roster => "agent roster",
+            Self::Journal => "journal of an order",
         }
     }
 

@@ -45,7 +45,7 @@ pub fn form(record: &Record, kind: FileKind) -> Vec<Diagnostic> {
         FileKind::Order => ("order", Vec::new()),
         FileKind::Result => ("result", result_rules(record)),
         FileKind::Roster => ("roster", roster_rules(record)),
-        FileKind::Index => return Vec::new(),
+        FileKind::Index | FileKind::Journal => return Vec::new(),
     };
     let is_earlier_shape = record.value.get("workflow_id").is_some();
     let variant = if is_earlier_shape { "a" } else { "b" };

@@ -3,18 +3,18 @@
 use serde::Serialize;
 
 use super::excerpt::{Excerpt, Reader};
-use super::prompt::{self, CONSTRAINT, CRITERION};
+use super::prompt::{self, CONSTRAINT, CRITERION, EXCERPT};
 use super::reference::{Reference, SideFile};
 use super::roles::RoleDefaults;
 use super::select::Selection;
+use super::verify;
 use crate::base::error::{Error, Result};
 use crate::base::paths::{self, PathSet};
 use crate::base::root::Root;
 use crate::base::text::unbroken;
 use crate::base::tokens::Tokenizer;
 use crate::delegate::format::{
-    CreatedFrom, FileKind, Packet, PacketKind, Parsed, ReviewContract, RunFile, SCHEMA_VERSION, id_from,
-    short_hash,
+    CreatedFrom, Packet, PacketKind, Parsed, ReviewContract, RunFile, SCHEMA_VERSION, id_from, short_hash,
 };
 use crate::edit::Plan;
 use crate::find::filter::Filter;
@@ -62,7 +62,7 @@ pub struct PacketRequest {
     pub run_id: Option<String>,
 }
 
-/// The answer of [`build_packet`].
+/// The answer of [`build_packet`](crate::delegate::run::build_packet).
 #[derive(Clone, Debug, Serialize)]
 pub struct PacketReport {
     /// The file, if one was written.
@@ -102,38 +102,6 @@ pub enum PacketNote {
     NoTarget,
 }
 
-/// Builds a `context_packet.json`, and writes it if the request names a file.
-pub fn build_packet(view: View, request: &PacketRequest) -> Result<PacketReport> {
-    let file = match &request.output {
-        Some(output) => output.clone(),
-        None => RunFile::inside(view.root(), &FileKind::Packet.file_name())?,
-    };
-    let roster = file.run_folder().roster(request.roster.as_ref())?;
-    let mut request = request.clone();
-    if let Some(roster) = roster {
-        roster.require(request.role.trim())?;
-        request.run_id.get_or_insert(roster.data.coordination_id);
-    }
-    let draft = Draft::new(view, &request, &file)?;
-    if request.output.is_some() {
-        let mut plan = file.plan();
-        draft.add_to(&mut plan)?;
-        plan.commit()?;
-    }
-    let tokenizer = view.tokenizer();
-    Ok(PacketReport {
-        path: request.output.as_ref().map(RunFile::to_string),
-        tokens: draft.side.data.tokens,
-        limit: draft.side.data.limit,
-        estimated: tokenizer.is_estimate(),
-        prompt: prompt::with_list(&draft.packet.data, &draft.excerpts, tokenizer),
-        references: draft.side.data.artifacts,
-        packet: draft.packet.record.value,
-        notes: draft.notes,
-        tokenizer,
-    })
-}
-
 /// A packet that is built, and not yet written.
 pub struct Draft {
     pub packet: Parsed<Packet>,
@@ -144,7 +112,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(view: View, request: &PacketRequest, file: &RunFile) -> Result<Self> {
-        let side_file = file.folder().child(&format!("{}.index.json", paths::stem(file.name())));
+        let side_file = side_file(file);
         let role = RoleDefaults::of(&request.role, view.config())?;
         let limit = request.tokens.unwrap_or(role.tokens);
         let packet = bare_packet(view.root(), request, &role, file, &side_file)?;
@@ -186,10 +154,76 @@ impl Draft {
         })
     }
 
+    /// The very packet that another agent got, for a rival.
+    pub fn copy_of(view: View, original: &Parsed<Packet>, file: &RunFile) -> Result<Self> {
+        let reopened = verify::reopen(view, original);
+        let (Some(side), []) = (SideFile::of(original), &reopened.stale[..]) else {
+            let message = format!(
+                "{} is stale or has no side file, so give the objective to build a new one",
+                original.file
+            );
+            return Err(Error::invalid(message));
+        };
+        let side_file = side_file(file);
+        let mut packet = original.data.clone();
+        packet.context_packet_id = packet_id(&packet.role, &packet.purpose, file);
+        packet.created_from.artifact_index = side_file.reference().into();
+        let side = SideFile { context_packet_id: packet.context_packet_id.clone(), ..side };
+        Ok(Self {
+            packet: Parsed::draft(file, &packet)?,
+            side: Parsed::draft(&side_file, &side)?,
+            excerpts: reopened.current,
+            notes: Vec::new(),
+        })
+    }
+
+    /// Whether this is the assignment in `present`, with at most its stale references renewed.
+    pub fn renews(&self, view: View, present: &Parsed<Packet>) -> bool {
+        let (old, new) = (&present.data, &self.packet.data);
+        let terms = |packet: &Packet| {
+            let instructions = packet.instructions.iter().filter(|line| !line.starts_with(EXCERPT));
+            (
+                [&packet.context_packet_id, &packet.coordination_id, &packet.role, &packet.purpose]
+                    .map(String::clone),
+                [&packet.allowed_paths, &packet.forbidden_paths].map(Vec::clone),
+                instructions.cloned().collect::<Vec<_>>(),
+                packet.review_contract.clone(),
+            )
+        };
+        let paths = |packet: &Packet| {
+            Vec::from_iter(packet.artifact_refs.iter().map(|artifact| artifact.path.clone()))
+        };
+        terms(old) == terms(new)
+            && (paths(old) == paths(new) || !verify::reopen(view, present).stale.is_empty())
+    }
+
+    pub fn into_report(self, is_written: bool) -> PacketReport {
+        let SideFile { tokens, limit, tokenizer, artifacts: references, .. } = self.side.data;
+        PacketReport {
+            path: is_written.then(|| self.packet.file.to_string()),
+            tokens,
+            limit,
+            estimated: tokenizer.is_estimate(),
+            references,
+            prompt: prompt::with_list(&self.packet.data, &self.excerpts, tokenizer),
+            packet: self.packet.record.value,
+            notes: self.notes,
+            tokenizer,
+        }
+    }
+
     pub fn add_to(&self, plan: &mut Plan) -> Result<()> {
         self.packet.add_to(plan)?;
         self.side.add_to(plan)
     }
+}
+
+fn side_file(packet: &RunFile) -> RunFile {
+    packet.folder().child(&format!("{}.index.json", paths::stem(packet.name())))
+}
+
+fn packet_id(role: &str, objective: &str, file: &RunFile) -> String {
+    id_from(&format!("CP-{role}-{}", short_hash(&[file.reference(), objective].concat())))
 }
 
 /// The packet before it has references.
@@ -204,14 +238,12 @@ fn bare_packet(
     if role_name.is_empty() || objective.is_empty() {
         return Err(Error::invalid("a packet needs a role and an objective"));
     }
-    let own_id =
-        || id_from(&format!("CP-{role_name}-{}", short_hash(&[file.reference(), objective].concat())));
     let last_revision = side_file.read_if_valid::<SideFile>().map_or(0, |side| side.data.index_revision);
     let allowed = if request.allowed_paths.is_empty() { &role.allowed_paths } else { &request.allowed_paths };
     let forbidden = [&role.forbidden_paths[..], &request.forbidden_paths].concat();
     Ok(Packet {
         schema_version: SCHEMA_VERSION,
-        context_packet_id: request.id.clone().unwrap_or_else(own_id),
+        context_packet_id: request.id.clone().unwrap_or_else(|| packet_id(role_name, objective, file)),
         coordination_id: request.run_id.clone().unwrap_or_else(|| file.run_folder().run_id()),
         packet_kind: PacketKind::Task,
         role: role_name.into(),

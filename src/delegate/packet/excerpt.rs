@@ -50,25 +50,25 @@ impl<'a> Reader<'a> {
     }
 
     /// Opens what a user named: a file or a document, perhaps with `:10-40` or `#Section` after it.
-    /// The lines are `None` for all of it.
-    pub fn open_named(self, typed: &str) -> Result<(Excerpt, Option<LineSpan>)> {
+    /// There are no lines for all of it.
+    pub fn open_named(self, typed: &str) -> Result<(Excerpt, Vec<LineSpan>)> {
         let typed = typed.trim();
         if self.view.root().exists(typed) {
-            return Ok((self.open_whole(typed)?, None));
+            return Ok((self.open_whole(typed)?, Vec::new()));
         }
         if let Some((name, lines)) = typed.rsplit_once(':')
             && let Ok(lines) = GetRequest::parse_lines(lines)
         {
             let excerpt = self.open_whole(name)?;
             let span = excerpt.span_within(*lines.start(), *lines.end())?;
-            return Ok((excerpt, Some(span)));
+            return Ok((excerpt, vec![span]));
         }
         if let Some((name, section)) = typed.split_once('#') {
             let excerpt = self.open_whole(name)?;
             let span = excerpt.span_of_section(section, self.view.tokenizer())?;
-            return Ok((excerpt, Some(span)));
+            return Ok((excerpt, vec![span]));
         }
-        Ok((self.open_whole(typed)?, None))
+        Ok((self.open_whole(typed)?, Vec::new()))
     }
 
     /// Opens a file by its path, or a document by any of its names.
@@ -93,8 +93,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether an agent has written `path` for others, in this run or in one that has a roster.
     fn is_run_output(self, path: &str) -> bool {
-        self.run.sets_apart(path)
+        let its_run = RunFile::inside(self.view.root(), path).map(|file| file.run_folder());
+        let is_in_other_run = its_run.is_ok_and(|run| run.has_roster() && run.sets_apart(path));
+        (self.run.sets_apart(path) || is_in_other_run)
             && (paths::has_extension(path, &RUN_OUTPUTS) || is_run_file(self.view.root(), path))
     }
 

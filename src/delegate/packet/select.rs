@@ -44,8 +44,8 @@ impl<'a> Selection<'a> {
     pub fn add_named(&mut self, names: &[String]) -> Result<Vec<String>> {
         let mut ids = Vec::new();
         for name in names {
-            let (excerpt, span) = self.reader.open_named(name)?;
-            ids.push(self.add(excerpt, Vec::from_iter(span)));
+            let (excerpt, spans) = self.reader.open_named(name)?;
+            ids.push(self.add(excerpt, spans));
         }
         ids.dedup();
         Ok(ids)

@@ -4,12 +4,13 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::folder::Run;
+use super::journal::Journal;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
+use crate::base::paths;
 use crate::base::paths::PathSet;
 use crate::base::root::Root;
-use crate::base::{git, paths};
-use crate::delegate::format::{Order, Packet, Parsed, WorkResult, Workspace, is_run_file};
+use crate::delegate::format::{Order, Packet, Parsed, WorkResult, Workspace};
 use crate::document::handoff::data::PATH_KEYS;
 use crate::document::handoff::record::member;
 use crate::document::value::same_key;
@@ -20,8 +21,9 @@ const REMOVED: [&str; 2] = ["deleted", "removed"];
 /// A result with everything that it is judged by.
 pub struct Work<'a> {
     pub root: &'a Root,
+    pub journal: &'a Journal,
     pub run: &'a Run,
-    pub order: &'a Order,
+    pub order: &'a Parsed<Order>,
     pub packet: Option<&'a Packet>,
     pub result: &'a Parsed<WorkResult>,
 }
@@ -96,7 +98,7 @@ fn artifact_pointer(index: usize) -> String {
 impl Work<'_> {
     /// The promised output, and every other artifact that the result lists, must be there.
     pub fn missing_outputs(&self) -> Vec<Diagnostic> {
-        let promised = &self.order.output_contract;
+        let promised = &self.order.data.output_contract;
         let produced = &self.result.data.produced_artifacts;
         let mut breaches = Vec::new();
         let mut report = |pointer: &str, message: String| {
@@ -122,23 +124,44 @@ impl Work<'_> {
         breaches
     }
 
-    /// What git shows as changed: since `base`, or in the order's worktree since it branched off.
-    /// `None` where only the result's own account is to be had.
-    pub fn seen_by_git(&self, base: Option<&str>) -> Result<Option<Vec<String>>> {
-        let worktree = self.worktree();
-        let checkout = worktree.as_ref().unwrap_or(self.root);
-        let base = match base {
-            Some(given) => given.into(),
-            None if worktree.is_some() && checkout.path().join(".git").is_file() => {
-                let head = git::line(self.root, &["rev-parse", "HEAD"])?;
-                git::line(checkout, &["merge-base", "HEAD", &head])?
-            }
-            None => return Ok(None),
+    /// The breach of a completed implementation that has changed nothing. Where git has seen the
+    /// work, its word counts over the result's.
+    pub fn lack_of_change(&self, seen_by_git: Option<&[String]>) -> Option<Diagnostic> {
+        if !self.order.data.is_implementation() || !self.result.data.is_completed() {
+            return None;
+        }
+        let mut listed = self.result.listed_artifacts().chain(self.result.listed_changes());
+        let has_change = match seen_by_git {
+            Some(files) => !files.is_empty() || (self.worktree().is_none() && self.has_patch()),
+            None if !self.journal.must_show_change && self.result.change_hash().is_none() => true,
+            None => listed.any(|change| !self.run.is_paperwork(self.order, change.path)) || self.has_patch(),
         };
-        let mut changed = git::changed_since(checkout, &base)?;
-        changed.extend(git::listed(checkout, &["ls-files", "-z", "--others", "--exclude-standard"])?);
-        changed.retain(|path| !is_run_file(checkout, path));
-        Ok(Some(changed))
+        if has_change {
+            return None;
+        }
+        let evidence = match (self.order.data.worktree(), seen_by_git) {
+            (Some(worktree), Some(_)) if self.worktree().is_some() => {
+                format!("git shows no change in {worktree}")
+            }
+            (Some(worktree), None) if self.worktree().is_none() => {
+                format!("its worktree {worktree} does not exist, and it lists no change")
+            }
+            _ => "nothing has changed".into(),
+        };
+        Some(self.result.record.breach(
+            Rule::NoChange,
+            "/status",
+            format!("an implementation must change something, but {evidence}"),
+        ))
+    }
+
+    /// Whether the result brings its change as a diff.
+    fn has_patch(&self) -> bool {
+        let artifacts = self.result.data.produced_artifacts.iter().map(|artifact| &artifact.path);
+        let mut texts = artifacts
+            .chain([&self.order.data.output_contract.path])
+            .filter_map(|path| self.root.read(path).ok());
+        texts.any(|text| text.lines().any(|line| line.starts_with("diff --git ") || line.starts_with("+++ ")))
     }
 
     /// Every change but the promised output must lie in the allowed paths and a writable workspace.
@@ -149,7 +172,7 @@ impl Work<'_> {
         let changes = self.result.listed_artifacts().chain(self.result.listed_changes()).chain(unlisted);
 
         let mut judged: HashSet<String> =
-            self.in_workspace(&self.order.output_contract.path).into_iter().collect();
+            self.in_workspace(&self.order.data.output_contract.path).into_iter().collect();
         let mut breaches = Vec::new();
         for change in changes {
             let objection = match self.in_workspace(change.path) {
@@ -171,7 +194,7 @@ impl Work<'_> {
         if forbidden.contains(path) {
             return Some((Rule::AllowedPaths, "is a forbidden path".into()));
         }
-        if self.run.folder.sets_apart(path) {
+        if self.run.is_paperwork(self.order, path) {
             return None;
         }
         let Some(packet) = self.packet else {
@@ -185,22 +208,19 @@ impl Work<'_> {
             let listed = if listed.is_empty() { "none" } else { &listed };
             return Some((Rule::AllowedPaths, format!("is outside the allowed paths ({listed})")));
         }
-        let is_read_only = self.order.workspace_policy == Some(Workspace::SharedReadonly);
+        let is_read_only = self.order.data.workspace_policy == Some(Workspace::SharedReadonly);
         is_read_only
             .then(|| (Rule::SharedWorkspace, "was changed, but the order's workspace is read-only".into()))
     }
 
     fn worktree(&self) -> Option<Root> {
-        if self.order.workspace_policy != Some(Workspace::IsolatedWorktree) {
-            return None;
-        }
-        Root::at(self.root.resolve(self.order.worktree_ref.as_ref()?).ok()?).ok()
+        Root::at(self.root.resolve(self.order.data.worktree()?).ok()?).ok()
     }
 
     /// A path as the packet would have it, even if the result gives it through the worktree.
     fn in_workspace(&self, written: &str) -> Option<String> {
         let path = self.root.relative(written).ok()?;
-        let worktree = self.order.worktree_ref.as_deref().and_then(|folder| paths::follow("", folder));
+        let worktree = self.order.data.worktree_ref.as_deref().and_then(|folder| paths::follow("", folder));
         Some(paths::below(&path, &worktree.unwrap_or_default()).unwrap_or(&path).into())
     }
 

@@ -2,12 +2,18 @@
 
 use foldhash::HashMap;
 
+use super::checkout::Checkout;
 use crate::base::diagnostic::{Diagnostic, Rule};
-use crate::base::error::Result;
-use crate::base::paths;
+use crate::base::error::{Error, Result};
 use crate::base::root::Root;
-use crate::delegate::format::{FileKind, Format, Order, Packet, Parsed, Roster, RunFile, WorkResult};
+use crate::base::{paths, text};
+use crate::delegate::format::{
+    FileKind, Format, Order, Packet, Parsed, Roster, RunFile, WorkResult, is_run_file,
+};
 use crate::document::handoff::record::Record;
+
+/// The folder of the run where none is named.
+pub const DEFAULT_RUN: &str = ".delegation";
 
 /// The roster and the packets, orders and results of one piece of work.
 pub struct Run {
@@ -24,6 +30,29 @@ pub struct Run {
 }
 
 impl Run {
+    /// Reads the run in a folder of the project, by default [`DEFAULT_RUN`].
+    pub fn named(root: &Root, folder: Option<&str>) -> Result<Self> {
+        Self::read(&RunFile::inside(root, folder.unwrap_or(DEFAULT_RUN))?)
+    }
+
+    /// Reads the run of an order that is named by its ID, its file or its result's file. Returns the
+    /// order's ID with it.
+    pub fn of_order(root: &Root, typed: &str, folder: Option<&str>) -> Result<(Self, String)> {
+        if !paths::has_extension(typed, &["json"]) {
+            let run = Self::named(root, folder)?;
+            let id = run.order(typed)?.data.work_order_id.clone();
+            return Ok((run, id));
+        }
+        let file = RunFile::inside(root, typed)?;
+        let id = if FileKind::of_text(&file.text()?) == Some(FileKind::Result) {
+            file.read_valid::<WorkResult>()?.data.work_order_id
+        } else {
+            file.read_valid::<Order>()?.data.work_order_id
+        };
+        let run = if folder.is_some() { Self::named(root, folder)? } else { Self::read(&file.run_folder())? };
+        Ok((run, id))
+    }
+
     /// Reads the run's files. A folder that does not exist yet has none.
     pub fn read(folder: &RunFile) -> Result<Self> {
         let mut run = Self {
@@ -72,15 +101,66 @@ impl Run {
         }
     }
 
-    /// Adds a result, in place of any other from the same file.
-    pub fn add_result(&mut self, result: Parsed<WorkResult>) {
-        let answers = self.results.entry(result.data.work_order_id.clone()).or_default();
-        answers.retain(|other| other.file != result.file);
-        answers.push(result);
+    fn add_result(&mut self, result: Parsed<WorkResult>) {
+        self.results.entry(result.data.work_order_id.clone()).or_default().push(result);
     }
 
     fn parse<T: Format>(&mut self, file: &RunFile, record: Record) -> Option<Parsed<T>> {
         Parsed::new(file, record).map_err(|breaches| self.malformed.extend(breaches)).ok()
+    }
+
+    /// The order with this ID.
+    pub fn order(&self, id: &str) -> Result<&Parsed<Order>> {
+        self.orders.iter().find(|order| order.data.work_order_id == id).ok_or_else(|| {
+            let error = Error::not_found(format!("{} has no order {}", self.folder, text::one_line(id, 80)));
+            let own_file = self.folder.child(&format!("{id}.order.json")).to_string();
+            let known = self.orders.iter().map(|order| order.data.work_order_id.as_str());
+            if let Some(breach) = self.malformed.iter().find(|breach| breach.path == own_file) {
+                Error::from(breach.clone())
+            } else if self.orders.is_empty() {
+                error
+            } else {
+                error.with_hint(text::spelling_advice(id, known))
+            }
+        })
+    }
+
+    /// An order's packet, if it is there and valid.
+    pub fn packet(&self, root: &Root, order: &Parsed<Order>) -> Option<Parsed<Packet>> {
+        self.packet_file(root, order)?.read_if_valid()
+    }
+
+    pub fn required_packet(&self, root: &Root, order: &Parsed<Order>) -> Result<Parsed<Packet>> {
+        let missing =
+            || Error::not_found(format!("the packet {} was not found", order.data.context_packet_ref));
+        self.packet_file(root, order).ok_or_else(missing)?.read_valid()
+    }
+
+    /// Whether `path` is a packet, an order or the like of this run.
+    pub fn owns_file(&self, checkout: &Checkout, path: &str) -> bool {
+        self.folder.project_path().is_some_and(|folder| paths::is_within(path, folder))
+            && is_run_file(&checkout.project, path)
+    }
+
+    /// Whether `path` holds what is said about an order's work, and not the work itself.
+    pub fn is_paperwork(&self, order: &Parsed<Order>, path: &str) -> bool {
+        let is_beside_order = paths::parent(path) == paths::parent(order.file.reference());
+        let is_note =
+            paths::has_extension(path, &["md", "diff", "patch"]) && path == order.data.output_contract.path;
+        self.folder.sets_apart(path)
+            || (is_beside_order && is_note)
+            || ["report.md", "diff"].iter().any(|ending| order.sibling(ending).reference() == path)
+    }
+
+    /// Those of the `changed` files that are an order's work.
+    pub fn work_among(
+        &self,
+        checkout: &Checkout,
+        order: &Parsed<Order>,
+        mut changed: Vec<String>,
+    ) -> Vec<String> {
+        changed.retain(|path| !self.is_paperwork(order, path) && !self.owns_file(checkout, path));
+        changed
     }
 
     /// The file of the packet that an order refers to, by ID or by path.

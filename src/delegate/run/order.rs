@@ -4,13 +4,19 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::folder::Run;
+use super::gates::{self, Gate};
+use super::journal::Journal;
+use super::rivals;
+use super::standing::{self, Standing};
 use crate::base::diagnostic::{Diagnostic, Rule};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::next_step::NextStep;
 use crate::base::paths;
 use crate::delegate::format::{
     Carrier, Isolation, Order, OutputContract, Packet, PacketKind, Parsed, Roster, RunFile, SCHEMA_VERSION,
     Workspace, id_from, not_written, rules,
 };
+use crate::delegate::lock;
 use crate::delegate::packet::RoleDefaults;
 use crate::index::View;
 
@@ -46,6 +52,8 @@ pub struct OrderRequest {
     pub artifact_type: Option<String>,
     /// The IDs of the orders that come first.
     pub dependencies: Vec<String>,
+    /// The ID of an order that answers the same objective. Rivals may change the same files.
+    pub rival_of: Option<String>,
     /// What it must not do.
     pub forbidden_actions: Vec<String>,
 }
@@ -59,23 +67,81 @@ pub struct OrderReport {
     pub order: Value,
     /// The `work_result.json` that would complete it, for the agent to fill in.
     pub result_template: Value,
+    /// The gates that warn of it.
+    pub gates: Vec<Gate>,
 }
 
-/// Writes a `work_order.json` for `packet`, unless [`accept`](super::accept()) would refuse it.
+/// The answer of [`cancel`].
+#[derive(Clone, Debug, Serialize)]
+pub struct CancelReport {
+    /// The order's ID.
+    pub work_order_id: String,
+    /// Its file.
+    pub path: String,
+}
+
+/// Writes a `work_order.json` for `packet`, unless a gate stops it or its result would be refused.
 pub fn write_order(view: View, packet: &RunFile, request: &OrderRequest) -> Result<OrderReport> {
     let packet: Parsed<Packet> = packet.read_valid()?;
     let output = request.output.clone().unwrap_or_else(|| beside(&packet.file, "order", "json"));
+    let _turn = lock::take_turn(view.root());
     let mut run = Run::read(&output.run_folder())?;
     run.roster = run.folder.roster(request.roster.as_ref())?;
-    run.orders.retain(|order| order.file != output);
-
     let order = draft(view, &run, &packet, request, &output)?;
-    order.write()?;
+
+    let mut standings = standing::survey(view, &run)?;
+    protect_orders_under_way(&standings, &order)?;
+    let is_repeated =
+        standings.iter().any(|standing| standing.order.file == output && standing.is_under_way());
+    standings.retain(|standing| standing.order.file != output);
+    standings.push(Standing::unanswered(view, &order, Some(packet.data))?);
+    let gates = gates::admit_last(&standings)?;
+    let mut plan = output.plan();
+    order.add_to(&mut plan)?;
+    if !is_repeated {
+        Journal::begin(view.root(), &order.data)?.draft(&order)?.add_to(&mut plan)?;
+    }
+    plan.commit()?;
     Ok(OrderReport {
         path: output.to_string(),
         result_template: result_template(&order.data),
         order: order.record.value,
+        gates,
     })
+}
+
+/// Calls off an order, which is named by its ID or its file. Its files and its worktree stay.
+pub fn cancel(view: View, order: &str, run: Option<&str>) -> Result<CancelReport> {
+    let _turn = lock::take_turn(view.root());
+    let (run, id) = Run::of_order(view.root(), order, run)?;
+    let order = run.order(&id)?;
+    cancelled(order)?.write()?;
+    Ok(CancelReport { work_order_id: id, path: order.file.to_string() })
+}
+
+/// `order` with its status changed, and nothing else.
+pub fn cancelled(order: &Parsed<Order>) -> Result<Parsed<Order>> {
+    let mut fields = order.record.value.clone();
+    fields["status"] = "cancelled".into();
+    Parsed::draft(&order.file, &fields)
+}
+
+/// A new order takes neither the file nor the ID of another that is under way.
+fn protect_orders_under_way(standings: &[Standing], new: &Parsed<Order>) -> Result<()> {
+    for standing in standings.iter().filter(|standing| standing.is_under_way()) {
+        let Parsed { file, data: present, .. } = standing.order;
+        let is_displaced = if *file == new.file {
+            *present != new.data
+        } else {
+            (&present.work_order_id, &present.coordination_id)
+                == (&new.data.work_order_id, &new.data.coordination_id)
+        };
+        if is_displaced {
+            let message = format!("{file} holds another order, {}, which is under way", standing.id());
+            return Err(Error::invalid(message).with_hint(NextStep::CancelOrder(file.to_string())));
+        }
+    }
+    Ok(())
 }
 
 /// The order that is to be written to `output`, if it breaks no rule.
@@ -87,6 +153,9 @@ pub fn draft(
     output: &RunFile,
 ) -> Result<Parsed<Order>> {
     let mut order = from_request(view, packet, request.clone())?;
+    if let Some(first) = &request.rival_of {
+        order.stage_id = rivals::stage(&run.order(first)?.data, &order.objective)?;
+    }
     if let Some(roster) = &run.roster
         && order.assigned_agent_id.is_none()
     {
@@ -161,7 +230,8 @@ fn self_reviews(review: &Parsed<Order>, packet: Option<&Packet>, run: &Run) -> V
         .collect()
 }
 
-/// The roster's first agent for the role; for a review, the first that is no author of the work.
+/// The roster's first agent for the role that is neither the author of the work that it would
+/// review nor a rival's agent.
 fn choose_agent(
     view: View,
     run: &Run,
@@ -170,8 +240,11 @@ fn choose_agent(
     packet: &Packet,
 ) -> Result<String> {
     let agents = roster.require(&order.role)?;
-    let authors =
+    let mut authors =
         if is_review(view, order, Some(packet))? { run.authors(order, Some(packet)) } else { Vec::new() };
+    let others =
+        run.orders.iter().map(|other| &other.data).filter(|other| other.work_order_id != order.work_order_id);
+    authors.extend(others.filter(|other| other.is_rival_of(order)));
     let is_author =
         |agent: &str| authors.iter().any(|author| author.assigned_agent_id.as_deref() == Some(agent));
     Ok(agents.iter().copied().find(|agent| !is_author(agent)).unwrap_or(agents[0]).into())

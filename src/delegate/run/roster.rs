@@ -8,6 +8,9 @@ use crate::delegate::format::{Agent, Parsed, Roster, RunFile, SCHEMA_VERSION, id
 use crate::delegate::packet::RoleDefaults;
 use crate::index::View;
 
+/// The capability that marks an agent which was added for one order.
+const ON_DEMAND: &str = "started_on_demand";
+
 /// The roster to write.
 #[derive(Clone, Debug)]
 pub struct RosterRequest {
@@ -60,8 +63,22 @@ impl Roster {
         Self { schema_version: SCHEMA_VERSION, coordination_id, agents: Vec::new() }
     }
 
+    /// Whether agents are added as orders need them. A roster that somebody drew up is not added to.
+    pub fn grows_on_demand(&self) -> bool {
+        self.agents.iter().all(|agent| agent.capabilities.iter().any(|capability| capability == ON_DEMAND))
+    }
+
+    /// Adds an agent for one order, and returns its ID.
+    pub fn enrol_on_demand(&mut self, view: View, role: &str, id: Option<&str>) -> Result<String> {
+        let mut numbered = (1..).map(|number| id_from(&format!("{role}-{number}")));
+        let free = numbered.find(|id| self.agents.iter().all(|agent| agent.agent_id != *id));
+        let agent = self.enrol(view, role, id.or(free.as_deref()))?;
+        agent.capabilities.push(ON_DEMAND.into());
+        Ok(agent.agent_id.clone())
+    }
+
     /// Adds an agent. With no `id`, it is named after its role, as `planner-1`.
-    pub fn enrol(&mut self, view: View, role: &str, id: Option<&str>) -> Result<&mut Agent> {
+    fn enrol(&mut self, view: View, role: &str, id: Option<&str>) -> Result<&mut Agent> {
         let number = 1 + self.agents.iter().filter(|agent| agent.role == role).count();
         Ok(self.agents.push_mut(Agent {
             agent_id: id.map_or_else(|| id_from(&format!("{role}-{number}")), String::from),

@@ -2,21 +2,24 @@
 
 use serde::Serialize;
 
-use super::accept;
 use super::folder::Run;
+use super::gates::{self, Gate};
+use super::standing::{self, OrderState, Reason, Standing};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::{Error, Result};
 use crate::base::next_step::NextStep;
-use crate::delegate::format::{Order, Parsed, RunFile, WorkResult};
+use crate::delegate::format::{Parsed, RunFile};
 use crate::index::View;
 
-/// The answer to [`run_status`].
+/// The answer of [`run_status`].
 #[derive(Clone, Debug, Serialize)]
 pub struct RunStatus {
     /// Each order, in file order.
     pub orders: Vec<OrderStatus>,
     /// Files that are not valid, and results that answer no order.
     pub breaches: Vec<Diagnostic>,
+    /// The gates that the run does not meet.
+    pub gates: Vec<Gate>,
 }
 
 /// Where one order stands.
@@ -30,64 +33,42 @@ pub struct OrderStatus {
     pub role: String,
     /// What has come of it.
     pub state: OrderState,
-    /// Why it is blocked or was rejected.
+    /// Why it is not done.
     pub reasons: Vec<Reason>,
 }
 
-/// What has come of an order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum OrderState {
-    /// Its result is completed, and accepted.
-    Done,
-    /// It or its result says that the work is blocked, has failed or needs a person.
-    Blocked,
-    /// Its result breaks a rule.
-    Rejected,
-    /// It has no result yet.
-    Missing,
-    /// It was called off.
-    Cancelled,
-}
-
-/// Why an order is not done.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Reason {
-    /// Its result breaks this rule.
-    Breach(Diagnostic),
-    /// Its result says so.
-    Reported {
-        /// The result's status.
-        status: String,
-        /// The result's error.
-        error: String,
-    },
-    /// Its result does not have the format's fields.
-    MalformedResult,
-}
-
 impl RunStatus {
-    /// Whether anything is blocked, rejected or not valid. A missing result may yet come.
+    /// Whether anything is blocked, rejected, not valid or stopped by a gate. A missing result or
+    /// review may yet come.
     pub fn needs_attention(&self) -> bool {
         let is_stuck =
             |order: &OrderStatus| matches!(order.state, OrderState::Blocked | OrderState::Rejected);
-        !self.breaches.is_empty() || self.orders.iter().any(is_stuck)
+        !self.breaches.is_empty() || self.orders.iter().any(is_stuck) || self.gates.iter().any(Gate::stops)
     }
 }
 
 /// Sums up the orders in a run's folder, judging each result as [`accept`](super::accept()) does.
 pub fn run_status(view: View, folder: &RunFile) -> Result<RunStatus> {
     let run = Run::read(folder)?;
-    let orders =
-        run.orders.iter().map(|order| order_status(view, order, &run)).collect::<Result<Vec<_>>>()?;
+    let standings = standing::survey(view, &run)?;
     let breaches = [run.malformed.clone(), stray_results(&run)].concat();
-    if orders.is_empty() && breaches.is_empty() {
+    if standings.is_empty() && breaches.is_empty() {
         return Err(
             Error::not_found(format!("there are no work orders in {folder}")).with_hint(NextStep::WriteOrder)
         );
     }
-    Ok(RunStatus { orders, breaches })
+    let gates = gates::unmet(&standings);
+    Ok(RunStatus { orders: standings.into_iter().map(order_status).collect(), breaches, gates })
+}
+
+fn order_status(standing: Standing) -> OrderStatus {
+    OrderStatus {
+        path: standing.order.file.to_string(),
+        work_order_id: standing.id().into(),
+        role: standing.order.data.role.clone(),
+        state: standing.state,
+        reasons: standing.reasons,
+    }
 }
 
 fn stray_results(run: &Run) -> Vec<Diagnostic> {
@@ -101,49 +82,4 @@ fn stray_results(run: &Run) -> Vec<Diagnostic> {
     }
     breaches.sort();
     breaches
-}
-
-fn order_status(view: View, order: &Parsed<Order>, run: &Run) -> Result<OrderStatus> {
-    let mut attempts = Vec::new();
-    for result in run.results_of(&order.data) {
-        attempts.push(outcome(view, result, order, run)?);
-    }
-    // Of several attempts, the one that got furthest counts.
-    let furthest = attempts.into_iter().min_by_key(|(state, _)| *state);
-    let (state, reasons) = furthest.unwrap_or_else(|| without_result(&order.data, run));
-    Ok(OrderStatus {
-        path: order.file.to_string(),
-        work_order_id: order.data.work_order_id.clone(),
-        role: order.data.role.clone(),
-        state,
-        reasons,
-    })
-}
-
-fn outcome(
-    view: View,
-    result: &Parsed<WorkResult>,
-    order: &Parsed<Order>,
-    run: &Run,
-) -> Result<(OrderState, Vec<Reason>)> {
-    let report = accept::judge(view, result, order, run, None)?;
-    Ok(if !report.accepted {
-        (OrderState::Rejected, report.breaches.into_iter().map(Reason::Breach).collect())
-    } else if let Some(error) = report.error {
-        (OrderState::Blocked, vec![Reason::Reported { status: result.data.status.clone(), error }])
-    } else {
-        (OrderState::Done, Vec::new())
-    })
-}
-
-fn without_result(order: &Order, run: &Run) -> (OrderState, Vec<Reason>) {
-    if run.answered_badly.contains(&order.work_order_id) {
-        return (OrderState::Rejected, vec![Reason::MalformedResult]);
-    }
-    let state = match order.status.as_str() {
-        "cancelled" => OrderState::Cancelled,
-        "blocked" => OrderState::Blocked,
-        _ => OrderState::Missing,
-    };
-    (state, Vec::new())
 }

@@ -12,6 +12,8 @@ pub(crate) mod task;
 use std::str::FromStr;
 
 use self::cited::Source;
+pub use self::notes::Outcome;
+pub(crate) use self::notes::outcome;
 use self::record::Record;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};

@@ -10,6 +10,7 @@ const BLOCK_FIELDS: [&str; 5] = ["Status", "Changes", "Verified", "Blockers", "N
 const BLOCK_STATES: [&str; 3] = ["complete", "partial", "blocked"];
 const REPORT_PARTS: [&str; 6] = ["RESULT", "EVIDENCE", "CHANGES", "RISKS", "NEXT", VERDICT];
 const VERDICT: &str = "VERDICT";
+const SUMMARY_CHARS: usize = 300;
 const VERDICT_FORM: &str = "`VERDICT: PASS — outcome` or `VERDICT: FAIL — outcome`";
 
 /// The `## Handoff` blocks of a note, each from its heading on. Unless one `is_expected`, a section
@@ -122,6 +123,28 @@ pub fn verdict_line<'t>(lines: &[Line<'t>]) -> Option<Line<'t>> {
         _ => false,
     };
     lines.iter().rfind(gives_verdict).copied()
+}
+
+/// What a note's `VERDICT` line says.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Outcome {
+    /// Whether it says `PASS`, and not `FAIL`.
+    pub passed: bool,
+    /// The words after that.
+    pub summary: String,
+}
+
+/// The last verdict in a note, if it is one of the two.
+pub fn outcome(note: &str) -> Option<Outcome> {
+    let lines = labels::prose_lines(note);
+    let verdict = labels::parts(&[verdict_line(&lines)?], &[VERDICT]).pop()?;
+    let words = verdict.lines.first()?.1.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (word, rest) = words.split_at(words.find(|c: char| !c.is_alphanumeric()).unwrap_or(words.len()));
+    let summary = rest.trim_start_matches([' ', '*', '_', ':', ',', '.', '-', '–', '—']);
+    is_outcome(word).then(|| Outcome {
+        passed: word.eq_ignore_ascii_case("pass"),
+        summary: text::one_line(summary, SUMMARY_CHARS),
+    })
 }
 
 pub fn check_verdict(source: &Source, lines: &[Line]) -> Option<Diagnostic> {

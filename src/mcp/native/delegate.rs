@@ -2,7 +2,8 @@
 
 use ctxdex::Result;
 use ctxdex::delegate::format::RunFile;
-use ctxdex::delegate::packet::{self, PacketNote, PacketRequest};
+use ctxdex::delegate::packet::{PacketNote, PacketRequest};
+use ctxdex::delegate::run;
 use ctxdex::render::{Render, Surface};
 
 use crate::mcp::advice;
@@ -42,7 +43,7 @@ impl Tool for BuildPacket {
             criteria: self.criteria.0,
             ..PacketRequest::default()
         };
-        let mut report = packet::build_packet(view, &request)?;
+        let mut report = run::build_packet(view, &request)?;
         for note in &mut report.notes {
             if let PacketNote::Matching(text) = note {
                 *text = advice::for_tools(text);

@@ -163,7 +163,7 @@ fn status_sums_up_a_run() {
     let project = finished_run();
     project.build_packet("late", "planner", &[]);
     project.text(&["packet", "order", "run/late.packet.json"]);
-    assert_has(&project.text(&["packet", "status", "run"]), "2 orders: 1 done, 1 missing.\n");
+    assert_has(&project.text(&["packet", "status", "run"]), "2 orders: 1 unreviewed, 1 missing.\n");
 
     for name in ["stuck", "wrong"] {
         project.build_packet(name, "planner", &[]);
@@ -177,7 +177,7 @@ fn status_sums_up_a_run() {
     assert_eq!(run.code, 1);
     assert_has(&run.stdout, "blocked (NO_SPEC: There is no spec)");
     assert_has(&run.stdout, "run/wrong.result.json:1: the file lacks `handoff_notes`");
-    assert_has(&run.stdout, "4 orders: 1 done, 1 blocked, 1 rejected, 1 missing.\n");
+    assert_has(&run.stdout, "4 orders: 1 unreviewed, 1 blocked, 1 rejected, 1 missing.\n");
     assert_eq!(project.run(&["packet", "status", "src"]).code, 1);
 }
 
@@ -206,4 +206,19 @@ fn changes_count_however_they_are_listed() {
             assert_eq!(broken_rules(&project, "code", &[]), expected, "{facts}");
         }
     }
+}
+
+#[test]
+fn a_completed_implementation_has_a_change() {
+    assert_breaks(RESULT, &[("/discovered_facts/changed_files", json!([]))], &["no-change"]);
+
+    let project = finished_run();
+    project.commit_all();
+    project.git(&["worktree", "add", "-q", ".worktrees/WO-1"]);
+    assert_eq!(broken_rules(&project, "code", &[]), ["no-change"], "git's word counts over the result's");
+
+    project.write(".worktrees/WO-1/src/ingest/retry.rs", "fn wait() { jitter() }\n");
+    project.git(&["-C", ".worktrees/WO-1", "commit", "-qam", "Add jitter"]);
+    project.git(&["merge", "-q", "WO-1"]);
+    assert!(broken_rules(&project, "code", &[]).is_empty(), "merged work is still work");
 }

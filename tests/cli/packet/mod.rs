@@ -1,9 +1,17 @@
-//! Packets, orders and results.
+//! Packets, orders, results, gates and votes.
 
 mod accept;
 mod build;
+#[cfg(unix)]
+mod cycle;
 mod formats;
+#[cfg(unix)]
+mod gates;
+#[cfg(unix)]
+mod rivals;
 mod safety;
+#[cfg(unix)]
+mod vote;
 
 use serde_json::{Value, json};
 
@@ -28,6 +36,60 @@ impl Sandbox {
             };
         }
         self.write(path, format!("{file:#}"));
+    }
+
+    /// A git repository with two source files and a note, all committed.
+    fn repository() -> Self {
+        let project = Self::with(&[
+            ("src/retry.py", "wait = backoff\n"),
+            ("src/alerts.py", "quiet = False\n"),
+            ("context/uploads.md", "# Uploads\n\nGauges retry their uploads.\n"),
+        ]);
+        project.commit_all();
+        project
+    }
+
+    fn commit_all(&self) {
+        self.git(&["init", "-q"]);
+        self.git(&["config", "user.name", "test"]);
+        self.git(&["config", "user.email", "test@example.invalid"]);
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", "Start"]);
+    }
+
+    /// Runs a script in which `ctxdex` is the binary under test.
+    fn try_shell(&self, script: &str) -> Run {
+        let script = format!("ctxdex() {{ \"$0\" \"$@\"; }}\n{script}");
+        Run::of(self.program("sh").args(["-ec", &script, env!("CARGO_BIN_EXE_ctxdex")]))
+    }
+
+    /// The output of a script that must succeed.
+    #[track_caller]
+    fn shell(&self, script: &str) -> String {
+        let run = self.try_shell(script);
+        assert_eq!(run.code, 0, "{script}: {run:#?}");
+        run.stdout
+    }
+
+    /// Checks that a script ends with this exit status, and says this on either stream.
+    #[track_caller]
+    fn assert_says(&self, script: &str, code: i32, expected: &str) {
+        let run = self.try_shell(script);
+        assert_eq!(run.code, code, "{script}: {run:#?}");
+        assert_has(&(run.stdout + &run.stderr), expected);
+    }
+
+    /// Changes a file in the worktree of the order `id`, as its agent would.
+    fn work(&self, id: &str, path: &str, text: &str) {
+        self.write(&format!(".delegation/worktrees/{id}/{path}"), text);
+    }
+
+    /// The state of an order in the default run.
+    #[track_caller]
+    fn state(&self, id: &str) -> String {
+        let status = self.json(&["packet", "status"]);
+        let order = status["orders"].as_array().unwrap().iter().find(|order| order["work_order_id"] == id);
+        order.unwrap()["state"].as_str().unwrap().into()
     }
 
     /// Builds `run/NAME.packet.json`.
@@ -57,30 +119,26 @@ fn artifact(path: &str, kind: &str) -> Value {
     json!({ "artifact_id": "ART-1", "type": kind, "path": path, "status": "ready" })
 }
 
+/// The fenced blocks of one language in a page of the manual.
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
 #[cfg(unix)]
 #[test]
-fn the_cycle_in_the_manual_runs_as_written() {
+fn the_manual_runs_as_written() {
     let manual = include_str!("../../../docs/packets.md");
-    let blocks =
-        |fence| manual.split(fence).skip(1).map(|rest: &'static str| rest.split("```").next().unwrap());
     let project = Sandbox::fixture("tidewatch");
-    project.git(&["init", "-q"]);
-    project.git(&["config", "user.name", "test"]);
-    project.git(&["config", "user.email", "test@example.invalid"]);
-    project.write("ctxdex.toml", project.read("ctxdex.toml") + blocks("```toml").next().unwrap());
-    let script = format!("ctxdex() {{ \"$0\" \"$@\"; }}\n{}", blocks("```sh\n").collect::<String>());
+    project.write("ctxdex.toml", project.read("ctxdex.toml") + blocks(manual, "toml")[0]);
+    project.commit_all();
+    let [cycle, rivals] = blocks(manual, "sh")[..] else { panic!("the manual has two examples") };
 
-    let run = Run::of(project.program("sh").args(["-ec", &script, env!("CARGO_BIN_EXE_ctxdex")]));
-    assert_eq!((run.code, run.stderr.as_str()), (0, ""), "{}", run.stdout);
-    assert_eq!(run.stdout.matches("Accepted: completed.").count(), 3);
-    assert_has(&run.stdout, "Under review:\n- run/code.diff\n");
-    assert!(run.stdout.ends_with(blocks("```text\n").next().unwrap()), "{}", run.stdout);
+    let output = project.shell(cycle);
+    assert!(output.ends_with(blocks(manual, "text")[0]), "{output}");
+    project.shell(output.lines().find_map(|line| line.strip_prefix("To merge it: ")).unwrap());
+    assert_eq!(project.read("retry.py"), "wait = random() * backoff\n");
+    assert_has(&project.text(&["packet", "status"]), "2 orders: 2 done.");
 
-    project.write("run/tree/src/alerts/send.rs", "// unlisted\n");
-    let status = project.run(&["packet", "status", "run"]);
-    assert_eq!(status.code, 1);
-    assert_has(
-        &status.stdout,
-        "src/alerts/send.rs, which git shows as changed, is outside the allowed paths",
-    );
+    assert_has(&project.shell(rivals), "Picked cap, and cancelled cap-b.");
 }

@@ -17,7 +17,7 @@ fn order(project: &Sandbox, name: &str) -> serde_json::Value {
         "--objective",
         "Fire pots",
         "--allow",
-        "src",
+        &format!("src/{name}"),
         "--output",
         &packet,
     ]);
@@ -95,7 +95,8 @@ fn roster_and_order() {
 #[test]
 fn accept_and_status() {
     let project = pottery();
-    let done = order(&project, "done");
+    let mut done = order(&project, "done");
+    done["discovered_facts"] = json!({"changed_files": ["src/done/fire.py"]});
     project.write("run/done.implementation.md", "Done.\n");
     project.write("run/done.result.json", done.to_string());
 
@@ -120,4 +121,38 @@ fn accept_and_status() {
     transcript.run_both("packet status run");
     transcript.run("packet status context");
     transcript.assert_matches("packet-accept_and_status");
+}
+
+#[test]
+fn assign_and_review() {
+    let project = pottery();
+    project.git(&["init", "-q"]);
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-qm", "Start"]);
+    // The files of a run hold a commit's hash, so only what is printed is recorded.
+    let say = |arguments: &[&str]| {
+        let run = project.run(&[&["packet"], arguments].concat());
+        format!("$ packet {}\n{}{}[exit {}]\n\n", arguments.join(" "), run.stdout, run.stderr, run.code)
+    };
+    let mut said = say(&[
+        "assign",
+        "--id",
+        "cool",
+        "--objective",
+        "Cool the kiln",
+        "--allow",
+        "src",
+        "--criterion",
+        "No pot cracks",
+    ]);
+    said += &say(&["accept", "cool"]);
+    project.write(".delegation/worktrees/cool/src/cool.py", "hours = 12\n");
+    said += &say(&["accept", "cool", "--reply", "VERDICT: PASS — twelve hours"]);
+    said += &say(&["status"]);
+    said += &say(&["assign", "--review", "cool", "--inline"]);
+    said += &say(&["accept", "cool-review-1", "--reply", "VERDICT: PASS — slow enough"]);
+    let said = said.replace(project.root().to_str().unwrap(), "ROOT");
+    insta::with_settings!({ snapshot_path => "recorded", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("packet-assign_and_review", said);
+    });
 }
