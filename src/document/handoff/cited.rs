@@ -84,6 +84,11 @@ impl<'a> Source<'a> {
         Self { root, path, commit: OnceCell::new() }
     }
 
+    /// A breach of the handoff's form.
+    pub fn malformed(&self, line: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.path, line, Rule::HandoffForm, message)
+    }
+
     /// The project path of a file that is cited from the root, or from the handoff's own folder.
     pub fn locate(&self, cited: &str) -> Option<String> {
         let readings = [
@@ -97,14 +102,14 @@ impl<'a> Source<'a> {
     /// is a change like any other.
     pub fn missing(&self, cited: &[Cited]) -> Vec<Diagnostic> {
         let mut absent: Vec<&Cited> =
-            cited.iter().filter(|it| it.must_exist && self.locate(&it.path).is_none()).collect();
+            cited.iter().filter(|file| file.must_exist && self.locate(&file.path).is_none()).collect();
         if !absent.is_empty() {
             let pending = git::changed_since(self.root, "HEAD").unwrap_or_default();
-            absent.retain(|it| !pending.contains(&it.path));
+            absent.retain(|file| !pending.contains(&file.path));
         }
-        let breach = |it: &Cited| {
-            let message = format!("{} does not exist in the project", it.path);
-            Diagnostic::new(self.path, it.line, Rule::HandoffPath, message)
+        let breach = |file: &Cited| {
+            let message = format!("{} does not exist in the project", file.path);
+            Diagnostic::new(self.path, file.line, Rule::HandoffPath, message)
         };
         absent.into_iter().map(breach).collect()
     }
@@ -118,7 +123,7 @@ impl<'a> Source<'a> {
 
     /// Those of the files that were edited after `time`, or else after the handoff was written.
     pub fn edited(&self, files: &[Cited], time: Option<Timestamp>) -> Vec<String> {
-        let mut edited: Vec<String> = files.iter().filter_map(|it| self.locate(&it.path)).collect();
+        let mut edited: Vec<String> = files.iter().filter_map(|file| self.locate(&file.path)).collect();
         edited.sort();
         edited.dedup();
         edited.retain(|path| match self.commit() {

@@ -58,7 +58,7 @@ pub fn check_state(source: &Source, record: &Record) -> Vec<Diagnostic> {
         let own: Vec<Cited> = texts.flat_map(|text| cited::in_prose(&(line, text))).collect();
         breaches.extend(source.missing(&own));
         // Evidence that names no file, such as a run of all tests, is about every change.
-        let names_a_file = own.iter().any(|it| source.locate(&it.path).is_some());
+        let names_a_file = own.iter().any(|file| source.locate(&file.path).is_some());
         let about = if names_a_file { &own } else { &changed };
         breaches.extend(source.stale(line, about, time_of(record, &pointer)));
     }
@@ -100,10 +100,12 @@ pub fn check_drop(record: &Record) -> Vec<Diagnostic> {
 /// The form that a file's keys show it is meant to have.
 pub fn form_of(record: &Record) -> Option<Form> {
     let has = |key| record.value.get(key).is_some();
-    match () {
-        _ if has("resume_hint") || has("todo_snapshot") => Some(Form::Resume),
-        _ if has("goal") && has("verified") => Some(Form::State),
-        _ => is_slice(record).then_some(Form::Slice),
+    if has("resume_hint") || has("todo_snapshot") {
+        Some(Form::Resume)
+    } else if has("goal") && has("verified") {
+        Some(Form::State)
+    } else {
+        is_slice(record).then_some(Form::Slice)
     }
 }
 
@@ -120,11 +122,12 @@ pub fn slice_in_text(path: &str, lines: &[Line]) -> Record {
         let is_list = ["relevant_files", "reference_skills"].contains(&part.name);
         let entries = part.lines.iter().flat_map(|&(line, text)| {
             let text = labels::item(text).unwrap_or(text).trim_matches(['[', ']']);
-            text.split(',').filter(|it| !it.is_empty()).map(move |entry| scalar(line, entry))
+            text.split(',').filter(|entry| !entry.is_empty()).map(move |entry| scalar(line, entry))
         });
-        let value = match is_list {
-            true => Value::List(entries.collect()),
-            false => Value::Quoted(part.lines.iter().map(|(_, text)| *text).collect()),
+        let value = if is_list {
+            Value::List(entries.collect())
+        } else {
+            Value::Quoted(part.lines.iter().map(|(_, text)| *text).collect())
         };
         (part.name.to_owned(), Node { line: part.line, value })
     };
@@ -136,7 +139,7 @@ pub fn check_slice(source: &Source, record: &Record) -> Vec<Diagnostic> {
     let mut breaches = shape::check(record, &["slice"]);
     breaches.extend(copied_content(record));
     for (pointer, text) in
-        ["/relevant_files", "/reference_skills"].into_iter().flat_map(|it| record.strings(it))
+        ["/relevant_files", "/reference_skills"].into_iter().flat_map(|field| record.strings(field))
     {
         if text.trim().contains('\n') {
             breaches.push(record.malformed(&pointer, "must be a path or a name, not its content"));
@@ -195,8 +198,10 @@ fn time_of(record: &Record, pointer: &str) -> Option<Timestamp> {
 
 fn copied_content(record: &Record) -> Vec<Diagnostic> {
     let cause = "holds a transcript or copied source; keep conclusions and references";
-    let keys =
-        TRANSCRIPT_KEYS.iter().map(|key| member("", key)).filter(|it| record.value.pointer(it).is_some());
+    let keys = TRANSCRIPT_KEYS
+        .iter()
+        .map(|key| member("", key))
+        .filter(|pointer| record.value.pointer(pointer).is_some());
     let fenced =
         record.strings("").into_iter().filter(|(_, text)| text.contains("```") && text.contains('\n'));
     keys.chain(fenced.map(|(pointer, _)| pointer)).map(|pointer| record.malformed(&pointer, cause)).collect()

@@ -99,9 +99,12 @@ pub(crate) fn inspect(root: &Root, path: &str, text: String, form: Option<Form>)
     if !is_data {
         return inspect_text(&source, &text, form);
     }
-    let record = match if is_json { Record::of_json(path, text) } else { Record::of_yaml(path, &text) } {
+    let parsed = if is_json { Record::of_json(path, text) } else { Record::of_yaml(path, &text) };
+    let record = match parsed {
         Ok(record) => data::with_usual_keys(record),
-        Err(breach) => return Vec::from_iter(expected.and(Some(breach))),
+        Err(breach) if expected.is_some() => return vec![breach],
+        // Nothing says that this file is meant as a handoff.
+        Err(_) => return Vec::new(),
     };
     match expected.or(data::form_of(&record)) {
         Some(Form::Resume) => data::check_resume(&source, &record),

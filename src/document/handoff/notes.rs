@@ -3,12 +3,14 @@
 use super::cited::{self, Cited, Source};
 use super::labels::{self, Line, Part};
 use crate::base::date::parse_date;
-use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
 
 const BLOCK_FIELDS: [&str; 5] = ["Status", "Changes", "Verified", "Blockers", "Next"];
 const BLOCK_STATES: [&str; 3] = ["complete", "partial", "blocked"];
 const REPORT_PARTS: [&str; 6] = ["RESULT", "EVIDENCE", "CHANGES", "RISKS", "NEXT", VERDICT];
+const REQUIRED_PARTS: [&str; 2] = ["RESULT", "EVIDENCE"];
+const OPTIONAL_PARTS: [&str; 3] = ["CHANGES", "RISKS", "NEXT"];
 const VERDICT: &str = "VERDICT";
 const SUMMARY_CHARS: usize = 300;
 const VERDICT_FORM: &str = "`VERDICT: PASS — outcome` or `VERDICT: FAIL — outcome`";
@@ -40,36 +42,45 @@ pub fn blocks<'a, 't>(lines: &'a [Line<'t>], is_expected: bool) -> Vec<&'a [Line
 
 /// Checks each block's form. Only the last is held to the files, since the others are history.
 pub fn check_blocks(source: &Source, blocks: &[&[Line]]) -> Vec<Diagnostic> {
-    let malformed = |line, message: String| Diagnostic::new(source.path, line, Rule::HandoffForm, message);
     let Some(last) = blocks.last() else {
-        return vec![malformed(1, "there is no `## Handoff: From -> To` block".into())];
+        return vec![source.malformed(1, "there is no `## Handoff: From -> To` block")];
     };
+    let mut breaches: Vec<Diagnostic> = blocks.iter().flat_map(|block| block_form(source, block)).collect();
+
+    let parts = labels::parts(last, &BLOCK_FIELDS);
+    let verified = filled(&parts, "Verified");
+    let files =
+        [cited_in(filled(&parts, "Changes"), cited::in_list), cited_in(verified, cited::in_prose)].concat();
+    breaches.extend(source.missing(&files));
+    if let Some(evidence) = verified.filter(|part| !says_none(part)) {
+        breaches.extend(source.stale(evidence.line, &files, None));
+    }
+    breaches
+}
+
+fn block_form(source: &Source, block: &[Line]) -> Vec<Diagnostic> {
+    let parts = labels::parts(block, &BLOCK_FIELDS);
     let mut breaches = Vec::new();
-    for block in blocks {
-        let parts = labels::parts(block, &BLOCK_FIELDS);
-        let filled = |name: &str| parts.iter().find(|part| part.name == name && !part.lines.is_empty());
-        let absent: Vec<&str> = BLOCK_FIELDS.into_iter().filter(|name| filled(name).is_none()).collect();
-        if !absent.is_empty() {
-            breaches
-                .push(malformed(block[0].0, format!("the handoff lacks **{}:**", absent.join(":**, **"))));
+    let absent: Vec<&str> = BLOCK_FIELDS.into_iter().filter(|name| filled(&parts, name).is_none()).collect();
+    if !absent.is_empty() {
+        let (heading_line, _) = block[0];
+        breaches.push(
+            source.malformed(heading_line, format!("the handoff lacks **{}:**", absent.join(":**, **"))),
+        );
+    }
+    if let Some(status) = filled(&parts, "Status") {
+        let state = status.first_word();
+        if !BLOCK_STATES.contains(&state.as_str()) {
+            let wanted = BLOCK_STATES.join("` or `");
+            breaches.push(source.malformed(status.line, format!("Status must be `{wanted}`, not `{state}`")));
         }
-        if let Some(status) = filled("Status").filter(|it| !BLOCK_STATES.contains(&&*it.first_word())) {
-            let (found, wanted) = (status.first_word(), BLOCK_STATES.join("` or `"));
-            breaches.push(malformed(status.line, format!("Status must be `{wanted}`, not `{found}`")));
-        }
-        let changes = cited_in(filled("Changes"), cited::in_list);
-        let lists_nothing = |part: &&Part| {
-            let is_file = |(_, line): &Line| source.locate(labels::item(line).unwrap_or(line)).is_some();
-            changes.is_empty() && !says_none(part) && !part.lines.iter().any(is_file)
-        };
-        if let Some(part) = filled("Changes").filter(lists_nothing) {
-            breaches.push(malformed(part.line, "Changes must list file paths, or say `none`".into()));
-        }
-        if block == last {
-            let about = [changes, cited_in(filled("Verified"), cited::in_prose)].concat();
-            breaches.extend(source.missing(&about));
-            let verified = filled("Verified").filter(|part| !says_none(part));
-            breaches.extend(verified.and_then(|part| source.stale(part.line, &about, None)));
+    }
+    if let Some(changes) = filled(&parts, "Changes") {
+        let is_file = |(_, line): &Line| source.locate(labels::item(line).unwrap_or(line)).is_some();
+        let lists_files =
+            !cited_in(Some(changes), cited::in_list).is_empty() || changes.lines.iter().any(is_file);
+        if !lists_files && !says_none(changes) {
+            breaches.push(source.malformed(changes.line, "Changes must list file paths, or say `none`"));
         }
     }
     breaches
@@ -77,40 +88,46 @@ pub fn check_blocks(source: &Source, blocks: &[&[Line]]) -> Vec<Diagnostic> {
 
 /// Whether a note is a sub-agent's report. "Result" and "Evidence" alone are ordinary words.
 pub fn is_report(lines: &[Line]) -> bool {
-    let parts = labels::parts(lines, &REPORT_PARTS[..2]);
+    let parts = labels::parts(lines, &REQUIRED_PARTS);
     let opens_the_note = |part: &Part| lines.iter().take(2).any(|(number, _)| *number == part.line);
     parts.iter().any(|part| part.written == part.name) || (parts.len() == 2 && opens_the_note(&parts[0]))
 }
 
 pub fn check_report(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
     let parts = labels::parts(lines, &REPORT_PARTS);
-    let part = |name: &str| parts.iter().find(|part| part.name == name);
+    let mut breaches = report_form(source, &parts);
+    let evidence = filled(&parts, "EVIDENCE");
+    let files =
+        [cited_in(evidence, cited::in_prose), cited_in(filled(&parts, "CHANGES"), cited::in_list)].concat();
+    breaches.extend(source.missing(&files));
+    breaches.extend(evidence.and_then(|part| source.stale(part.line, &files, None)));
+    breaches
+}
+
+fn report_form(source: &Source, parts: &[Part]) -> Vec<Diagnostic> {
+    let label_of = |name: &str| parts.iter().find(|part| part.name == name);
     let mut breaches = Vec::new();
-    let mut malformed =
-        |line, message: String| breaches.push(Diagnostic::new(source.path, line, Rule::HandoffForm, message));
-    for name in &REPORT_PARTS[..2] {
-        if part(name).is_none_or(|part| part.lines.is_empty()) {
-            malformed(part(name).map_or(1, |part| part.line), format!("the report lacks its {name}"));
-        }
+    for name in REQUIRED_PARTS.into_iter().filter(|name| filled(parts, name).is_none()) {
+        let line = label_of(name).map_or(1, |part| part.line);
+        breaches.push(source.malformed(line, format!("the report lacks its {name}")));
     }
-    for empty in REPORT_PARTS[2..5].iter().filter_map(|name| part(name)).filter(|it| it.lines.is_empty()) {
-        malformed(empty.line, format!("{} is empty; leave it out", empty.name));
+    for empty in OPTIONAL_PARTS.into_iter().filter_map(label_of).filter(|part| part.lines.is_empty()) {
+        breaches.push(source.malformed(empty.line, format!("{} is empty; leave it out", empty.name)));
     }
-    let items = |part: &Part| part.lines.iter().filter(|(_, line)| labels::item(line).is_some()).count();
-    if let Some(result) = part("RESULT").filter(|part| items(part) > 1) {
-        malformed(result.line, "RESULT must be one conclusion, not a list".into());
+    if let Some(result) = filled(parts, "RESULT")
+        && result.lines.iter().filter(|(_, line)| labels::item(line).is_some()).count() > 1
+    {
+        breaches.push(source.malformed(result.line, "RESULT must be one conclusion, not a list"));
     }
-    let evidence = part("EVIDENCE").filter(|part| !part.lines.is_empty());
-    let about = cited_in(evidence, cited::in_prose);
     let shows_a_run = |(_, line): &Line| {
         line.contains(['`', '$', '→']) || line.contains("->") || line.to_lowercase().contains("test")
     };
-    if let Some(part) = evidence.filter(|part| about.is_empty() && !part.lines.iter().any(shows_a_run)) {
-        malformed(part.line, "EVIDENCE cites no `file:symbol`, command or test".into());
+    if let Some(evidence) = filled(parts, "EVIDENCE")
+        && cited_in(Some(evidence), cited::in_prose).is_empty()
+        && !evidence.lines.iter().any(shows_a_run)
+    {
+        breaches.push(source.malformed(evidence.line, "EVIDENCE cites no `file:symbol`, command or test"));
     }
-    let about = [about, cited_in(part("CHANGES"), cited::in_list)].concat();
-    breaches.extend(source.missing(&about));
-    breaches.extend(evidence.and_then(|part| source.stale(part.line, &about, None)));
     breaches
 }
 
@@ -150,20 +167,14 @@ pub fn outcome(note: &str) -> Option<Outcome> {
 pub fn check_verdict(source: &Source, lines: &[Line]) -> Option<Diagnostic> {
     let last = lines.last().map_or(1, |(number, _)| *number);
     let Some((number, line)) = verdict_line(lines) else {
-        return Some(Diagnostic::new(
-            source.path,
-            last,
-            Rule::HandoffForm,
-            format!("the last line must be {VERDICT_FORM}"),
-        ));
+        return Some(source.malformed(last, format!("the last line must be {VERDICT_FORM}")));
     };
     let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).skip(1);
-    let message = match words.next().is_some_and(is_outcome) && words.next().is_some() {
-        false => format!("the verdict must read {VERDICT_FORM}"),
-        true if number != last => "the VERDICT must be the last line".into(),
-        true => return None,
-    };
-    Some(Diagnostic::new(source.path, number, Rule::HandoffForm, message))
+    let is_well_formed = words.next().is_some_and(is_outcome) && words.next().is_some();
+    if !is_well_formed {
+        return Some(source.malformed(number, format!("the verdict must read {VERDICT_FORM}")));
+    }
+    (number != last).then(|| source.malformed(number, "the VERDICT must be the last line"))
 }
 
 pub fn check_pulse(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
@@ -171,7 +182,7 @@ pub fn check_pulse(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
     let breach = |&(number, line): &Line| {
         let message =
             format!("{}; write `[ISO time] [agent] [handoff]: scope — text`", pulse_fault(line).err()?);
-        Some(Diagnostic::new(source.path, number, Rule::HandoffForm, message))
+        Some(source.malformed(number, message))
     };
     entries.filter_map(breach).collect()
 }
@@ -179,9 +190,9 @@ pub fn check_pulse(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
 fn pulse_fault(line: &str) -> Result<(), String> {
     let mut rest = line;
     let mut field = |name: &str| {
-        let found = rest.trim_start().strip_prefix('[').and_then(|it| it.split_once(']'));
+        let found = rest.trim_start().strip_prefix('[').and_then(|inside| inside.split_once(']'));
         let (value, after) =
-            found.filter(|it| !it.0.trim().is_empty()).ok_or(format!("the {name} is missing"))?;
+            found.filter(|(value, _)| !value.trim().is_empty()).ok_or(format!("the {name} is missing"))?;
         rest = after;
         Ok::<_, String>(value)
     };
@@ -195,6 +206,11 @@ fn pulse_fault(line: &str) -> Result<(), String> {
         Some((scope, text)) if !scope.trim().is_empty() && !text.trim().is_empty() => Ok(()),
         _ => Err("the scope or the text is missing".into()),
     }
+}
+
+/// The part called `name`, if it says anything.
+fn filled<'a, 't>(parts: &'a [Part<'t>], name: &str) -> Option<&'a Part<'t>> {
+    parts.iter().find(|part| part.name == name && !part.lines.is_empty())
 }
 
 fn cited_in(part: Option<&Part>, read: fn(&Line) -> Vec<Cited>) -> Vec<Cited> {

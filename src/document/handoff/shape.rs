@@ -88,8 +88,9 @@ impl Checker<'_> {
                 .for_each(|(index, item)| self.value(item, &format!("{at}/{index}"), item_kind));
         }
         if let Some(choices) = SHAPES.choices.get(kind) {
-            let is_loosely =
-                |choice: &String| value.as_str().is_some_and(|it| text::key(it) == text::key(choice));
+            let is_loosely = |choice: &String| {
+                value.as_str().is_some_and(|written| text::key(written) == text::key(choice))
+            };
             if !choices.iter().any(|choice| value == choice || (self.is_lenient && is_loosely(choice))) {
                 self.expected(&format!("`{}`", choices.join("` or `")), value, at);
             }
@@ -98,7 +99,10 @@ impl Checker<'_> {
         let (fits, wanted) = match kind {
             "any" => return,
             "string" => (value.is_string(), "a string"),
-            "text" => (value.as_str().is_some_and(|it| !it.trim().is_empty()), "a string that is not blank"),
+            "text" => (
+                value.as_str().is_some_and(|written| !written.trim().is_empty()),
+                "a string that is not blank",
+            ),
             "integer" => (value.is_i64(), "an integer"),
             "count" => (value.as_u64() >= Some(1), "an integer of 1 or more"),
             "boolean" => (value.is_boolean(), "true or false"),

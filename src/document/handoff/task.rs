@@ -43,8 +43,8 @@ impl Task {
             _ => of_progress_list(&labels::prose_lines(&text))?,
         };
         let source = Source::new(root, path);
-        let gone = files.iter().filter(|it| it.must_exist && source.locate(&it.path).is_none());
-        let mut gone: Vec<String> = gone.map(|it| it.path.clone()).collect();
+        let gone = files.iter().filter(|file| file.must_exist && source.locate(&file.path).is_none());
+        let mut gone: Vec<String> = gone.map(|file| file.path.clone()).collect();
         gone.sort();
         gone.dedup();
         Some(Self { goal, next, written: source.written(), edited: source.edited(&files, None), gone })
