@@ -16,10 +16,10 @@ DECISION = "DEC-20261020_1400-BoldHeron-exponential-backoff-with-jitter"
 
 # For each tool: its arguments, and something that its reply must hold.
 DEFAULT = {
-    "query_entities": ({"kind": "Skill", "category": "process"}, "release-checklist"),
+    "load_context": ({"task": "add jitter to the retries", "tokens": 600}, DECISION),
     "search_entities": ({"text": "jitter", "limit": 10}, DECISION),
     "get_entity": ({"id": "release-checklist", "section": "Intro"}, "spring tide"),
-    "load_context": ({"task": "add jitter to the retries", "tokens": 600}, DECISION),
+    "query_entities": ({"kind": "Skill", "category": "process"}, "release-checklist"),
     "context_budget": ({"agent": "claude"}, "CLAUDE.md"),
     "groom_candidates": ({"now": "2029-01-01"}, "WarmOak"),
     "build_packet": ({"role": "planner", "objective": "add jitter to the retries"}, DECISION),

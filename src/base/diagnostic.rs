@@ -111,11 +111,11 @@ rules! {
     AgentsFileUnread = "agents-file-unread",
     /// The always-load list names a file that does not exist.
     MissingFile = "missing-file",
-    /// What is always loaded costs more than `max_tokens`.
+    /// The costliest host in use, or the always-load set, costs more than `max_tokens`.
     OverMax = "over-max",
-    /// What is always loaded costs more than `target_tokens`.
+    /// The costliest host in use, or the always-load set, costs more than `target_tokens`.
     OverTarget = "over-target",
-    /// What a host loads by itself takes its sessions over a limit.
+    /// Another host in use is over a limit too, which the always-load set alone keeps.
     HostBudget = "host-budget",
     /// A host that the project uses cuts a file short.
     HostCut = "host-cut",

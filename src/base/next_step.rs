@@ -21,8 +21,6 @@ pub enum NextStep {
     /// Build ctxdex with search by meaning.
     BuildWithSemantic,
 
-    /// Have the agent ask for its opening context, since its host has no hook.
-    StartWithoutHook,
     /// Compare budgets only inside a git repository.
     DiffInRepository,
 

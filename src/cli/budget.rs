@@ -14,7 +14,7 @@ use super::session::{Outcome, Session};
 #[command(after_help = "\
 Examples:
   ctxdex budget
-  ctxdex budget --agent claude --user
+  ctxdex budget --agent claude --user --mcp
   ctxdex budget --agent all
   ctxdex budget --tokenizer claude
   ctxdex budget --diff main --format markdown
@@ -26,11 +26,14 @@ pub struct Args {
     /// Count your own files too, such as ~/.claude/CLAUDE.md
     #[arg(long)]
     user: bool,
+    /// Count the tools of other MCP servers too; this runs the commands in the hosts' settings
+    #[arg(long)]
+    mcp: bool,
     /// o200k_base, cl100k_base or claude [default: from the config, or the agent's]
     #[arg(long, value_name = "NAME")]
     tokenizer: Option<Tokenizer>,
     /// Show how each file's cost has changed since a git revision
-    #[arg(long, value_name = "REV", conflicts_with_all = ["user", "html"])]
+    #[arg(long, value_name = "REV", conflicts_with_all = ["user", "mcp", "html"])]
     diff: Option<String>,
     /// How to print --diff
     #[arg(long, value_enum, requires = "diff")]
@@ -56,34 +59,39 @@ impl Args {
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
-        let mut request = BudgetRequest { tokenizer: self.tokenizer, agent: None, folder, user: self.user };
-        let mut all = None;
-        match self.agent {
-            None => {}
-            Some(Agents::One(host)) => request.agent = Some(host),
-            Some(Agents::All) => all = Some(budget::budgets(snapshot.view(), &request)?),
-        }
-        let budget =
-            all.as_ref().map_or_else(|| budget::run(snapshot.view(), &request), |all| Ok(all.summary()))?;
+        let agent = match self.agent {
+            Some(Agents::One(host)) => Some(host),
+            Some(Agents::All) | None => None,
+        };
+        let request = BudgetRequest {
+            tokenizer: self.tokenizer,
+            agent,
+            folder,
+            user: self.user,
+            start_servers: self.mcp,
+        };
+        let budget = match self.agent {
+            Some(Agents::All) => budget::of_every_host(snapshot.view(), &request)?,
+            _ => budget::run(snapshot.view(), &request)?,
+        };
         let outcome = Outcome::finding_if(budget.status == BudgetStatus::OverMax);
 
         if let Some(file) = &self.html {
             let page = budget::budget_page(snapshot.view(), &budget, &request)?;
             if prints_page {
-                return session.print_text(&page.html).and(Ok(outcome));
+                return session.print_text(&page.to_string()).and(Ok(outcome));
             }
             page.write(file)?;
         }
-        match (&self.diff, all) {
-            (Some(revision), _) => {
+        match &self.diff {
+            Some(revision) => {
                 let diff = budget::budget_diff(snapshot.view(), budget, &request, revision)?;
                 match self.format {
                     Some(Format::Markdown) => session.print_text(&diff.to_markdown()),
                     Some(Format::Text) | None => session.print(&diff),
                 }
             }
-            (None, Some(all)) => session.print(&all),
-            (None, None) => session.print(&budget),
+            None => session.print(&budget),
         }?;
         if let Some(file) = self.html.filter(|_| !session.json) {
             session.print_text(&format!("Wrote {}\n", file.display()))?;

@@ -28,7 +28,7 @@ pub struct Args {
     /// Leave out what this agent's host loads by itself
     #[arg(long, value_name = "NAME", value_parser = agent::one(), ignore_case = true, conflicts_with = "hook")]
     agent: Option<Host>,
-    /// Like --agent, but answer the host's session-start hook
+    /// Like --agent, but answer the host's hook, at a start or at a prompt
     #[arg(long, value_name = "AGENT", value_parser = agent::one(), ignore_case = true)]
     hook: Option<Host>,
     /// Include private documents
@@ -43,7 +43,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let request = StartRequest { now: self.now, ..StartRequest::default() };
         if let Some(host) = self.hook {
-            return answer_hook(&HookCall::new(host, hook_input())?, request, self.private, session);
+            return answer_hook(&HookCall::new(host, hook_input()), request, self.private, session);
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
@@ -57,17 +57,11 @@ impl Args {
     }
 }
 
-fn answer_hook(
-    call: &HookCall,
-    mut request: StartRequest,
-    private: bool,
-    session: &Session,
-) -> Result<Outcome> {
-    let project = match call.folder() {
+fn answer_hook(call: &HookCall, request: StartRequest, private: bool, session: &Session) -> Result<Outcome> {
+    let project = || match call.folder() {
         Some(folder) if session.root.is_none() => Project::discover(folder),
         _ => session.project(),
     };
-    request.folder = project.as_ref().map(|it| session.folder(it.root())).unwrap_or_default();
     session.print_text(&format!("{}\n", call.reply(project, request, private)))
 }
 

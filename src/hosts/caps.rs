@@ -1,17 +1,15 @@
 //! A host's size limits, in the host's own units, and what they cost.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::Host;
 use super::loaded::Loaded;
+use super::profile::SourceKind;
+use super::settings::Settings;
 use super::survey::PrivacyTest;
-use crate::base::text::{self, counted, thousands};
+use crate::base::text;
 use crate::base::tokens::Tokenizer;
 use crate::document::{Document, FileRole};
-
-const NAMED_LOSSES: usize = 8;
 
 /// What a host measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +23,7 @@ pub enum Unit {
     Lines,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Cap {
     pub size: usize,
@@ -35,13 +33,27 @@ pub struct Cap {
     /// Whether a list keeps every name, so that the descriptions share what the names leave.
     #[serde(default)]
     pub keeps_names: bool,
+    /// How much of a list's room the host's own entries take.
+    #[serde(default)]
+    pub reserved: usize,
     /// The setting that changes `size`.
     pub setting: Option<String>,
+    pub variant: Option<Variant>,
     /// Why the real cap may differ.
     pub note: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+/// Another size, which holds if a setting's value starts with one of `starts`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variant {
+    setting: String,
+    starts: Vec<String>,
+    unless_ends: String,
+    size: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reach {
     /// Each file is cut at the cap.
@@ -53,8 +65,8 @@ pub enum Reach {
     All,
 }
 
-/// Text that a host drops without a word.
-#[derive(Clone, Debug, Serialize)]
+/// Text that a host drops at one of its limits.
+#[derive(Clone, Debug)]
 pub struct Cut {
     /// The file in which the loss starts.
     pub path: String,
@@ -69,10 +81,27 @@ pub struct Cut {
     /// The sections lost, in part or whole; none for a private file. For a list of skills, the
     /// files whose descriptions are lost.
     pub lost: Vec<String>,
-    /// All of this in a sentence.
-    pub message: String,
     /// Whether the loss is from a list of skills or the like, and not from a file's text.
     pub is_of_list: bool,
+    /// The host that cuts.
+    pub host: Host,
+    /// What the files are to it.
+    pub kind: SourceKind,
+    pub(crate) rule: &'static Cap,
+}
+
+impl Cap {
+    /// Its size under the host's settings.
+    pub fn size_under(&self, settings: &Settings) -> usize {
+        let applies = |variant: &&Variant| {
+            settings.strings(Some(&variant.setting)).last().is_some_and(|value| {
+                variant.starts.iter().any(|start| value.starts_with(start))
+                    && !value.ends_with(&variant.unless_ends)
+            })
+        };
+        let usual = self.variant.as_ref().filter(applies).map_or(self.size, |variant| variant.size);
+        settings.number(self.setting.as_deref()).unwrap_or(usual)
+    }
 }
 
 impl Unit {
@@ -84,28 +113,18 @@ impl Unit {
         }
     }
 
-    /// `3 lines`.
-    pub(crate) fn amount(self, count: usize) -> String {
-        let noun = match self {
-            Self::Bytes => "byte",
-            Self::Characters => "character",
-            Self::Lines => "line",
-        };
-        counted(count, noun)
-    }
-
     /// The size of what is left of `file`, and the offset at which it passes `room`.
     fn overflow(self, file: &Loaded, room: usize) -> (usize, Option<usize>) {
         let (mut size, mut end, mut before) = (0, None, '\n');
         for (start, piece) in file.pieces() {
-            for (offset, c) in piece.char_indices() {
+            for (offset, character) in piece.char_indices() {
                 size += match self {
-                    Self::Bytes => c.len_utf8() + usize::from(c == '\n' && file.is_crlf),
-                    Self::Characters => c.len_utf16(),
+                    Self::Bytes => character.len_utf8() + usize::from(character == '\n' && file.is_crlf),
+                    Self::Characters => character.len_utf16(),
                     Self::Lines => usize::from(before == '\n'),
                 };
                 end = end.or((size > room).then_some(start + offset));
-                before = c;
+                before = character;
             }
         }
         (size, end)
@@ -116,65 +135,81 @@ impl Unit {
 pub(super) struct Cutter<'a> {
     pub is_private: PrivacyTest<'a>,
     pub host: Host,
-    pub cap: &'a Cap,
+    pub kind: SourceKind,
+    pub cap: &'static Cap,
     pub size: usize,
-    /// What the files are, such as `skill`.
-    pub noun: &'a str,
 }
 
 impl Cutter<'_> {
     /// Shortens `files` as the host would.
     pub fn apply(&self, files: &mut [Loaded]) -> Vec<Cut> {
-        let Cap { unit, on, keeps_names, .. } = *self.cap;
-        let (mut cuts, mut room) = (Vec::<Cut>::new(), self.size);
-        let label_size = |file: &Loaded| file.label.as_ref().map_or(0, |label| unit.measure(label));
-        if keeps_names {
-            room = room.saturating_sub(files.iter().map(label_size).sum());
+        if self.cap.on == Reach::All && files.iter().any(Loaded::is_listed) {
+            return Vec::from_iter(self.fit_list(files));
         }
-        for file in files.iter_mut() {
-            if on == Reach::All && !keeps_names {
-                let size = label_size(file);
-                if size > room
-                    && let Some(label) = &mut file.label
-                {
-                    label.clear();
-                }
-                room = room.saturating_sub(size);
-            }
-            let (size, end) = unit.overflow(file, room);
-            if let Some(end) = end {
-                let (end, excess) = if on == Reach::Whole { (0, size) } else { (end, size - room) };
+        let (mut cuts, mut room) = (Vec::new(), self.size);
+        for file in files {
+            let (size, overflow) = self.cap.unit.overflow(file, room);
+            if overflow.is_some() && self.cap.on == Reach::Whole {
+                file.end = 0;
+                file.line.iter_mut().for_each(|line| *line = Default::default());
+                cuts.push(self.cut(file, size));
+            } else if let Some(end) = overflow {
                 file.end = end;
-                match cuts.last_mut() {
-                    Some(list) if on == Reach::All && file.is_listed() => {
-                        list.excess += excess;
-                        list.lost.push(file.path.clone());
-                    }
-                    _ => cuts.push(self.cut(file, excess)),
-                }
+                cuts.push(self.cut(file, size - room));
             }
-            if on == Reach::All {
+            if self.cap.on == Reach::All {
                 room = room.saturating_sub(size);
             }
         }
-        cuts.into_iter().map(|cut| Cut { message: self.explain(&cut), ..cut }).collect()
+        cuts
+    }
+
+    /// Takes the description from each file that the list has no room for.
+    fn fit_list(&self, files: &mut [Loaded]) -> Option<Cut> {
+        let Cap { unit, keeps_names, reserved, .. } = *self.cap;
+        let name_size = |file: &Loaded| match &file.line {
+            Some(line) if keeps_names => unit.measure(&line.bare),
+            _ => 0,
+        };
+        let mut room = self.size.saturating_sub(reserved + files.iter().map(name_size).sum::<usize>());
+        let mut list_cut: Option<Cut> = None;
+        for file in files.iter_mut().filter(|file| file.end > 0) {
+            let needed = unit.measure(&file.sent()) - name_size(file);
+            // A list that keeps every name goes on to try the shorter descriptions.
+            if needed <= room && (keeps_names || list_cut.is_none()) {
+                room -= needed;
+                continue;
+            }
+            let excess = unit.measure(&file.text[..file.end]);
+            file.end = 0;
+            match &mut list_cut {
+                Some(cut) => {
+                    cut.excess += excess;
+                    cut.lost.push(file.path.clone());
+                }
+                None => list_cut = Some(self.cut(file, excess)),
+            }
+        }
+        list_cut
     }
 
     fn cut(&self, file: &Loaded, excess: usize) -> Cut {
-        let (line, lost) = match file.is_listed() {
-            true => (1, vec![file.path.clone()]),
-            false => (text::line_at(&file.text, file.end), self.lost_sections(file)),
+        let (line, lost) = if file.is_listed() {
+            (1, vec![file.path.clone()])
+        } else {
+            (text::line_at(&file.text, file.end), self.lost_sections(file))
         };
-        let path = file.path.clone();
         Cut {
-            path,
+            path: file.path.clone(),
             line,
             cap: self.size,
             unit: self.cap.unit,
             excess,
             lost,
-            message: String::new(),
             is_of_list: file.is_listed(),
+            host: self.host,
+            kind: self.kind,
+            rule: self.cap,
         }
     }
 
@@ -185,40 +220,6 @@ impl Cutter<'_> {
         let document =
             Document::parse(&file.path, file.text.clone(), FileRole::Document, Tokenizer::default());
         let sections = document.outline.sections().into_iter();
-        sections.filter(|it| it.own.end > file.end).map(|it| it.heading).collect()
-    }
-
-    fn explain(&self, cut: &Cut) -> String {
-        let (host, noun) = (self.host.title(), self.noun);
-        let (cap, excess) = (cut.unit.amount(cut.cap), cut.unit.amount(cut.excess));
-        let mut message = match (self.cap.on, cut.is_of_list) {
-            (Reach::Whole, _) => format!("{host} skips a file over {cap}, and this one has {excess}"),
-            (Reach::Each, false) => format!("{host} reads {cap} of this file, and drops {excess} from here"),
-            (Reach::All, false) => {
-                format!("{host} reads {cap} of {noun} in all, and drops {excess} from here")
-            }
-            (Reach::Each, true) => {
-                format!("{host} lists {cap} of a {noun}'s description, and drops {excess}")
-            }
-            (Reach::All, true) => {
-                let descriptions = counted(cut.lost.len(), "description");
-                format!("{host} caps its {noun} list at {cap}, and drops {excess} of {descriptions}")
-            }
-        };
-        if !cut.is_of_list && !cut.lost.is_empty() {
-            message += &format!("; lost: {}", cut.lost[..cut.lost.len().min(NAMED_LOSSES)].join(", "));
-            if cut.lost.len() > NAMED_LOSSES {
-                message += &format!(" and {} more", thousands(cut.lost.len() - NAMED_LOSSES));
-            }
-        }
-        message.extend(self.cap.note.iter().map(|note| format!(" ({note})")));
-        message.extend(self.cap.setting.iter().map(|name| format!(" (its {name} raises the cap)")));
-        message
-    }
-}
-
-impl fmt::Display for Cut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.path, self.line, self.message)
+        sections.filter(|section| section.own.end > file.end).map(|section| section.heading).collect()
     }
 }

@@ -26,7 +26,14 @@ pub struct Disk<'a> {
     pub host_home: Option<&'a Home>,
 }
 
-impl Disk<'_> {
+impl<'a> Disk<'a> {
+    /// What a host sees when started in the project's `folder`.
+    pub fn new(root: &'a Root, folder: &str, with_users_files: bool) -> Result<Self> {
+        let home = with_users_files.then(std::env::home_dir).flatten();
+        let home = home.map(|home| home.canonicalize().unwrap_or(home));
+        Ok(Self { root, current: root.resolve(folder)?, home, host_home: None })
+    }
+
     /// The path by which reports know a place.
     pub fn name(&self, place: &Place) -> String {
         let in_home = || Some(Path::new("~").join(place.path.strip_prefix(self.home.as_ref()?).ok()?));
@@ -56,9 +63,11 @@ impl Disk<'_> {
         let mut chain: Vec<&Path> = match folders {
             Folders::Root => vec![self.root.path()],
             Folders::Current => vec![&self.current],
+            Folders::Ends if top == self.current => vec![top],
+            Folders::Ends => vec![top, &self.current],
             Folders::DownFromTop => self.current.ancestors().collect(),
             Folders::Down | Folders::Up => {
-                self.current.ancestors().take_while(|it| it.starts_with(top)).collect()
+                self.current.ancestors().take_while(|folder| folder.starts_with(top)).collect()
             }
         };
         chain.retain(|folder| self.home.is_some() || folder.starts_with(self.root.path()));
@@ -121,7 +130,7 @@ impl Disk<'_> {
 
     /// The root of the git repository, or else of the project.
     fn repository(&self) -> &Path {
-        self.current.ancestors().find(|it| it.join(".git").exists()).unwrap_or(self.root.path())
+        self.current.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(self.root.path())
     }
 
     fn with_repository(&self, pattern: &str) -> String {
@@ -131,11 +140,17 @@ impl Disk<'_> {
     }
 
     fn in_home<'p>(&self, pattern: &'p str) -> (PathBuf, &'p str) {
-        let moved = self.host_home.and_then(|Home { folder, variable }| {
-            let rest = paths::below(pattern, folder)?;
-            Some((std::env::var_os(variable).filter(|it| !it.is_empty())?.into(), rest))
-        });
+        let moved = self.host_home.and_then(|home| home.moved(pattern));
         moved.unwrap_or_else(|| (self.home.clone().unwrap_or_default(), &pattern[2..]))
+    }
+}
+
+impl Home {
+    /// If the user has moved this folder and `path` lies in it: where it is, and the rest of `path`.
+    pub fn moved<'p>(&self, path: &'p str) -> Option<(PathBuf, &'p str)> {
+        let rest = paths::below(path, &self.folder)?;
+        let folder = std::env::var_os(&self.variable).filter(|folder| !folder.is_empty())?;
+        Some((folder.into(), rest))
     }
 }
 

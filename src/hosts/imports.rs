@@ -19,6 +19,8 @@ pub enum ImportSyntax {
     Markdown,
     /// Gemini CLI's: anywhere but between backticks. Only white space ends the path.
     Plain,
+    /// Copilot CLI's: as Claude Code's, but also in HTML and after a bracket. The path has a dot.
+    Loose,
 }
 
 /// One `@path`.
@@ -43,7 +45,7 @@ pub fn find_imports(text: &str, syntax: ImportSyntax) -> Vec<Import> {
         return Vec::new();
     }
     let words = match syntax {
-        ImportSyntax::Markdown => in_prose(text),
+        ImportSyntax::Markdown | ImportSyntax::Loose => in_prose(text, syntax),
         ImportSyntax::Plain => outside_backticks(text),
     };
     let (mut counted, mut line) = (0, 1);
@@ -63,12 +65,13 @@ impl Import {
         let extension = paths::name(target).rsplit_once('.').map(|(_, extension)| extension);
         ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
             || paths::is_markdown(target)
-            || (target.contains('/') && extension.is_some_and(|it| it.chars().all(char::is_alphabetic)))
+            || (target.contains('/')
+                && extension.is_some_and(|letters| letters.chars().all(char::is_alphabetic)))
     }
 }
 
 /// The HTML comments that are blocks of their own.
-pub(super) fn block_comments(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn block_comments(text: &str) -> Vec<Range<usize>> {
     if !text.contains("<!--") {
         return Vec::new();
     }
@@ -80,26 +83,38 @@ pub(super) fn block_comments(text: &str) -> Vec<Range<usize>> {
     };
     blocks
         .filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock))
-        .filter_map(|(_, it)| comment(it))
+        .filter_map(|(_, block)| comment(block))
         .collect()
 }
 
-fn in_prose(text: &str) -> Vec<(usize, String)> {
+fn in_prose(text: &str, syntax: ImportSyntax) -> Vec<(usize, String)> {
+    let is_loose = syntax == ImportSyntax::Loose;
     let (mut found, mut is_code) = (Vec::new(), false);
     for (event, range) in TextMergeWithOffset::new(Parser::new(text).into_offset_iter()) {
+        let mut search = |offset: usize, line: &str| {
+            let targets = line.split_whitespace().filter_map(|word| target_in(word, is_loose));
+            found.extend(targets.map(|target| (range.start + offset, target.to_owned())));
+        };
         match event {
-            Event::Start(Tag::CodeBlock(_)) => is_code = true,
-            Event::End(TagEnd::CodeBlock) => is_code = false,
-            Event::Text(prose) if !is_code => {
-                let words = prose.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-                let files =
-                    words.filter_map(|it| it.split('#').next()).map(|it| it.trim_end_matches(PUNCTUATION));
-                found.extend(files.filter(|it| !it.is_empty()).map(|it| (range.start, it.to_owned())));
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => is_code = !is_code,
+            Event::Text(prose) if !is_code => search(0, &prose),
+            Event::Html(_) | Event::InlineHtml(_) if is_loose => {
+                text::lines_with_offsets(&text[range.clone()])
+                    .for_each(|(offset, line)| search(offset, line));
             }
             _ => {}
         }
     }
     found
+}
+
+fn target_in(word: &str, is_loose: bool) -> Option<&str> {
+    if is_loose {
+        let target = word.trim_start_matches('(').strip_prefix('@')?.trim_end_matches(PUNCTUATION);
+        return Some(target).filter(|target| target.contains('.') && !target.contains('#'));
+    }
+    let without_anchor = word.strip_prefix('@')?.split('#').next()?;
+    Some(without_anchor.trim_end_matches(PUNCTUATION)).filter(|target| !target.is_empty())
 }
 
 fn outside_backticks(text: &str) -> Vec<(usize, String)> {
@@ -110,7 +125,7 @@ fn outside_backticks(text: &str) -> Vec<(usize, String)> {
         next = at + ticks.max(1);
         if ticks > 0 {
             let closing = text[next..].find(&rest[..ticks.min(LONGEST_TICKS)]);
-            next += closing.map_or(0, |it| it + ticks.min(LONGEST_TICKS));
+            next += closing.map_or(0, |length| length + ticks.min(LONGEST_TICKS));
         } else if text[..at].chars().next_back().is_none_or(|c| c.is_ascii_whitespace()) {
             let word = rest[1..].split(|c: char| c.is_ascii_whitespace()).next().unwrap_or_default();
             if word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.' || c == '/') {

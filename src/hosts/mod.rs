@@ -2,13 +2,19 @@
 
 pub(crate) mod caps;
 mod disk;
-mod imports;
+pub(crate) mod file_tree;
+mod follow;
+pub(crate) mod hook;
+pub(crate) mod imports;
+mod listing;
 mod loaded;
-
+pub mod mcp;
 pub(crate) mod profile;
 pub(crate) mod settings;
+pub(crate) mod setup;
 mod sources;
 pub(crate) mod survey;
+pub(crate) mod wording;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -17,8 +23,10 @@ use serde::{Serialize, Serializer};
 
 pub use self::caps::{Cut, Unit};
 pub use self::imports::{Import, ImportSyntax, find_imports};
-
+pub use self::loaded::Via;
 use self::profile::Profile;
+pub use self::profile::SourceKind;
+pub use self::setup::EntryKind;
 use crate::base::error::{Error, Result};
 use crate::base::root::Root;
 use crate::base::text;
@@ -46,6 +54,11 @@ impl Host {
     pub fn in_use(root: &Root) -> Vec<Self> {
         let is_there = |sign: &String| root.path().join(sign).symlink_metadata().is_ok();
         Self::all().filter(|host| host.profile().signs.iter().any(is_there)).collect()
+    }
+
+    /// The host that a profile refers to by `name`.
+    pub(crate) fn named(name: &str) -> Self {
+        name.parse().expect("a profile names a host that has one")
     }
 
     /// The name used on the command line.

@@ -27,9 +27,12 @@ pub struct Settings(pub Vec<Value>);
 impl Settings {
     /// The strings under a dotted `key`, from every file.
     pub fn strings(&self, key: Option<&str>) -> Vec<String> {
-        let items =
-            self.values(key).flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        items.filter_map(Value::as_str).map(String::from).collect()
+        let mut strings = Vec::new();
+        for value in self.values(key) {
+            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            strings.extend(items.iter().filter_map(Value::as_str).map(String::from));
+        }
+        strings
     }
 
     pub fn number(&self, key: Option<&str>) -> Option<usize> {

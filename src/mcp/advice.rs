@@ -13,13 +13,8 @@ const PHRASES: &[(&str, &str)] = &[
     (" more (--rule ", " more (rule="),
     (" --limit 0)\n", ", limit=0)\n"),
     ("(--format markdown says why)", "(full=true says why)"),
-    ("(--agent NAME lists it)", "(agent=NAME lists it)"),
-    ("`ctxdex budget --agent NAME` lists", "agent=NAME lists"),
     ("With no --target ", "With no target "),
     ("another --output", "another output"),
-    // No tool does these.
-    ("(--json lists them)", "(`ctxdex budget --json` lists them)"),
-    ("your own files (--user)", "the user's own files"),
 ];
 
 pub fn for_tools(advice: &str) -> String {

@@ -22,6 +22,10 @@ impl LiveProject {
         live
     }
 
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
     /// The project as it is now, and what to warn the client of: each file whose text is missing
     /// from the answer, and any other problem once.
     pub fn snapshot(&self) -> Result<(Snapshot, Vec<Diagnostic>)> {

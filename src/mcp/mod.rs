@@ -16,10 +16,14 @@ mod values;
 
 use std::sync::Arc;
 
+use ctxdex::hosts::Host;
+use ctxdex::hosts::mcp::CORE_TOOLS;
+use ctxdex::serve::start;
 use ctxdex::{Error, ErrorKind, Project, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, Implementation,
+    InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -30,9 +34,19 @@ pub use self::native::NATIVE;
 use self::tool::Declaration;
 use self::toolset::Toolset;
 
-/// Serves `toolset` on standard input and output, until the client goes.
-pub fn serve(project: Project, toolset: &'static Toolset, private: bool) -> Result<()> {
-    let server = Server { project: LiveProject::start(project), toolset, private };
+/// What a server offers.
+pub struct Options {
+    pub toolset: &'static Toolset,
+    pub private: bool,
+    /// Whether even a host that sends every schema with each request is offered every tool.
+    pub all_tools: bool,
+    /// The project's folder in which the host was started.
+    pub folder: String,
+}
+
+/// Serves on standard input and output, until the client goes.
+pub fn serve(project: Project, options: Options) -> Result<()> {
+    let server = Server { project: LiveProject::start(project), options };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|cause| Error::io("the MCP server", cause))?;
     let outcome = runtime.block_on(server.run());
@@ -43,11 +57,21 @@ pub fn serve(project: Project, toolset: &'static Toolset, private: bool) -> Resu
 
 struct Server {
     project: Arc<LiveProject>,
-    toolset: &'static Toolset,
-    private: bool,
+    options: Options,
 }
 
 impl Server {
+    /// The toolset's instructions, and the opening context if no hook gives it to this client.
+    fn instructions_for(&self, client: &str) -> String {
+        let opening = Host::of_client(client)
+            .map(|host| start::server_opening(self.project.project(), host, &self.options.folder));
+        let opening = opening.transpose().unwrap_or_else(|error| {
+            log::warn!("no opening context: {error}");
+            None
+        });
+        [self.options.toolset.instructions, &opening.unwrap_or_default()].concat()
+    }
+
     async fn run(self) -> Result<()> {
         let failed = |cause: &dyn std::error::Error| Error::new(ErrorKind::Io, format!("MCP: {cause}"));
         #[cfg(unix)]
@@ -69,23 +93,46 @@ async fn exit_with(parent: u32) {
     std::process::exit(0);
 }
 
+fn client_name(context: &RequestContext<RoleServer>) -> String {
+    context.client_info().map(|client| client.name).unwrap_or_default()
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(self.toolset.name, env!("CARGO_PKG_VERSION")))
-            .with_instructions(self.toolset.instructions)
+            .with_server_info(Implementation::new(self.options.toolset.name, env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        context.peer.set_peer_info(request.clone());
+        let instructions = self.instructions_for(&request.client_info.name);
+        Ok(self.negotiate_initialize(&request)?.with_instructions(instructions))
+    }
+
+    async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        let info = self.get_info().with_instructions(self.instructions_for(&client_name(&context)));
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        let only_core = !self.options.all_tools
+            && Host::of_client(&client_name(&context)).is_some_and(Host::gets_core_tools);
+        let is_offered = |tool: &&Declaration| !only_core || CORE_TOOLS.contains(&tool.name);
         let describe = |tool: &Declaration| {
             rmcp::model::Tool::new(tool.name, tool.about, tool.schema())
                 .with_annotations(ToolAnnotations::new().read_only(!tool.writes))
         };
-        Ok(ListToolsResult::with_all_items(self.toolset.tools.iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.options.toolset.tools.iter().filter(is_offered).map(describe).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -93,7 +140,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (project, toolset, private) = (self.project.clone(), self.toolset, self.private);
+        let Options { toolset, private, .. } = self.options;
+        let project = self.project.clone();
         let tool = toolset.tool(&request.name).map_err(|cause| ErrorData::invalid_params(cause, None))?;
         let arguments = request.arguments.unwrap_or_default();
         let answer = tokio::task::spawn_blocking(move || toolset.call(tool, &arguments, &project, private));

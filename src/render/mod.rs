@@ -2,15 +2,19 @@
 //!
 //! No other layer names a command, a flag or a tool.
 
+mod budget;
 mod check;
 mod gate;
 mod groom;
 mod handout;
+mod hosts;
+mod init;
 mod moves;
 mod next_step;
 mod packet;
 mod pages;
 mod run;
+mod start;
 mod vote;
 
 use std::fmt;

@@ -34,9 +34,6 @@ impl Render for NextStep {
             }
             Self::BuildWithSemantic => f.write_str("build it with `--features semantic`"),
 
-            Self::StartWithoutHook => {
-                f.write_str("`ctxdex init` tells the agent, in AGENTS.md, to run `ctxdex start`")
-            }
             Self::DiffInRepository => f.write_str("--diff works in a git repository"),
 
             Self::ChooseAnotherOutput => write!(f, "choose another {output}"),

@@ -109,7 +109,7 @@ fn the_revision_keeps_its_own_imports_and_list_but_not_its_tokenizer() {
     project.write("CLAUDE.md", "");
     let diff = diff(&project, &[]);
     assert_eq!(diff["sessions"][0]["files"], json!([{"path": "old.md", "before": 40, "after": null}]));
-    assert_eq!(column(&diff["sessions"][1]["files"], "path"), ["old.md", "build.txt", "CLAUDE.md"]);
+    assert_eq!(column(&diff["sessions"][1]["files"], "path"), ["build.txt", "CLAUDE.md"]);
     assert_eq!(column(&diff["documents"]["files"], "path"), ["CLAUDE.md"]);
 }
 

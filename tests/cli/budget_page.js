@@ -24,6 +24,7 @@ press("ArrowLeft");
 seen.afterLeft = focused();
 
 seen.mostTiles = 0;
+all(".tile").find((tile) => tile.ariaLabel.includes("by size"))?.focus();
 while (!document.activeElement.matches(".leaf")) {
   document.activeElement.click();
   seen.mostTiles = Math.max(seen.mostTiles, labels().length);

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use ctxdex::hosts::Host;
 use serde_json::{Value, json};
 
 use crate::support::{Run, Sandbox, assert_has, column};
@@ -24,15 +25,17 @@ fn row<'a>(data: &'a Value, name: &str) -> &'a Value {
 #[test]
 fn the_page_has_the_figures_of_budget_for_every_host() {
     let project = Sandbox::fixture("tidewatch");
-    assert_has(&project.text(&["budget", "--html", "out/page.html"]), "Wrote out/page.html\n");
-    let page = project.read("out/page.html");
+    assert_has(&project.text(&["budget", "--html", "../home/page.html"]), "Wrote ../home/page.html\n");
+    let page = project.read("../home/page.html");
     assert!(!page.contains("://") && !page.contains(project.root().to_str().unwrap()));
 
     let bars = data_in(&page)["agents"].as_array().unwrap().clone();
-    let mut budgets = vec![project.json(&["budget"])];
-    budgets.extend(project.json(&["budget", "--agent", "all"])["agents"].as_array().unwrap().clone());
-    assert_eq!(bars.len(), budgets.len());
-    for (bar, budget) in bars.iter().zip(&budgets) {
+    let hosts = project.json(&["budget", "--agent", "all"])["agents"].take();
+    assert_eq!(bars.len(), 1 + hosts.as_array().unwrap().len());
+    assert_eq!(bars[0]["total"], project.json(&["budget"])["total"]);
+    for budget in hosts.as_array().unwrap() {
+        let host: Host = budget["agent"].as_str().unwrap().parse().unwrap();
+        let bar = bars.iter().find(|bar| bar["name"] == host.title()).unwrap();
         for key in ["total", "status", "estimated"] {
             assert_eq!(bar[key], budget[key], "{key} of {}", bar["name"]);
         }
@@ -54,6 +57,7 @@ fn documents_come_with_their_sections_in_the_tokenizer_asked_for() {
     let data = page_data(&project, &["--tokenizer", "claude"]);
     assert_eq!(row(&data, "kiln.md")[3], ctxdex::base::tokens::Tokenizer::Claude.count(text));
     assert_eq!(data["estimated"], true);
+    assert_eq!(page_data(&project, &["--agent", "claude"])["documents"], data["documents"]);
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn nothing_private_appears_but_the_path_and_cost_of_what_is_always_loaded() {
     assert!(!data.to_string().to_lowercase().contains("secret"), "{data}");
     assert_eq!(data["documents"].as_array().unwrap().len(), 1);
     assert_eq!(data["left_out"], json!(["3 private documents not shown"]));
-    assert_eq!(column(&data["agents"][1]["files"], "path"), ["CLAUDE.local.md", "context/owner/identity.md"]);
+    assert_eq!(column(&data["agents"][1]["files"], "path"), ["CLAUDE.local.md"]);
 }
 
 #[test]
@@ -90,17 +94,18 @@ fn only_a_page_is_overwritten() {
     assert!(project.read("old.html").starts_with("<!doctype html>"));
 }
 
-/// What `budget_page.js` saw as it worked the project's page.
+/// What `script` saw as it worked the project's page.
 #[cfg(unix)]
-fn seen_in_chromium(project: &Sandbox) -> Value {
+fn seen_in_chromium(project: &Sandbox, script: &str) -> Value {
     use std::os::unix::fs::MetadataExt;
-    let user = format!("<script type=\"module\">{}</script>", include_str!("budget_page.js"));
+    let user = format!("<script type=\"module\">{script}</script>");
     let file = project.home().join("page.html");
-    fs::write(&file, project.text(&["budget", "--html", "-"]) + &user).unwrap();
+    fs::write(&file, project.run(&["budget", "--html", "-"]).stdout + &user).unwrap();
 
     let mut chromium = project.program("chromium");
     chromium.args(["--headless", "--disable-gpu", "--no-first-run", "--window-size=1280,900", "--dump-dom"]);
     chromium.args(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);
+    chromium.arg("--virtual-time-budget=60000");
     // Chromium does not start as root with its sandbox on.
     let is_root = file.metadata().unwrap().uid() == 0;
     let run =
@@ -126,7 +131,7 @@ fn the_map_is_to_scale_and_zooms_to_sections_by_keyboard() {
         ("docs/guide.md", &guide.concat()),
         ("<img src=x>.md", &format!("---\ntitle: '{MARKUP}'\n---\n")),
     ]);
-    let seen = seen_in_chromium(&project);
+    let seen = seen_in_chromium(&project, include_str!("budget_page.js"));
     assert_eq!(seen["agents"].as_array().unwrap()[..2], ["Always loaded", "Claude Code"]);
     assert_eq!(seen["totals"][0], "300");
     assert!(seen["totals"][1].as_str().unwrap().starts_with('~'));
@@ -153,9 +158,33 @@ fn the_map_is_to_scale_and_zooms_to_sections_by_keyboard() {
 fn a_crowded_folder_is_drawn_in_groups() {
     let project = Sandbox::with(&[("AGENTS.md", "Be brief.\n"), ("img.md", "A picture.\n")]);
     (0..4000).for_each(|number| project.write(&format!("notes/{number:04}.md"), "A short note.\n"));
-    let seen = seen_in_chromium(&project);
+    let seen = seen_in_chromium(&project, include_str!("budget_page.js"));
     assert_eq!(seen["top"].as_array().unwrap().len(), 48 + 24);
+    assert_eq!(seen["top"][0], "notes/0000.md, 4 tokens", "single documents come before groups");
     assert!(seen["mostTiles"].as_u64().unwrap() <= 120);
-    assert_eq!(seen["trail"], json!(["project", "#49–213 by size", "#97–120 by size", "notes/0096.md"]));
+    assert_eq!(seen["trail"], json!(["project", "#49–213 by size", "notes/0048.md"]));
     assert_eq!(seen["revealed"], "AGENTS.md");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs chromium"]
+fn what_a_host_cuts_is_shown_and_every_lost_section_can_be_reached() {
+    let section = |number: usize| format!("## Rule {number}\n{}\n", " word".repeat(200));
+    let rules: String = (1..=45).map(section).collect();
+    let project = Sandbox::with(&[("AGENTS.md", &rules)]);
+    let seen = seen_in_chromium(&project, include_str!("budget_page_cuts.js"));
+    assert_eq!(seen["closedRows"], json!(["Codex"]));
+    assert_has(seen["cutTiles"][0].as_str().unwrap(), " cut by Codex");
+    let by_claude = ctxdex::base::tokens::Tokenizer::Claude.count(&rules);
+    assert_eq!(
+        seen["byClaude"][0].as_str().unwrap().replace(',', ""),
+        format!("AGENTS.md ~{by_claude} tokens")
+    );
+    assert_eq!(seen["lost"], json!(Vec::from_iter((33..=45).map(|number| format!("Rule {number}")))));
+    assert_has(seen["focused"].as_str().unwrap(), "Rule 45, 206 tokens, all cut by Codex");
+    assert_eq!(
+        (&seen["zoomed"], &seen["afterBack"]),
+        (&json!(["project", "AGENTS.md"]), &json!(["project"]))
+    );
 }

@@ -35,7 +35,7 @@ fn the_budget_warns_above_target_and_fails_above_max() {
     assert_eq!(findings(&project, &[]), ["over-target AGENTS.md:1"]);
     project.write("AGENTS.md", words(17_000));
     assert_eq!(findings(&project, &[]), ["over-max AGENTS.md:1"]);
-    assert_finds(&[("CLAUDE.md", &format!("@AGENTS.md\n\n{}", words(1_500)))], &["host-budget CLAUDE.md:1"]);
+    assert_finds(&[("CLAUDE.md", &format!("@AGENTS.md\n\n{}", words(1_500)))], &["over-target CLAUDE.md:1"]);
 }
 
 #[test]
@@ -197,15 +197,15 @@ fn the_manual_lists_every_rule_as_it_is() {
 
 #[test]
 fn a_skill_list_that_a_host_would_shorten_is_a_warning() {
-    let project = Sandbox::with(&[]);
+    let project = Sandbox::with(&[("ctxdex.toml", "[context.budget]\ntarget_tokens = 90000\n")]);
     let skill = |number: usize| {
         let text = format!("---\nname: s{number}\ndescription: {}\n---\n", "tide ".repeat(200));
         project.write(&format!(".claude/skills/s{number}/SKILL.md"), text);
     };
-    (0..7).for_each(skill);
+    (10..33).for_each(skill);
     assert!(findings(&project, &[]).is_empty());
-    (7..9).for_each(skill);
-    assert_eq!(findings(&project, &[]), ["skill-list-cut .claude/skills/s7/SKILL.md:1"]);
+    (33..35).for_each(skill);
+    assert_eq!(findings(&project, &[]), ["skill-list-cut .claude/skills/s33/SKILL.md:1"]);
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! `budget --agent`. The expected files follow from the docs that each profile names.
+//! `budget --agent`. The suite in `tests/hosts` holds the profiles to the real hosts.
 
 use ctxdex::hosts::{Host, ImportSyntax, find_imports};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::mcp_client::Client;
 use crate::support::{Run, Sandbox, assert_has, column, seeded};
 
 /// `path: via` of each file that a host loads in its fixture, when started in `folder`.
@@ -41,7 +42,9 @@ fn claude_follows_imports_and_rules_and_lists_skills() {
         ".claude/agents/tester.md: subagent description",
     ];
     assert_eq!(loaded("claude", ""), expected);
-    expected.insert(5, "api/CLAUDE.md: instructions");
+    // From a subfolder, it follows no import that leads out of that.
+    expected.retain(|file| !file.contains("import"));
+    expected.insert(2, "api/CLAUDE.md: instructions");
     assert_eq!(loaded("claude", "api"), expected);
 }
 
@@ -66,6 +69,7 @@ fn gemini_skips_only_backticks_and_keeps_punctuation() {
         "docs/terms.md: import at GEMINI.md:4",
         "TEAM.md: instructions",
         ".agents/skills/glaze/SKILL.md: skill description",
+        "./: list of the folder's files",
     ];
     assert_eq!(loaded("gemini", ""), expected);
     let report = Sandbox::fixture("hosts/gemini").text(&["budget", "--agent", "gemini"]);
@@ -110,7 +114,8 @@ fn opencode_climbs_and_adds_what_its_settings_name() {
 #[test]
 fn every_host_has_a_fixture_in_which_it_is_recognised() {
     for host in Host::all() {
-        let budget = Sandbox::fixture(&format!("hosts/{}", host.name())).json(&["budget"]);
+        let fixture = format!("hosts/{}", host.name().trim_end_matches("-cli"));
+        let budget = Sandbox::fixture(&fixture).json(&["budget"]);
         assert!(column(&budget["agents"], "agent").contains(&host.name().into()), "{host:?}");
     }
 }
@@ -123,28 +128,108 @@ fn counts_are_marked_as_estimates_unless_the_tokenizer_is_the_hosts() {
         assert_eq!(budget["estimated"], budget["agent"] != "codex");
         assert_eq!(budget["tokenizer"], if budget["agent"] == "claude" { "claude" } else { "o200k_base" });
     }
-    assert_eq!(all["agent"], "claude", "the top-level keys are the costliest host's");
+    assert_eq!(all["agent"], "gemini", "the top-level keys are the costliest host's");
     assert_has(&project.text(&["budget"]), "claude, estimated");
     assert!(!Sandbox::with(&[("AGENTS.md", "Hello.\n")]).text(&["budget"]).contains("claude"));
 }
 
 #[test]
-fn the_always_load_set_is_included_once() {
+fn the_always_load_set_counts_once_and_only_where_a_hook_sends_it() {
     let project = Sandbox::fixture("tidewatch");
-    let files = &project.json(&["budget", "--agent", "claude"])["files"];
-    assert_eq!(column(files, "path"), ["CLAUDE.md", "AGENTS.md", "context/HANDOVER.md", "context/INDEX.md"]);
-    assert_eq!(column(files, "via"), ["instructions", "import at CLAUDE.md:1", "always_load", "always_load"]);
+    let before = project.json(&["budget", "--agent", "claude"]);
+    assert_eq!(column(&before["files"], "path"), ["CLAUDE.md", "AGENTS.md"]);
+    assert_eq!(before["unsent"], json!(["context/HANDOVER.md", "context/INDEX.md"]));
+
+    project.text(&["init"]);
+    let after = project.json(&["budget", "--agent", "claude"]);
+    let reasons = ["always_load", "always_load", "the rest of the opening context", "MCP server ctxdex"];
+    assert_eq!(column(&after["files"], "via")[2..], reasons);
+    assert_eq!(after["unsent"], Value::Null);
 }
 
 #[test]
 fn only_what_reaches_the_model_is_counted() {
+    let cost = |claude_md: &str, body: &str| {
+        let skill = format!("---\nname: glaze\ndescription: Mix: then dip\n---\n{body}");
+        let project = Sandbox::with(&[("CLAUDE.md", claude_md), (".claude/skills/glaze/SKILL.md", &skill)]);
+        let budget = project.json(&["budget", "--agent", "claude", "--tokenizer", "o200k_base"]);
+        [0, 1].map(|number| budget["files"][number]["tokens"].as_u64().unwrap() as usize)
+    };
+    let [wording, line] = cost("", "");
+    assert_eq!(line, o200k("- glaze: Mix: then dip\n"));
+    let text = "---\na: b\n---\nKept.\n\n<!--\nA long note for maintainers.\n-->\n```\n<!-- kept -->\n```\n";
+    assert_eq!(cost(text, "The body.\n"), [wording + o200k("Kept.\n\n```\n<!-- kept -->\n```\n"), line]);
+}
+
+#[test]
+fn the_costliest_host_in_use_decides_the_status() {
+    let project = Sandbox::with(&[("CLAUDE.md", &"Keep the kiln in order.\n".repeat(4000))]);
+    let (budget, run) = (project.json(&["budget"]), project.run(&["budget"]));
+    assert_eq!((&budget["total"], &budget["status"], run.code), (&json!(0), &json!("over_max"), 1));
+    assert_has(&run.stdout, "Every Claude Code session starts with");
+    assert!(!run.stdout.contains("context/"), "{}", run.stdout);
+    assert_has(&project.run(&["check"]).stdout, "error: over-max");
+    assert_eq!(project.json(&["groom"])["way_back"], budget["agents"][0]["way_back"]);
+}
+
+#[test]
+fn a_file_counts_as_often_as_its_host_sends_it() {
     let project = Sandbox::with(&[
-        ("CLAUDE.md", "Kept.\n\n<!--\nA long note for maintainers.\n-->\n```\n<!-- kept -->\n```\n"),
-        (".claude/skills/glaze/SKILL.md", "---\nname: glaze\ndescription: Mix: then dip\n---\nThe body.\n"),
+        ("AGENTS.md", "Run the tests.\n"),
+        ("CLAUDE.md", "@AGENTS.md\n\n@AGENTS.md\n"),
+        ("GEMINI.md", "@AGENTS.md\n\n@AGENTS.md\n\n@AGENTS.md\n\n@GEMINI.md\n"),
     ]);
-    let files = &project.json(&["budget", "--agent", "claude", "--tokenizer", "o200k_base"])["files"];
-    assert_eq!(files[0]["tokens"], o200k("Kept.\n\n```\n<!-- kept -->\n```\n"));
-    assert_eq!(files[1]["tokens"], o200k("- glaze: Mix: then dip\n"));
+    let copies = |host| {
+        let budget = project.json(&["budget", "--agent", host]);
+        let agents_file = budget["files"].as_array().unwrap().iter().find(|file| file["path"] == "AGENTS.md");
+        agents_file.unwrap()["copies"].as_u64().unwrap_or(1)
+    };
+    assert_eq!(["claude", "copilot-cli", "gemini"].map(copies), [1, 2, 3]);
+}
+
+#[test]
+fn imports_that_multiply_at_each_hop_are_refused_by_name() {
+    let project = Sandbox::with(&[]);
+    (1..6).for_each(|hop| project.write(&format!("{hop}.md"), format!("@./{}.md\n", hop + 1).repeat(200)));
+    project.write("GEMINI.md", "@./1.md\n".repeat(200));
+    assert_has(&project.run(&["budget", "--agent", "gemini"]).stdout, "not all of its repeats are counted");
+}
+
+#[cfg(unix)]
+#[test]
+fn other_servers_are_started_only_when_asked() {
+    let project = Sandbox::with(&[("CLAUDE.md", "Hello.\n")]);
+    let script = format!("touch started; exec '{}' mcp", env!("CARGO_BIN_EXE_ctxdex"));
+    let servers = json!({
+        "ctxdex": {"command": "ctxdex", "args": ["mcp"]},
+        "ctxdey": {"command": "sh", "args": ["-c", script]},
+        "gone": {"command": "no-such-server"},
+        "silent": {"command": "true"},
+        "remote": {"url": "https://example.invalid/mcp"},
+    });
+    project.write(".mcp.json", json!({ "mcpServers": servers }).to_string());
+    assert_has(&project.text(&["budget"]), "MCP servers not counted: ctxdey, gone, silent, remote.");
+    assert!(!project.path("started").exists());
+
+    let budget = project.json(&["budget", "--agent", "copilot", "--mcp"]);
+    assert_eq!(column(&budget["files"], "via")[1..], ["MCP server ctxdex", "MCP server ctxdey"]);
+    let [known, asked] = [1, 2].map(|number| budget["files"][number]["tokens"].as_u64().unwrap());
+    assert!(known.abs_diff(asked) < 20, "{budget}");
+    let notes = [
+        "The MCP server gone is not counted: no-such-server: no such file or folder.",
+        "The MCP server silent is not counted: it ended without an answer.",
+        "The MCP server remote is not counted: it has no command, and a server at a URL is not asked.",
+    ];
+    assert_eq!(budget["notes"], json!(notes));
+}
+
+#[test]
+fn an_always_load_folder_counts_once_it_exists() {
+    let project = Sandbox::with(&[("ctxdex.toml", "[context.budget.always_load]\nfiles = ['rules']\n")]);
+    let mut client = Client::start(&project, &[]);
+    assert_has(&client.text("context_budget", json!({})), "Missing: rules");
+    project.write("rules/kiln.md", "Let it cool.\n");
+    assert_has(&client.text("context_budget", json!({})), "rules/kiln.md");
 }
 
 #[test]
@@ -183,29 +268,35 @@ fn a_cap_in_bytes_names_the_file_and_the_sections_that_are_lost() {
 }
 
 #[test]
-fn long_descriptions_and_long_lists_are_cut() {
+fn claudes_skill_list_is_cut_by_the_models_window() {
     let project = Sandbox::with(&[]);
-    for number in 0..7 {
-        let description = "é".repeat(if number == 0 { 1600 } else { 1500 });
+    for number in 0..3 {
+        let description = "é".repeat(if number == 0 { 1600 } else { 1000 });
         project.write(
             &format!(".claude/skills/s{number}/SKILL.md"),
             format!("---\ndescription: {description}\n---\n"),
         );
     }
-    let cuts = &project.json(&["budget", "--agent", "claude"])["cuts"];
-    assert_eq!((&cuts[0]["cap"], &cuts[0]["excess"]), (&json!(1536), &json!(64)));
-    assert_eq!(cuts[1]["lost"], json!([".claude/skills/s5/SKILL.md", ".claude/skills/s6/SKILL.md"]));
+    let cuts = || project.json(&["budget", "--agent", "claude"])["cuts"].take();
+    assert_eq!(
+        (&cuts()[0]["cap"], &cuts()[0]["excess"], &cuts()[1]),
+        (&json!(1536), &json!(64), &Value::Null)
+    );
+    project.write(".claude/settings.json", r#"{"model": "claude-sonnet-4-5"}"#);
+    assert_eq!(cuts()[1]["lost"], json!([".claude/skills/s0/SKILL.md", ".claude/skills/s2/SKILL.md"]));
 }
 
 #[test]
-fn a_full_list_drops_whole_skills_where_the_host_does_not_keep_names() {
-    let project = Sandbox::with(&[]);
-    let skill = format!("---\ndescription: {}\n---\n", "kiln ".repeat(200));
-    (0..10).for_each(|number| project.write(&format!(".agents/skills/s{number}/SKILL.md"), &skill));
-    let budget = project.json(&["budget", "--agent", "codex"]);
-    let is_listed = |file: &&Value| file["tokens"] != 0;
-    assert_eq!(budget["files"].as_array().unwrap().iter().filter(is_listed).count(), 8);
-    assert_eq!(budget["cuts"][0]["path"], ".agents/skills/s7/SKILL.md");
+fn codex_lists_every_skill_and_no_description() {
+    let cost = |description: &str| {
+        let project = Sandbox::with(&[]);
+        let skill = format!("---\ndescription: {description}\n---\n");
+        (0..10).for_each(|number| project.write(&format!(".codex/skills/s{number}/SKILL.md"), &skill));
+        let budget = project.json(&["budget", "--agent", "codex"]);
+        assert_eq!((budget["files"].as_array().unwrap().len(), &budget["cuts"]), (10, &json!([])));
+        budget["total"].clone()
+    };
+    assert_eq!(cost("Fire."), cost(&"kiln ".repeat(200)));
 }
 
 #[test]
@@ -213,7 +304,7 @@ fn imports_stop_at_the_hosts_depth() {
     let project = Sandbox::with(&[("CLAUDE.md", "@1.md\n"), ("GEMINI.md", "@./1.md\n")]);
     (1..8).for_each(|number| project.write(&format!("{number}.md"), format!("@./{}.md\n", number + 1)));
     assert_eq!(paths(&project, &["claude"]).last().unwrap(), "4.md");
-    assert_eq!(paths(&project, &["gemini"]).last().unwrap(), "5.md");
+    assert_eq!(paths(&project, &["gemini"])[5..], ["5.md", "./"]);
     assert_has(&project.text(&["budget", "--agent", "claude"]), "4.md:1: @./5.md is not loaded");
 }
 
@@ -256,7 +347,7 @@ fn the_users_own_files_count_only_when_asked() {
 #[test]
 fn a_settings_file_that_is_not_valid_is_named_and_the_rest_is_counted() {
     let project = Sandbox::with(&[("GEMINI.md", "Hello.\n"), (".gemini/settings.json", "{\n\"a\": nope }")]);
-    assert_eq!(paths(&project, &["gemini"]), ["GEMINI.md"]);
+    assert_eq!(paths(&project, &["gemini"]), ["GEMINI.md", "./"]);
     assert_has(&project.text(&["budget", "--agent", "gemini"]), ".gemini/settings.json:2: invalid JSON");
 }
 
@@ -284,7 +375,7 @@ proptest! {
 
     #[test]
     fn each_import_stands_on_the_line_that_is_given(text in "(@[a-c.]{1,3}|[ \n`~é>#*]|```|<!--|-->){0,40}") {
-        for syntax in [ImportSyntax::Markdown, ImportSyntax::Plain] {
+        for syntax in [ImportSyntax::Markdown, ImportSyntax::Plain, ImportSyntax::Loose] {
             for import in find_imports(&text, syntax) {
                 let line = text.lines().nth(import.line - 1).unwrap();
                 prop_assert!(line.contains(&format!("@{}", import.target)), "{import:?}");

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::mcp_client::Client;
 use crate::support::{Sandbox, assert_has, column, seeded};
 
 fn parsed(project: &Sandbox, path: &str) -> Value {
@@ -26,36 +27,17 @@ fn assert_round_trip(project: &Sandbox) {
 }
 
 #[test]
-fn each_host_gets_its_hook_and_server_in_its_own_shape() {
+fn every_host_loads_agents_md_and_only_read_only_tools_are_granted() {
     let project = Sandbox::with(&[]);
     project.text(&["init", "--agent", "all"]);
-    let handler = |host: &str, timeout: u32| json!({"type": "command", "command": format!("ctxdex start --hook {host}"), "timeout": timeout});
-    let grouped = |host, timeout| json!({"SessionStart": [{"hooks": [handler(host, timeout)]}]});
-    let in_workspace = json!({"ctxdex": {"type": "stdio", "command": "ctxdex", "args": ["mcp", "-C", "${workspaceFolder}"]}});
-    let expected = json!({
-        ".claude/settings.json": {"hooks": grouped("claude", 30)},
-        ".mcp.json": {"mcpServers": {"ctxdex": {"type": "stdio", "command": "ctxdex", "args": ["mcp"]}}},
-        ".codex/hooks.json": {"hooks": grouped("codex", 30)},
-        ".gemini/settings.json": {
-            "hooks": grouped("gemini", 30_000),
-            "mcpServers": {"ctxdex": {"command": "ctxdex", "args": ["mcp"]}},
-        },
-        ".cursor/hooks.json": {
-            "version": 1,
-            "hooks": {"sessionStart": [{"command": "ctxdex start --hook cursor", "timeout": 30}]},
-        },
-        ".cursor/mcp.json": {"mcpServers": in_workspace},
-        ".github/hooks/ctxdex.json": {"hooks": {"SessionStart": [handler("copilot", 30)]}},
-        ".vscode/mcp.json": {"servers": in_workspace},
-        "opencode.json": {"mcp": {"ctxdex": {"type": "local", "command": ["ctxdex", "mcp"]}}},
-    });
-    for (path, value) in expected.as_object().unwrap() {
-        assert_eq!(&parsed(&project, path), value, "{path}");
-    }
-    assert_eq!(
-        project.read(".codex/config.toml"),
-        "[mcp_servers.ctxdex]\ncommand = \"ctxdex\"\nargs = [\"mcp\"]\n"
-    );
+    let tools = Client::start(&project, &[]).tools();
+    let read_only =
+        tools.as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
+    let read_only: Vec<&str> = read_only.map(|tool| tool["name"].as_str().unwrap()).collect();
+    let granted: Vec<String> = read_only.iter().map(|name| format!("mcp__ctxdex__{name}")).collect();
+    assert_eq!(parsed(&project, ".claude/settings.json")["permissions"], json!({ "allow": granted }));
+    let trusted = &parsed(&project, ".gemini/settings.json")["mcpServers"]["ctxdex"]["includeTools"];
+    assert_eq!(*trusted, json!(read_only[..3]));
     for budget in project.json(&["budget", "--agent", "all"])["agents"].as_array().unwrap() {
         assert_eq!(budget["notices"], json!([]), "every host loads AGENTS.md");
     }
@@ -92,6 +74,78 @@ fn agents_md_is_imported_only_where_it_would_not_be_loaded() {
     assert_eq!(claude_md_after(&[("CLAUDE.md", "@AGENTS.md\n")], "CLAUDE.md"), "@AGENTS.md\n");
     let copy = claude_md_after(&[("CLAUDE.md", "Run the tests.\n")], "CLAUDE.md");
     assert!(copy.contains("ctxdex load") && !copy.contains('@'), "a copy stays a copy");
+}
+
+#[test]
+fn the_import_goes_where_no_other_host_would_send_agents_md_twice() {
+    let project = Sandbox::with(&[("CLAUDE.md", "Hello.\n")]);
+    project.text(&["init"]);
+    project.text(&["init", "--agent", "claude,copilot"]);
+    assert_eq!(project.read("CLAUDE.md"), "Hello.\n");
+    assert_has(&project.read(".claude/rules/ctxdex.md"), "\n@../../AGENTS.md\n");
+    assert!(!project.text(&["budget", "--agent", "copilot-cli"]).contains("times"));
+
+    project.text(&["init", "--remove", "--agent", "copilot"]);
+    assert!(project.path(".mcp.json").exists(), "Claude Code still needs the server");
+    project.text(&["init", "--remove"]);
+    assert_eq!(texts(&project), [("CLAUDE.md".into(), "Hello.\n".into())]);
+}
+
+#[test]
+fn an_earlier_set_up_is_brought_up_to_date_and_can_still_be_taken_out() {
+    let block = |body: &str| format!("<!-- ctxdex:begin -->\n{body}<!-- ctxdex:end -->\n");
+    let hook = |host: &str, timeout: u32| json!({"type": "command", "command": format!("ctxdex start --hook {host}"), "timeout": timeout});
+    let grant = json!({"allow": ["mcp__ctxdex__get_entity"]});
+    let settings = json!({
+        ".claude/settings.json": {"permissions": grant, "hooks": {"SessionStart": [{"hooks": [hook("claude", 30)]}]}},
+        ".gemini/settings.json": {
+            "hooks": {"SessionStart": [{"hooks": [hook("gemini", 30_000)]}]},
+            "mcpServers": {"ctxdex": {"command": "ctxdex", "args": ["mcp"]}},
+        },
+        ".github/hooks/ctxdex.json": {"hooks": {"SessionStart": [hook("copilot", 30)]}},
+        ".vscode/mcp.json": {"servers": {"ctxdex": {"type": "stdio", "command": "ctxdex", "args": ["mcp", "-C", "${workspaceFolder}"]}}},
+    });
+    let project = Sandbox::with(&[
+        ("AGENTS.md", &block(include_str!("../../config/init/agents-block-earlier.md"))),
+        ("CLAUDE.md", &block("@AGENTS.md\n")),
+    ]);
+    settings
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(path, values)| project.write(path, format!("{values:#}\n")));
+    project.text(&["init"]);
+
+    let fresh = Sandbox::with(&[]);
+    fresh.text(&["init", "--agent", "claude,copilot,gemini"]);
+    let paths = |project: &Sandbox| texts(project).into_iter().map(|(path, _)| path).collect::<Vec<_>>();
+    assert_eq!(paths(&project), paths(&fresh));
+    for path in [".gemini/settings.json", ".github/hooks/ctxdex.json", ".mcp.json"] {
+        assert_eq!(parsed(&project, path), parsed(&fresh, path), "{path}");
+    }
+    project.text(&["init", "--remove"]);
+    assert_eq!(
+        texts(&project),
+        [(".claude/settings.json".into(), format!("{:#}\n", json!({ "permissions": grant })))]
+    );
+}
+
+#[test]
+fn a_preview_shows_no_other_setting() {
+    let project = Sandbox::with(&[(".mcp.json", r#"{"mcpServers":{"x":{"env":{"TOKEN":"hunter2"}}}}"#)]);
+    let planned = project.text(&["init", "--dry-run", "--agent", "claude"]);
+    assert!(planned.contains("Would update .mcp.json") && !planned.contains("hunter2"), "{planned}");
+}
+
+#[test]
+fn a_removal_names_a_file_that_it_cannot_read_and_does_the_rest() {
+    let project = Sandbox::with(&[]);
+    project.text(&["init", "--agent", "claude"]);
+    std::fs::remove_file(project.path(".claude/settings.json")).unwrap();
+    project.write(".claude/settings.json/in-the-way", "");
+    let report = project.text(&["init", "--remove"]);
+    assert_eq!(report.matches(".claude/settings.json is not a file").count(), 1, "{report}");
+    assert!(!project.path(".mcp.json").exists());
 }
 
 #[test]
@@ -176,7 +230,7 @@ fn the_shared_files_stay_until_the_last_agent_goes() {
     let project = Sandbox::with(&[]);
     project.text(&["init", "--agent", "codex", "--agent", "cursor"]);
     let edits = &project.json(&["init", "--remove", "--agent", "cursor"])["edits"];
-    assert_eq!(column(edits, "path"), [".cursor/hooks.json", ".cursor/mcp.json"]);
+    assert_eq!(column(edits, "path"), [".cursor/mcp.json", ".cursor/hooks.json"]);
     project.text(&["init", "--remove", "--agent", "codex"]);
     assert_eq!(texts(&project), []);
 }

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use crate::mcp_client::Client;
 use crate::support::{Sandbox, assert_has, column};
 
 const NESTED: &str = "/hookSpecificOutput/additionalContext";
@@ -43,16 +44,22 @@ fn always_loading(limits: &str, files: &[(&str, &str)]) -> Sandbox {
 #[test]
 fn the_opening_has_the_files_in_order_then_the_work_then_a_way_on() {
     let project = Sandbox::fixture("tidewatch");
-    let text = project.text(&["start"]);
-    let files = ["AGENTS.md", "context/HANDOVER.md", "context/INDEX.md"].map(|path| project.read(path));
-    let parts =
-        files.iter().map(|it| it.trim()).chain(["Work in progress:\ncontext/workitems/", "ctxdex load"]);
+    let text = project.text(&["start", "--now", "2026-12-01"]);
+    let files = ["AGENTS.md", "context/HANDOVER.md"].map(|path| project.read(path));
+    let parts = files.iter().map(|text| text.trim()).chain([
+        "=== context/INDEX.md",
+        "Work in progress:\ncontext/workitems/",
+        "ctxdex load",
+    ]);
     let end = parts.fold(0, |from, part| {
         from + text[from..].find(part).unwrap_or_else(|| panic!("{part}")) + part.len()
     });
     assert!(!text[end..].trim_end().contains('\n'));
-    assert_eq!(text.matches("It still lacks jitter").count(), 1);
-    let active = column(&project.json(&["start"])["active"], "state");
+    for said_once in ["It still lacks jitter", "Partition the readings table", "ctxdex load"] {
+        assert_eq!(text.matches(said_once).count(), 1, "{text}");
+    }
+    assert!(!text.contains("<!--"));
+    let active = column(&project.json(&["start", "--now", "2026-12-01"])["active"], "state");
     assert!(active.contains(&"in-progress".into()) && !active.contains(&"done".into()), "{active:?}");
 }
 
@@ -60,13 +67,13 @@ fn the_opening_has_the_files_in_order_then_the_work_then_a_way_on() {
 fn the_newest_handover_that_is_not_private_is_given_with_its_age() {
     let project = Sandbox::with(&[
         ("context/logs/b.md", &logged_handover("2026-03-01", "")),
-        ("context/logs/a.md", &logged_handover("2026-03-05", "")),
+        ("context/logs/a.md", &logged_handover("2026-03-05", "  summary: 'Glazed'\n")),
         ("context/logs/c.md", &logged_handover("2026-03-09", "  privacy: private\n")),
         ("HANDOVER.md", "---\ndate: 2026-03-02\n---\nGlaze next.\n"),
     ]);
     let text = project.text(&["start", "--now", "2026-03-15"]);
-    assert_has(&text, "==> context/logs/a.md  (the newest handover, of 2026-03-05, 10 days old");
-    assert_eq!(text.matches("==> ").count(), 1);
+    assert_has(&text, "=== context/logs/a.md  (handover of 2026-03-05, 10 days old)\nsummary: Glazed\n");
+    assert_eq!(text.matches("=== ").count(), 1);
     project.write("HANDOVER.md", "Glaze next.\n");
     assert_eq!(column(&project.json(&["start"])["files"], "path"), ["HANDOVER.md"]);
 }
@@ -96,9 +103,67 @@ fn a_long_list_of_work_ends_in_the_command_for_the_rest() {
             format!("---\nstatus: In Progress\nupdated: 2026-03-{day}\n---\n"),
         );
     }
-    let text = project.text(&["start"]);
+    let text = project.text(&["start", "--now", "2026-04-01"]);
     assert_has(&text, "Work in progress:\ncontext/22.md");
     assert_has(&text, "\n3 more: `ctxdex list --state 'In Progress'`");
+}
+
+#[test]
+fn a_logged_handover_is_given_as_its_content() {
+    let fields = "  actor: potter\n  details:\n    current_state: 'The kiln''s\n      cooling'\n    open_threads:\n    - Unload\n    - {task: Sand, by: Friday}\n    stash:\n";
+    let project =
+        Sandbox::with(&[("context/logs/a.md", &(logged_handover("2026-03-05", fields) + "More.\n"))]);
+    let content =
+        "old)\ncurrent state: The kiln's cooling\nopen threads:\n- Unload\n- task: Sand; by: Friday\nMore.\n";
+    assert_has(&project.text(&["start", "--now", "2026-03-15"]), content);
+}
+
+#[test]
+fn what_has_long_been_left_alone_is_only_pointed_to() {
+    let project = Sandbox::with(&[
+        ("context/logs/a.md", &logged_handover("2026-01-05", "  summary: Glazed\n")),
+        ("context/old.md", "---\nstatus: doing\nupdated: 2026-01-05\n---\n"),
+        ("context/new.md", "---\nstatus: doing\ncreated: 2025-01-05\nupdated: 2026-05-05\n---\n"),
+    ]);
+    let opening = project.json(&["start", "--now", "2026-06-01"]);
+    assert_eq!(
+        (column(&opening["active"], "path"), &opening["abandoned"]),
+        (vec!["context/new.md".into()], &json!(1))
+    );
+    let pointers = "Untouched for over 90 days:\ncontext/logs/a.md  (handover of 2026-01-05, 147 days old)\n\
+                    1 still marked as in progress: `ctxdex list --state doing`\n";
+    assert_has(opening["text"].as_str().unwrap(), pointers);
+    assert_eq!(opening["files"], json!([]));
+}
+
+#[test]
+fn an_index_page_is_given_as_its_folder_is_now() {
+    let project = Sandbox::with(&[
+        ("context/INDEX.md", "Ask before you archive.\n"),
+        ("context/kiln.md", "# Firing\n"),
+        ("context/pay.md", "# Secret wages\n"),
+    ]);
+    project.text(&["index"]);
+    let page = project.read("context/INDEX.md");
+    assert_has(&page, "Secret wages");
+    project.write("context/pay.md", "---\nprivate: true\n---\n# Secret wages\n");
+    project.write("context/glazes/celadon.md", "# Celadon\n");
+    let expected =
+        "=== context/INDEX.md\nAsk before you archive.\nDocuments in glazes/ 1\ncontext/kiln.md  Firing (";
+    for damaged in [page.clone(), page.replace("<!-- ctxdex:end -->", ""), page.repeat(2)] {
+        project.write("context/INDEX.md", damaged);
+        let text = context(&project, "claude");
+        assert_has(&text, expected);
+        assert!(!text.contains("Secret"), "{text}");
+    }
+
+    project.write("context/INDEX.md", "");
+    project.text(&["index"]);
+    let always_load = "[context.budget.always_load]\nfiles = ['context/glazes/INDEX.md']\n";
+    project.write("ctxdex.toml", always_load);
+    assert_has(&context(&project, "claude"), "celadon.md");
+    project.write("ctxdex.toml", format!("{always_load}[context.index]\nexclude = ['glazes/']\n"));
+    assert!(!context(&project, "claude").contains("celadon.md"), "the page has been left behind");
 }
 
 #[test]
@@ -158,7 +223,8 @@ fn each_host_gets_its_own_reply_without_what_it_has_loaded() {
     for (host, input) in calls {
         let reply = hook(&project, host, &input.to_string(), &[]);
         let text = reply.pointer(NESTED).unwrap().as_str().unwrap();
-        assert_eq!(reply, json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}));
+        assert_eq!(reply["hookSpecificOutput"], json!({"hookEventName": event, "additionalContext": text}));
+        assert_eq!(reply["additionalContext"] == text, host == "copilot");
         assert_has(text, "It still lacks jitter");
         assert_eq!(text.contains("chart datum"), host == "gemini", "only Gemini CLI lacks AGENTS.md here");
     }
@@ -169,17 +235,80 @@ fn each_host_gets_its_own_reply_without_what_it_has_loaded() {
         &["CURSOR_PROJECT_DIR"],
     );
     assert_eq!(reply, json!({"additional_context": context(&project, "codex")}));
-    assert_eq!(project.text(&["start", "--agent", "opencode"]), context(&project, "codex"));
-    assert_has(&project.run(&["start", "--hook", "opencode"]).stderr, "OpenCode has no session-start hook");
+    let by_plugin = hook(&project, "opencode", &json!({ "cwd": project.root() }).to_string(), &[]);
+    assert_eq!(by_plugin, json!({"context": context(&project, "codex")}));
 }
 
 #[test]
-fn cursor_running_claudes_hook_as_well_as_its_own_is_served_once() {
+fn the_opening_is_given_again_only_when_the_host_has_lost_it() {
+    const GIVEN: &str = "{\"text\":\"Opening context (ctxdex)\"}\n";
+    const COMPRESSED: &str = "{\"$patch\":{\"removeIds\":[]}}\n";
+    const COMPACTED: &str = "{\"type\":\"session.compaction_complete\",\"data\":{\"success\":true}}\n";
+    let project = Sandbox::fixture("tidewatch");
+    let transcript = "../home/.copilot/session-state/1/events.jsonl";
+    let is_given = |host: &str, event: &str, recorded: &[&str]| {
+        project.write(transcript, recorded.concat());
+        let input = json!({
+            "cwd": project.root(), "session_id": "1", "transcript_path": project.path(transcript),
+            "hook_event_name": event, "source": "resume",
+        });
+        let variables: &[&str] = if host == "copilot" { &["COPILOT_PROJECT_DIR"] } else { &[] };
+        hook(&project, host, &input.to_string(), variables) != json!({})
+    };
+    assert!(!is_given("gemini", "BeforeAgent", &[GIVEN]));
+    assert!(is_given("gemini", "BeforeAgent", &[]), "the chat has been cleared");
+    assert!(is_given("gemini", "BeforeAgent", &[GIVEN, COMPRESSED]));
+    assert!(!is_given("gemini", "BeforeAgent", &[GIVEN, COMPRESSED, GIVEN]));
+    assert!(!is_given("copilot", "UserPromptSubmit", &[]));
+    assert!(is_given("copilot", "UserPromptSubmit", &[GIVEN, COMPACTED]));
+    let on_resume =
+        ["claude", "codex", "gemini", "copilot"].map(|host| is_given(host, "SessionStart", &[GIVEN]));
+    assert_eq!(on_resume, [false, false, false, true]);
+}
+
+#[test]
+fn claude_in_a_subfolder_gets_the_opening_from_the_server() {
+    let project = Sandbox::fixture("tidewatch");
+    project.text(&["init"]);
+    let instructions = |client: &str, folder: &str| {
+        let mut server =
+            Client::spawn(project.command(&["mcp"]).env("CLAUDE_PROJECT_DIR", project.path(folder)));
+        let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
+        server.request("initialize", greeting)["result"]["instructions"].to_string()
+    };
+    assert_has(&instructions("claude-code", "context"), "chart datum");
+    assert_has(&instructions("claude-code", "context"), "It still lacks jitter");
+    assert_eq!(instructions("claude-code", ""), instructions("opencode", "context"));
+}
+
+#[test]
+fn a_host_that_sends_every_schema_is_offered_the_core_tools() {
+    let project = Sandbox::with(&[("context/kiln.md", "# Kiln\n")]);
+    let tools = |client: &str, arguments: &[&str]| {
+        let mut server = Client::spawn(&mut project.command(arguments));
+        let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
+        server.request("initialize", greeting);
+        column(&server.tools(), "name")
+    };
+    assert_eq!(tools("opencode", &["mcp"]), ["load_context", "search_entities", "get_entity"]);
+    assert!(tools("claude-code", &["mcp"]).contains(&"context_budget".into()));
+    assert_eq!(
+        tools("opencode", &["mcp", "--all-tools"]),
+        tools("test", &["mcp", "-C", "${workspaceFolder}"])
+    );
+}
+
+#[test]
+fn a_host_running_claudes_hook_as_well_as_its_own_is_served_once() {
     let project = Sandbox::fixture("tidewatch");
     let call = || hook(&project, "claude", r#"{"is_background_agent": false}"#, &["CLAUDE_PROJECT_DIR"]);
     assert_has(&call().to_string(), "It still lacks jitter");
     project.text(&["init", "--agent", "claude,cursor"]);
     assert_eq!(call(), json!({}));
+    let by_copilot = || hook(&project, "claude", "{}", &["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"]);
+    assert_has(by_copilot()["additionalContext"].as_str().unwrap(), "It still lacks jitter");
+    project.text(&["init", "--agent", "copilot"]);
+    assert_eq!(by_copilot(), json!({}));
 }
 
 #[test]

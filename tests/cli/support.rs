@@ -69,6 +69,8 @@ impl Sandbox {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.root()).env_clear().env("HOME", self.home());
+        // Hosts send absolute paths, and the scratch folder's name must not change a total.
+        command.env("CTXDEX_CHECKOUT_PATH", "/project");
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
         command
     }

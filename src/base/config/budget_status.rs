@@ -18,9 +18,13 @@ pub enum BudgetStatus {
 
 impl BudgetStatus {
     pub(crate) fn of(total: usize, limits: &BudgetConfig) -> Self {
+        Self::between(total, limits.target_tokens, limits.max_tokens)
+    }
+
+    pub(crate) fn between(total: usize, target: usize, max: usize) -> Self {
         match total {
-            _ if total > limits.max_tokens => Self::OverMax,
-            _ if total > limits.target_tokens => Self::OverTarget,
+            _ if total > max => Self::OverMax,
+            _ if total > target => Self::OverTarget,
             _ => Self::Ok,
         }
     }

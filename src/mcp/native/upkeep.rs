@@ -2,6 +2,7 @@
 
 use ctxdex::Result;
 use ctxdex::base::date::parse_date;
+use ctxdex::render::{Render, Surface};
 use ctxdex::upkeep::budget::{self, BudgetRequest};
 use ctxdex::upkeep::groom::{self, GroomRequest};
 
@@ -25,17 +26,15 @@ impl Tool for ContextBudget {
 
     fn run(self, call: Call) -> Result<Reply> {
         let mut request = BudgetRequest::default();
-        let text = match self.agent.as_deref() {
-            Some(name) if name.eq_ignore_ascii_case("all") => {
-                budget::budgets(call.view, &request)?.to_string()
-            }
+        let report = match self.agent.as_deref() {
+            Some(name) if name.eq_ignore_ascii_case("all") => budget::of_every_host(call.view, &request)?,
             name => {
                 request.agent = name.map(str::parse).transpose()?;
-                budget::run(call.view, &request)?.to_string()
+                budget::run(call.view, &request)?
             }
         };
         let window = Window::new(call, self.offset, self.max_chars);
-        Ok(window.text(&advice::for_tools(&text), "").into())
+        Ok(window.text(&report.on(Surface::Mcp).to_string(), "").into())
     }
 }
 

@@ -1,31 +1,39 @@
 //! The opening context of a session.
 
+mod delivery;
+mod files;
 mod handover;
 mod hook;
 mod page;
 mod task_state;
-
-use std::collections::BTreeSet;
-use std::fmt;
+mod work;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use self::handover::Handover;
+pub use self::delivery::server_opening;
+pub(crate) use self::delivery::{Channel, Delivery};
+pub use self::files::OpeningFile;
+pub(crate) use self::files::{Content, FolderSummary};
+pub(crate) use self::handover::Handover;
 pub use self::hook::HookCall;
-use self::page::{Page, Room};
+pub(crate) use self::page::{Layout, Page};
 pub use self::task_state::TaskState;
+pub(crate) use self::work::{ABANDONED_DAYS, Unlisted};
 use crate::base::config::BudgetStatus;
-use crate::base::error::Result;
-use crate::base::text::{figure, shell_word, thousands};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::error::{Error, Result};
 use crate::base::tokens::Tokenizer;
-use crate::document::{FileRole, Status};
-use crate::find::list::{self, Item, keep_first};
-use crate::hosts::Host;
-use crate::hosts::survey::{self, Loaded, Survey};
-use crate::index::{Entry, View};
+use crate::document::generated::BEGIN;
+use crate::find::list::Item;
+use crate::hosts::hook::OutputCap;
+use crate::hosts::survey::{self, Survey};
+use crate::hosts::wording::Counter;
+use crate::hosts::{AGENTS_FILE, Cut, Host};
+use crate::index::View;
 
-const LISTED_WORK: usize = 10;
+/// How the opening context starts, by which it is known in a host's transcript.
+pub(crate) const MARK: &str = "Opening context (ctxdex)";
 
 /// Whose session starts.
 #[derive(Clone, Debug, Default)]
@@ -51,159 +59,135 @@ pub struct StartReport {
     pub total: usize,
     /// Where `total` lies against the budget.
     pub status: BudgetStatus,
-    /// The files in `text`, each whole.
+    /// The files in `text`.
     pub files: Vec<OpeningFile>,
     /// The files that do not fit. `text` names them.
     pub held_back: Vec<OpeningFile>,
     /// The work in progress that was touched last.
     pub active: Vec<Item>,
+    /// How many documents say that they are in progress, but have long been left alone.
+    pub abandoned: usize,
     /// Where earlier sessions say that their tasks stood, newest first.
     pub task_state: Vec<TaskState>,
     /// What the user should be told.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<StartWarning>,
     /// What the agent is to read.
     pub text: String,
 }
 
-/// A file that a session should start with.
-#[derive(Clone, Debug, Serialize)]
-pub struct OpeningFile {
-    /// Its path.
-    pub path: String,
-    /// Its cost.
-    pub tokens: usize,
-    /// Why it belongs here.
-    pub via: String,
-    #[serde(skip)]
-    text: String,
-    /// What its header says of it, besides its cost.
-    #[serde(skip)]
-    remark: Option<String>,
+/// Something that a session does not start with, or starts with too much of.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum StartWarning {
+    /// The host cuts a file short.
+    Cut(Cut),
+    /// An always-load file cannot be read.
+    Unreadable(Diagnostic),
+    /// The config lists this path, and it names no file.
+    Missing(String),
+    /// An always-load file is private, or ignored by git.
+    Private {
+        /// The file.
+        path: String,
+        /// Its cost.
+        tokens: usize,
+        /// How that was counted.
+        tokenizer: Tokenizer,
+    },
+    /// The newest handover cannot be read.
+    UnreadableHandover(Error),
+    /// There is no opening context at all.
+    Failed(Error),
+    /// The session starts over one of its limits.
+    OverBudget {
+        /// Which limit.
+        status: BudgetStatus,
+        /// Its size.
+        limit: usize,
+        /// What the session starts with.
+        total: usize,
+        /// Whether that is an estimate.
+        estimated: bool,
+        /// Whose session it is.
+        agent: Option<Host>,
+    },
 }
 
 /// The always-load files, the newest handover and the work in progress, within `max_tokens`.
 pub fn run(view: View, request: &StartRequest) -> Result<StartReport> {
-    let limits = &view.config().budget;
-    let host = request.agent;
-    let tokenizer = survey::tokenizer_for(view, host);
-    let hosts =
-        host.map(|host| survey::survey(view, host, &request.folder, false)).transpose()?.unwrap_or_default();
-    let spent: usize = hosts.files.iter().map(|file| tokenizer.count(&file.sent())).sum();
+    let by_host = request.agent.map(|host| survey::survey(view, host, &request.folder, false));
+    let cap = request.agent.filter(|_| request.is_for_hook).and_then(|host| host.profile().hook.cap);
+    compose(view, request, &by_host.transpose()?.unwrap_or_default(), cap)
+}
+
+/// The opening context for a session whose host has loaded `by_host`, and takes no more than `cap`.
+pub(crate) fn compose(
+    view: View,
+    request: &StartRequest,
+    by_host: &Survey,
+    cap: Option<OutputCap>,
+) -> Result<StartReport> {
+    let (limits, now) = (&view.config().budget, request.now.unwrap_or_else(Timestamp::now));
+    let tokenizer = survey::tokenizer_for(view, request.agent);
+    let counter = Counter::new(view, tokenizer);
+    let spent: usize = by_host.files.iter().map(|file| file.tokens(&counter)).sum();
 
     let always = survey::survey_always_loaded(view)?;
-    let mut notes: Vec<String> =
-        hosts.cuts.iter().filter(|it| !it.is_of_list).map(ToString::to_string).collect();
-    notes.extend(always.problems.iter().map(ToString::to_string));
-    if view.config().always_load_origin().is_some() {
-        notes.extend(
-            always.missing.iter().map(|path| format!("{path} is to be always loaded, but is missing")),
-        );
-    }
-    let files = opening_files(view, always, &hosts, request, tokenizer, &mut notes)?;
-    let (active, more_work) = work_in_progress(view);
-    let task_state =
-        task_state::task_states(view, &request.folder, request.now.unwrap_or_else(Timestamp::now))?;
-    let page =
-        Page { files: &files, tasks: &task_state, active: &active, more_work, notes: &notes, tokenizer };
+    let mut warnings = losses(view, by_host, &always);
+    let has_agents_block = |file: &survey::Loaded| file.path == AGENTS_FILE && file.text.contains(BEGIN);
+    let is_taught = by_host.whole_files().chain(&always.files).any(has_agents_block);
+    let handover = handover::newest(view, now)?;
+    let files = files::gather(view, always, by_host, handover.as_ref(), tokenizer, &mut warnings);
+    let work = work::in_progress(view, now);
+    let task_state = task_state::task_states(view, &request.folder, now)?;
+    let (old_tasks, tasks): (Vec<_>, Vec<_>) = task_state.into_iter().partition(TaskState::is_abandoned);
 
-    let cap = host.filter(|_| request.is_for_hook).and_then(|host| host.profile().hook.as_ref()?.cap);
-    let fitted = page.fit(Room { tokens: limits.max_tokens.saturating_sub(spent), cap });
-    let (tokens, total) = (tokenizer.count(&fitted.text), spent + fitted.wanted_tokens);
+    let page = Page {
+        files: &files,
+        old_handover: handover
+            .as_ref()
+            .filter(|handover| files.iter().all(|file| !file.is(handover)) && handover.is_abandoned()),
+        tasks: &tasks,
+        old_tasks: &old_tasks,
+        work: &work,
+        warnings: &warnings,
+        is_taught,
+        tokenizer,
+        cap,
+    };
+    let fitted = page.fit(limits.max_tokens.saturating_sub(spent));
     let (mut shown, mut held_back) = (Vec::new(), Vec::new());
     for (file, is_shown) in files.into_iter().zip(fitted.is_shown) {
-        match is_shown {
-            true => shown.push(file),
-            false => held_back.push(file),
-        }
+        if is_shown { shown.push(file) } else { held_back.push(file) }
     }
 
-    let mut opening = StartReport {
-        tokens,
-        estimated: tokenizer.is_estimate() || host.is_some_and(|it| it.tokenizer().is_none()),
+    let total = spent + fitted.wanted_tokens;
+    let status = BudgetStatus::of(total, limits);
+    let estimated = tokenizer.is_estimate() || request.agent.is_some_and(|host| host.tokenizer().is_none());
+    if status != BudgetStatus::Ok {
+        let limit = if status == BudgetStatus::OverMax { limits.max_tokens } else { limits.target_tokens };
+        warnings.push(StartWarning::OverBudget { status, limit, total, estimated, agent: request.agent });
+    }
+    Ok(StartReport {
+        tokens: tokenizer.count(&fitted.text),
+        estimated,
         total,
-        status: BudgetStatus::of(total, limits),
+        status,
         files: shown,
         held_back,
-        active,
-        task_state,
-        warnings: notes,
+        active: work.listed,
+        abandoned: work.abandoned.count,
+        task_state: tasks,
+        warnings,
         text: fitted.text,
-    };
-    opening.warnings.extend(overrun(view, &opening, host));
-    Ok(opening)
+    })
 }
 
-/// The always-load set and the handover, less what the host has sent by itself.
-fn opening_files(
-    view: View,
-    always: Survey,
-    hosts: &Survey,
-    request: &StartRequest,
-    tokenizer: Tokenizer,
-    notes: &mut Vec<String>,
-) -> Result<Vec<OpeningFile>> {
-    let mut files = Vec::new();
-    let handover = handover::newest_handover(view, request)?;
-    let handover = handover.and_then(|it| Some((view.root().resolve(&it.path).ok()?, it)));
-    let unloaded = handover.filter(|(real, _)| always.file(real).or(hosts.file(real)).is_none());
-    for Loaded { path, real, via, text, .. } in always.files {
-        if hosts.holder_of(&real, &text).is_some() {
-            continue;
-        }
-        let tokens = tokenizer.count(&text);
-        match view.hides_file(&path, &text).is_some() {
-            true => {
-                notes.push(format!("{path} ({}) is private; --private gives it", tokenizer.label(tokens)))
-            }
-            false => files.push(OpeningFile { path, tokens, via, text, remark: None }),
-        }
-    }
-    if let Some((_, Handover { path, remark })) = unloaded {
-        match view.root().read(&path) {
-            Ok(text) => {
-                let tokens = tokenizer.count(&text);
-                files.push(OpeningFile { path, tokens, via: "handover".into(), text, remark: Some(remark) });
-            }
-            Err(error) => notes.push(format!("The newest handover cannot be read: {error}")),
-        }
-    }
-    Ok(files)
-}
-
-/// The newest of the active documents, and a line that leads to the rest.
-fn work_in_progress(view: View) -> (Vec<Item>, Option<String>) {
-    let is_work = |entry: &Entry| {
-        entry.status() == Status::Active
-            && entry.role() == FileRole::Document
-            && !(entry.is_put_away() || entry.is_event())
-    };
-    let mut entries: Vec<Entry> = view.entries().filter(is_work).collect();
-    let more = entries.len().saturating_sub(LISTED_WORK);
-    let states: BTreeSet<&str> = entries.iter().filter_map(|it| it.state()).collect();
-    let states = Vec::from_iter(states).join(",");
-    let rest = format!("{} more: `ctxdex list --state {}`", thousands(more), shell_word(&states));
-    keep_first(&mut entries, LISTED_WORK, |a, b| b.dated().cmp(&a.dated()).then_with(|| a.file_order(*b)));
-    (entries.into_iter().map(|entry| list::item(view, entry)).collect(), (more > 0).then_some(rest))
-}
-
-fn overrun(view: View, opening: &StartReport, host: Option<Host>) -> Option<String> {
-    let limits = &view.config().budget;
-    let (name, limit) = match opening.status {
-        BudgetStatus::Ok => return None,
-        BudgetStatus::OverTarget => ("target", limits.target_tokens),
-        BudgetStatus::OverMax => ("max", limits.max_tokens),
-    };
-    let agent = host.map(|host| format!(" --agent {}", host.name())).unwrap_or_default();
-    Some(format!(
-        "With handover and work in progress, a session starts with {} tokens, \
-         over the {name} of {}; see `ctxdex budget{agent}`.",
-        figure(opening.total, opening.estimated),
-        thousands(limit)
-    ))
-}
-
-impl fmt::Display for StartReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
+/// What the host cuts, and the always-load files that cannot be had.
+fn losses(view: View, by_host: &Survey, always: &Survey) -> Vec<StartWarning> {
+    let cuts = by_host.cuts.iter().filter(|cut| !cut.is_of_list).cloned().map(StartWarning::Cut);
+    let problems = always.problems.iter().cloned().map(StartWarning::Unreadable);
+    let is_configured = view.config().always_load_origin().is_some();
+    let missing = always.missing.iter().filter(|_| is_configured).cloned().map(StartWarning::Missing);
+    cuts.chain(problems).chain(missing).collect()
 }

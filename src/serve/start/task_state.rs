@@ -1,15 +1,15 @@
 //! Points a session to the task state that an earlier one left. It is neither written nor vouched for.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::ABANDONED_DAYS;
 use crate::base::config::FORMAT;
 use crate::base::error::Result;
 use crate::base::paths;
-use crate::base::text::{counted, one_line, shell_word};
+use crate::base::text::one_line;
 use crate::document::handoff::Form;
 use crate::document::handoff::task::{PROGRESS_HEADING, Task};
 use crate::document::{FileRole, Status};
@@ -18,13 +18,12 @@ use crate::find::rank;
 use crate::find::syntax::Query;
 use crate::index::{Entry, View};
 
-pub const HEADING: &str = "Task state, as an agent last wrote it; nothing in it has been verified";
 /// Where agents keep their state, besides the context tree and the folder that they started in.
 const FOLDERS: [&str; 3] = ["", ".ai-session", ".agents"];
 /// How many documents that speak of an agent workflow are read for a progress list.
 const CANDIDATES: usize = 30;
 const TEXT_CHARS: usize = 200;
-const NAMED_FILES: usize = 5;
+const SECONDS_A_DAY: u64 = 86_400;
 
 /// A file in which an agent recorded where its task stood. These are its claims, unverified.
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +50,7 @@ pub(super) fn task_states(view: View, folder: &str, now: Timestamp) -> Result<Ve
             return None;
         }
         let Task { goal, next, written, edited, gone } = Task::read(view.root(), &path, text)?;
-        let [goal, next] = [goal, next].map(|text| text.map(|it| one_line(&it, TEXT_CHARS)));
+        let [goal, next] = [goal, next].map(|text| text.map(|text| one_line(&text, TEXT_CHARS)));
         let age_seconds = written.map(|time| now.duration_since(time).as_secs().max(0).unsigned_abs());
         Some(TaskState { path, goal, next, age_seconds, changed: edited, gone })
     };
@@ -69,7 +68,7 @@ fn state_files(view: View, folder: &str) -> Result<BTreeSet<String>> {
     for place in places {
         let listing = view.root().resolve(&place).ok().and_then(|real| real.read_dir().ok());
         let names =
-            listing.into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
+            listing.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
         files.extend(names.map(|name| paths::join(&place, &name)).filter(|path| {
             matches!(Form::of_name(path), Some(Form::State | Form::Resume))
                 || (paths::is_markdown(path) && !view.is_indexed(path))
@@ -88,30 +87,8 @@ fn state_files(view: View, folder: &str) -> Result<BTreeSet<String>> {
     Ok(files)
 }
 
-impl fmt::Display for TaskState {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let age = match self.age_seconds.map(|seconds| seconds as usize / 60) {
-            None => "of unknown age".into(),
-            Some(minutes @ ..120) => format!("{} old", counted(minutes, "minute")),
-            Some(minutes @ ..2880) => format!("{} old", counted(minutes / 60, "hour")),
-            Some(minutes) => format!("{} old", counted(minutes / 1440, "day")),
-        };
-        write!(f, "{}  ({age})", self.path)?;
-        match &self.goal {
-            Some(goal) => write!(f, "\n  goal: {goal}")?,
-            None => write!(f, "\n  no goal can be read; `ctxdex check {}` says why", shell_word(&self.path))?,
-        }
-        self.next.iter().try_for_each(|next| write!(f, "\n  next: {next}"))?;
-        for (label, files) in [("changed since", &self.changed), ("gone", &self.gone)] {
-            let mut named: Vec<String> =
-                files.iter().take(NAMED_FILES).map(|it| one_line(it, TEXT_CHARS)).collect();
-            named.extend(
-                (files.len() > NAMED_FILES).then(|| format!("and {} more", files.len() - NAMED_FILES)),
-            );
-            if !named.is_empty() {
-                write!(f, "\n  {label}: {}", named.join(", "))?;
-            }
-        }
-        Ok(())
+impl TaskState {
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.age_seconds.is_some_and(|seconds| seconds / SECONDS_A_DAY > ABANDONED_DAYS as u64)
     }
 }

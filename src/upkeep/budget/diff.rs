@@ -4,7 +4,6 @@
 //! its own config, imports and ignore files apply.
 
 mod checkout;
-mod report;
 
 use std::collections::BTreeMap;
 
@@ -13,17 +12,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::checkout::Checkout;
-use super::{BudgetReport, BudgetRequest, LoadedFile};
-
+use super::{BudgetReport, BudgetRequest, LoadedFile, first_turn};
 use crate::base::config::{self, Config};
-use crate::base::diagnostic::Rule;
-use crate::base::error::Result;
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::error::{Error, Result};
 use crate::base::root::Root;
-use crate::base::text::counted;
 use crate::base::tokens::Tokenizer;
-use crate::hosts::Host;
+use crate::hosts::wording::Counter;
+use crate::hosts::{Host, Via};
 use crate::index::{Entry, Project, View};
-use crate::upkeep::budget::first_turn;
 
 /// The answer to [`budget_diff`]. As JSON it has the budget's keys, and `diff`.
 #[derive(Clone, Debug, Serialize)]
@@ -47,7 +44,19 @@ pub struct CostDiff {
     /// The indexed documents, but for private and archived ones.
     pub documents: Comparison,
     /// What could not be compared, and why.
-    pub notes: Vec<String>,
+    pub notes: Vec<DiffNote>,
+}
+
+/// Something that could not be compared.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum DiffNote {
+    /// The revision's config is not valid, so the present one was used.
+    InvalidConfig(Error),
+    /// This many documents exist on both sides, but are indexed on one.
+    IndexedOnOneSide(usize),
+    /// A file cannot be read at the revision.
+    Unreadable(Diagnostic),
 }
 
 /// One set of files, then and now.
@@ -95,11 +104,13 @@ pub fn budget_diff(
 
     let (mut sessions, mut problems) = (Vec::new(), past.problems());
     for now in budget.sessions() {
-        let then = first_turn::first_turn(
-            past,
-            &BudgetRequest { agent: now.agent, ..request.clone() },
-            now.tokenizer,
-        )?;
+        // The past is counted as if it lay where the project does, and none of its servers is run.
+        let request = BudgetRequest { agent: now.agent, start_servers: false, ..request.clone() };
+        let mut then =
+            first_turn::count(past, &request, &Counter::new(view, now.tokenizer), &mut Default::default())?;
+        // The copy lacks what git ignores, which a host's list of files names.
+        then.files.retain(|file| file.via != Via::FileTree);
+        then.files.extend(now.files.iter().filter(|file| file.via == Via::FileTree).cloned());
         let comparison = Comparison::new(loaded_costs(&then.files), loaded_costs(&now.files), now.tokenizer);
         sessions.push(Comparison { agent: now.agent, estimated: now.estimated, ..comparison });
         problems.extend(then.problems);
@@ -112,37 +123,40 @@ pub fn budget_diff(
     let rescoped: Vec<&str> = indexed_only_here(view, past).chain(indexed_only_here(past, view)).collect();
     let count = rescoped.into_iter().filter(|path| left_out.insert(path)).count();
     if count > 0 {
-        notes.push(format!("Not compared: {} indexed on one side only.", counted(count, "document")));
+        notes.push(DiffNote::IndexedOnOneSide(count));
     }
     let tokenizer = request.tokenizer.unwrap_or(view.tokenizer());
     let [before, after] = [past, view].map(|side| document_costs(side, tokenizer, &left_out));
     let documents = Comparison::new(before, after, tokenizer);
 
-    problems.retain(|it| it.rule == Rule::Unreadable && !left_out.contains(it.path.as_str()));
+    problems.retain(|problem| problem.rule == Rule::Unreadable && !left_out.contains(problem.path.as_str()));
     problems.sort();
-    problems.dedup_by(|a, b| a.path == b.path);
-    notes.extend(problems.iter().map(|problem| format!("At the revision, {problem}")));
+    problems.dedup_by(|one, other| one.path == other.path);
+    notes.extend(problems.into_iter().map(DiffNote::Unreadable));
     let diff = CostDiff { revision: revision.into(), commit: checkout.commit, sessions, documents, notes };
     Ok(BudgetDiff { budget, diff })
 }
 
 /// The settings in the copy at `past`, counting as the present ones do.
-fn config_at(view: View, past: &Root, notes: &mut Vec<String>) -> Result<Config> {
+fn config_at(view: View, past: &Root, notes: &mut Vec<DiffNote>) -> Result<Config> {
     let mut config = Config::load(past).unwrap_or_else(|error| {
-        notes.push(format!("The revision's config is not valid, so the present one was used: {error}"));
+        notes.push(DiffNote::InvalidConfig(error));
         Config::clone(view.config())
     });
     config.budget.tokenizer = view.tokenizer();
     // Git keeps no empty folder, and a root that is not there is an error.
     for folder in &config.index.roots {
-        let _ = std::fs::create_dir_all(past.resolve(folder)?);
+        if let Err(cause) = std::fs::create_dir_all(past.resolve(folder)?) {
+            log::debug!("cannot make {folder} in the revision's copy: {cause}");
+        }
     }
     Ok(config)
 }
 
 /// Every path that has a part in the present costs.
 fn files_that_count<'a>(view: View<'a>, budget: &'a BudgetReport) -> impl Iterator<Item = &'a str> {
-    let loaded = budget.sessions().into_iter().flat_map(|it| &it.files).map(|it| it.path.as_str());
+    let loaded =
+        budget.sessions().into_iter().flat_map(|session| &session.files).map(|file| file.path.as_str());
     let settings = Host::all().flat_map(|host| &host.profile().settings).map(String::as_str);
     view.unrestricted().entries().map(Entry::file).chain(loaded).chain(settings).chain(config::FILES)
 }
@@ -157,12 +171,10 @@ fn indexed_only_here<'a>(view: View<'a>, other: View<'a>) -> impl Iterator<Item 
 }
 
 fn document_costs<'a>(view: View<'a>, tokenizer: Tokenizer, left_out: &HashSet<&str>) -> Costs<'a> {
-    let entries: Vec<_> = view.entries().filter(|it| !left_out.contains(it.path())).collect();
-    let cost = |entry: Entry| match tokenizer == view.tokenizer() {
-        true => entry.tokens(),
-        // As in the index, a file without readable text costs nothing.
-        false => view.root().read(entry.path()).map_or(0, |text| tokenizer.count(&text)),
-    };
+    let entries: Vec<_> = view.entries().filter(|entry| !left_out.contains(entry.path())).collect();
+    // As in the index, a file without readable text costs nothing.
+    let recount = |entry: Entry| view.root().read(entry.path()).map_or(0, |text| tokenizer.count(&text));
+    let cost = |entry: Entry| if tokenizer == view.tokenizer() { entry.tokens() } else { recount(entry) };
     entries.into_par_iter().map(|entry| (entry.path(), cost(entry))).collect()
 }
 

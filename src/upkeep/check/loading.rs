@@ -1,7 +1,9 @@
 //! What is wrong with the start of a session: its cost, its imports, and what a host would cut.
 
-use super::Scope;
+use foldhash::HashSet;
+
 use super::files::ProjectFiles;
+use super::{Scope, tree};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
 use crate::base::paths;
@@ -10,7 +12,6 @@ use crate::hosts::profile::Source;
 use crate::hosts::{AGENTS_FILE, Cut, Host, survey};
 use crate::index::View;
 use crate::upkeep::budget::{self, BudgetReport, BudgetRequest, BudgetStatus};
-use crate::upkeep::check::tree;
 
 pub struct Loading {
     pub breaches: Vec<Diagnostic>,
@@ -21,31 +22,38 @@ pub struct Loading {
 }
 
 pub(super) fn loading_breaches(view: View, scope: &Scope, files: &ProjectFiles) -> Result<Loading> {
-    let own = budget::run(view, &BudgetRequest::default())?;
+    let report = budget::run(view, &BudgetRequest::default())?;
     let mut loading =
         Loading { breaches: shared_cap_cuts(view, files)?, totals: Vec::new(), files: Vec::new() };
     if let Some((file, line)) = view.config().always_load_origin() {
-        let missing = |path| {
-            Diagnostic::new(
-                file,
-                line,
-                Rule::MissingFile,
-                format!("the always-load list names {path}, which does not exist"),
-            )
-        };
-        loading.breaches.extend(own.missing.iter().map(missing));
-    }
-    for budget in [&own].into_iter().chain(&own.agents) {
-        loading.breaches.extend(budget.problems.iter().map(|problem| tree::breach_of(view, problem.clone())));
-        loading.breaches.extend(budget.notices.iter().cloned());
-        loading.breaches.extend(budget.cuts.iter().map(breach_of_cut));
-        loading.files.extend(budget.files.iter().filter(|file| !file.listed).map(|file| file.path.clone()));
-        // A host that is no worse off than the set itself is no news.
-        let is_news = budget.agent.is_none() || budget.status > own.status;
-        if is_news && budget.files.iter().any(|file| scope.covers(&file.path)) {
-            loading.totals.extend(over_budget(budget));
+        for path in &report.missing {
+            let message = format!("the always-load list names {path}, which does not exist");
+            loading.breaches.push(Diagnostic::new(file, line, Rule::MissingFile, message));
         }
     }
+    for session in report.sessions() {
+        loading
+            .breaches
+            .extend(session.problems.iter().map(|problem| tree::breach_of(view, problem.clone())));
+        loading.breaches.extend(session.notices.iter().cloned());
+        loading.breaches.extend(session.cuts.iter().map(breach_of_cut));
+        loading
+            .files
+            .extend(session.files.iter().filter(|file| file.is_whole()).map(|file| file.path.clone()));
+    }
+
+    let mut in_scope = report.sessions();
+    in_scope.retain(|session| session.files.iter().any(|file| scope.covers(&file.path)));
+    in_scope.sort_by_key(|session| session.total);
+    if let Some(costliest) = in_scope.pop() {
+        let is_over_max = costliest.own_status() == BudgetStatus::OverMax;
+        loading
+            .totals
+            .extend(over_budget(costliest, if is_over_max { Rule::OverMax } else { Rule::OverTarget }));
+    }
+    // Another host that is no worse off than the set itself is no news.
+    let others = in_scope.into_iter().filter(|session| session.own_status() > report.own_status());
+    loading.totals.extend(others.filter_map(|session| over_budget(session, Rule::HostBudget)));
     Ok(loading)
 }
 
@@ -56,18 +64,20 @@ fn shared_cap_cuts(view: View, files: &ProjectFiles) -> Result<Vec<Diagnostic>> 
         source.files.iter().any(|name| name == AGENTS_FILE)
             && source.caps.iter().any(|cap| cap.on == Reach::All)
     };
-    let (mut breaches, in_use) = (Vec::<Diagnostic>::new(), Host::in_use(view.root()));
-    let mut folders: Vec<&str> =
-        files.all.iter().filter(|it| paths::name(it) == AGENTS_FILE).map(|it| paths::parent(it)).collect();
+    let agents_files = files.all.iter().filter(|path| paths::name(path) == AGENTS_FILE);
+    let mut folders: Vec<&str> = agents_files.map(|path| paths::parent(path)).collect();
     folders.sort();
+    let is_private = |path: &str, text: &str| view.hides_file(path, text).is_some();
+
+    let (mut breaches, mut places) = (Vec::new(), HashSet::default());
     for host in Host::all().filter(|host| host.profile().sources.iter().any(shares_a_cap)) {
-        let rule = if in_use.contains(&host) { Rule::HostCut } else { Rule::OtherHostCut };
+        let rule = if Host::in_use(view.root()).contains(&host) { Rule::HostCut } else { Rule::OtherHostCut };
         for folder in &folders {
-            let survey = survey::survey(view, host, folder, false)?;
-            for Cut { path, line, message, .. } in survey.cuts.iter().filter(|cut| !cut.is_of_list) {
-                let place = if folder.is_empty() { String::new() } else { format!("started in {folder}/, ") };
-                if breaches.iter().all(|known| (&known.path, known.line) != (path, *line)) {
-                    breaches.push(Diagnostic::new(path, *line, rule, place + message));
+            for cut in survey::instructions_of(view.root(), host, folder, &is_private)?.cuts {
+                if places.insert((cut.path.clone(), cut.line)) {
+                    let start =
+                        if folder.is_empty() { String::new() } else { format!("started in {folder}/, ") };
+                    breaches.push(Diagnostic::new(&cut.path, cut.line, rule, start + &cut.message()));
                 }
             }
         }
@@ -76,22 +86,14 @@ fn shared_cap_cuts(view: View, files: &ProjectFiles) -> Result<Vec<Diagnostic>> 
 }
 
 /// The finding stands on the file that costs most.
-fn over_budget(budget: &BudgetReport) -> Option<Diagnostic> {
-    let (rule, message) = match (budget.agent, budget.status) {
-        (_, BudgetStatus::Ok) => return None,
-        (Some(_), _) => (Rule::HostBudget, budget.verdict()),
-        (None, BudgetStatus::OverTarget) => (Rule::OverTarget, budget.verdict()),
-        (None, BudgetStatus::OverMax) => (Rule::OverMax, budget.verdict()),
-    };
-    Some(Diagnostic::new(&budget.files.iter().max_by_key(|file| file.tokens)?.path, 1, rule, message))
+fn over_budget(session: &BudgetReport, rule: Rule) -> Option<Diagnostic> {
+    let costliest = session.files.iter().max_by_key(|file| (file.is_whole(), file.tokens))?;
+    (session.own_status() != BudgetStatus::Ok)
+        .then(|| Diagnostic::new(&costliest.path, 1, rule, session.own_verdict()))
 }
 
 /// How much of a skill list a host keeps depends on the model, so that loss is not certain.
 fn breach_of_cut(cut: &Cut) -> Diagnostic {
-    Diagnostic::new(
-        &cut.path,
-        cut.line,
-        if cut.is_of_list { Rule::SkillListCut } else { Rule::HostCut },
-        &cut.message,
-    )
+    let rule = if cut.is_of_list { Rule::SkillListCut } else { Rule::HostCut };
+    Diagnostic::new(&cut.path, cut.line, rule, cut.message())
 }

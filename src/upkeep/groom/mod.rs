@@ -30,7 +30,7 @@ use crate::base::error::Result;
 use crate::base::tokens::Tokenizer;
 use crate::document::FileRole;
 use crate::index::{Entry, View};
-use crate::upkeep::budget::{WayBack, way_back};
+use crate::upkeep::budget::{self, OffloadPlan};
 
 /// What to report.
 #[derive(Clone, Debug)]
@@ -60,9 +60,9 @@ pub struct GroomReport {
     pub candidates: Vec<Candidate>,
     /// What a rule would archive or delete, but has to stay.
     pub held: Vec<Held>,
-    /// If the always-load set is over its target, the fewest moves that bring it back.
+    /// If the costliest session is over the target, the fewest moves that bring it back.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub way_back: Option<WayBack>,
+    pub way_back: Option<OffloadPlan>,
     /// The rules that apply to this tree, but cannot be decided.
     pub undecided: Vec<Undecided>,
     /// Things worth knowing.
@@ -150,7 +150,7 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
         estimated: view.tokenizer().is_estimate(),
         candidates: largest_gain_first(candidates),
         held,
-        way_back: way_back::configured_way_back(view)?,
+        way_back: budget::run(view, &Default::default())?.costliest().offload_plan.clone(),
         undecided: RULESET.undecided.iter().filter(has_kind).cloned().collect(),
         notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(view)).collect(),
         limit: request.limit,

@@ -32,15 +32,15 @@ impl<'a> Container<'a> {
         let parsed = jsonc_parser::parse_to_ast(text, &collect, &JSONC).ok()?;
         // Of two members with one key, the last counts.
         let node = keys.iter().try_fold(parsed.value.as_ref()?, |node, key| {
-            Some(&node.as_object()?.properties.iter().rfind(|it| it.name.as_str() == key)?.value)
+            Some(&node.as_object()?.properties.iter().rfind(|member| member.name.as_str() == key)?.value)
         })?;
         let children = match node {
             Node::Object(object) => object
                 .properties
                 .iter()
-                .map(|it| (Some(it.name.as_str().into()), it.start()..it.end()))
+                .map(|member| (Some(member.name.as_str().into()), member.start()..member.end()))
                 .collect(),
-            Node::Array(list) => list.elements.iter().map(|it| (None, it.start()..it.end())).collect(),
+            Node::Array(list) => list.elements.iter().map(|item| (None, item.start()..item.end())).collect(),
             _ => return None,
         };
         Some(Self { text, inside: node.start() + 1..node.end() - 1, children, tokens: parsed.tokens? })
@@ -64,7 +64,7 @@ impl<'a> Container<'a> {
     /// The text with one more child, last, laid out like its neighbours.
     pub fn append(&self, key: Option<&str>, value: &Value) -> String {
         let (text, newline) = (self.text, line_end(self.text));
-        let step = text.lines().map(indent_of).find(|it| !it.is_empty()).unwrap_or("  ");
+        let step = text.lines().map(indent_of).find(|indent| !indent.is_empty()).unwrap_or("  ");
         let outer = self.indent_at(self.inside.start);
         let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
         let on_new_line = |indent: &str| {
@@ -96,13 +96,14 @@ impl<'a> Container<'a> {
     pub fn remove(&self, index: usize) -> String {
         let child = &self.children[index].1;
         let next = self.children.get(index + 1).map_or(self.inside.end, |(_, range)| range.start);
-        let previous = index.checked_sub(1).map(|it| self.children[it].1.end);
+        let previous = index.checked_sub(1).map(|previous| self.children[previous].1.end);
         let comma = self.comma_in(child.end..next).or_else(|| self.comma_in(previous?..child.start));
         let mut start = self.text[..child.start].trim_end().len();
         // What follows on the child's line must not move up into a comment.
         let follows =
             self.text[child.end..].lines().next().unwrap_or_default().trim_matches([',', ' ', '\t']);
-        let before = self.tokens.iter().rfind(|it| it.range.start < child.start).map(|it| &it.token);
+        let before =
+            self.tokens.iter().rfind(|token| token.range.start < child.start).map(|token| &token.token);
         if !follows.is_empty() && matches!(before, Some(Token::CommentLine(_))) {
             start = self.text[start..child.start].find('\n').map_or(start, |at| start + at + 1);
         }
@@ -114,8 +115,8 @@ impl<'a> Container<'a> {
     }
 
     fn comma_in(&self, range: Range<usize>) -> Option<usize> {
-        let commas = self.tokens.iter().filter(|it| it.token == Token::Comma);
-        commas.map(|it| it.range.start).find(|at| range.contains(at))
+        let commas = self.tokens.iter().filter(|token| token.token == Token::Comma);
+        commas.map(|comma| comma.range.start).find(|at| range.contains(at))
     }
 
     fn indent_at(&self, offset: usize) -> &'a str {

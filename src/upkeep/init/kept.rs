@@ -21,10 +21,10 @@ impl Kept {
 
     /// The record as a line of Markdown, or nothing if it is empty.
     pub fn line(&self) -> String {
-        match self.0.is_empty() {
-            true => String::new(),
-            false => format!("{OPENING}{}{CLOSING}\n", serde_json::json!(self.0)),
+        if self.0.is_empty() {
+            return String::new();
         }
+        format!("{OPENING}{}{CLOSING}\n", serde_json::json!(self.0))
     }
 
     pub fn get(&self, place: &str) -> Option<&str> {

@@ -2,25 +2,26 @@
 //!
 //! Every edit only inserts text, and has an inverse that needs nothing but the project's files.
 
-mod drafts;
+mod blocks;
 mod entries;
 mod json;
 mod kept;
 mod lines;
-mod report;
 
-use self::drafts::Drafts;
+use foldhash::HashMap;
+use serde::Serialize;
+
 use self::kept::Kept;
-pub use self::report::{Edit, EditAction, InitReport};
 use crate::base::config::{Config, OWN_FILE};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::paths;
 use crate::base::root::Root;
-use crate::hosts::{AGENTS_FILE, Host, find_imports, survey};
+use crate::edit::{Action, Plan};
+use crate::hosts::setup::SetupEntry;
+use crate::hosts::{AGENTS_FILE, EntryKind, Host};
 use crate::index::Project;
 
 const CONFIG: &str = include_str!("../../../config/init/ctxdex.toml");
-const LESSON: &str = include_str!("../../../config/init/lesson.md");
 
 /// What to set up, or to take out.
 #[derive(Clone, Debug, Default)]
@@ -33,131 +34,208 @@ pub struct InitRequest {
     pub dry_run: bool,
 }
 
-/// Adds the config, a few lines in AGENTS.md, and each host's hook and MCP server. If one of
-/// the files cannot be parsed, none is written.
+/// The answer to [`run`].
+#[derive(Clone, Debug, Serialize)]
+pub struct InitReport {
+    /// The hosts concerned.
+    pub agents: Vec<Host>,
+    /// Whether nothing was written.
+    pub dry_run: bool,
+    /// Whether this was a removal.
+    pub remove: bool,
+    /// One for each file that changes.
+    pub edits: Vec<Edit>,
+    /// What is left for the user to do or to know.
+    pub notes: Vec<InitNote>,
+}
+
+/// The change to one file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Edit {
+    /// The file.
+    pub path: String,
+    /// What happens to it.
+    pub action: Action,
+    /// What goes in or comes out.
+    pub what: Vec<Part>,
+    /// The changed lines, as the hunks of a unified diff.
+    pub diff: String,
+}
+
+/// One part of a set-up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// The project's config file.
+    Config,
+    /// The lines in AGENTS.md that teach an agent to query.
+    AgentsBlock,
+    /// The import of AGENTS.md, for a host that would not load it.
+    Import,
+    /// An entry in a host's settings.
+    Entry(EntryKind),
+}
+
+/// Something for the user to do or to know.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum InitNote {
+    /// No host has files in the project, so none was set up.
+    NoHosts,
+    /// What this host will ask of the user.
+    Approvals(Host),
+    /// This host has a file that hides AGENTS.md, and no way to import it.
+    AgentsFileHidden(Host),
+    /// The user's lines in the block of this file were moved out of it.
+    LinesMoved(String),
+    /// The config has been changed, and stays.
+    ConfigStays,
+    /// An entry has been changed, and stays.
+    EntryStays {
+        /// The settings file.
+        path: String,
+        /// What the entry is.
+        kind: EntryKind,
+    },
+    /// A file may hold a part of the set-up, but cannot be read.
+    Unreadable(Error),
+}
+
+/// Adds the config, a few lines in AGENTS.md, and each host's hooks and MCP server, or brings them
+/// up to date. If one of the files cannot be parsed, or is saved meanwhile, none is written.
 pub fn run(project: &Project, request: &InitRequest) -> Result<InitReport> {
-    let root = project.root();
-    let mut agents = match (request.agents.is_empty(), request.remove) {
-        (false, _) => request.agents.clone(),
-        (true, false) => Host::in_use(root),
-        (true, true) => Host::all().collect(),
-    };
+    let InitRequest { dry_run, remove, .. } = *request;
+    let mut agents = request.agents.clone();
+    if agents.is_empty() {
+        agents = if remove { Host::all().collect() } else { Host::in_use(project.root()) };
+    }
     agents.sort();
     agents.dedup();
-    let mut plan = Plan::new(root)?;
-    match request.remove {
-        true => plan.take_out(&agents)?,
-        false => plan.put_in(&agents)?,
+
+    let mut installer = Installer::new(project.root())?;
+    if remove {
+        installer.take_out(&agents)?;
+    } else {
+        installer.put_in(&agents)?;
     }
-    if !request.dry_run {
-        plan.drafts.write(&plan.kept)?;
+    let edits = installer.edits();
+    installer.remove_emptied_folders(&edits);
+    if !dry_run {
+        installer.plan.commit()?;
     }
-    let InitRequest { dry_run, remove, .. } = *request;
-    Ok(InitReport { agents, dry_run, remove, edits: plan.drafts.edits(), notes: plan.notes })
+    Ok(InitReport { agents, dry_run, remove, edits, notes: installer.notes })
 }
 
-/// Whether `host`'s own settings run the session-start hook.
-pub(crate) fn has_hook(root: &Root, host: Host) -> bool {
-    let mut hooks = host.profile().setup.entries.iter().filter(|entry| entry.is_item);
-    Plan::new(root).is_ok_and(|mut plan| hooks.any(|entry| plan.has(entry)))
-}
-
-struct Plan<'a> {
+struct Installer<'a> {
     root: &'a Root,
-    drafts: Drafts<'a>,
+    plan: Plan<'a>,
+    /// For each real path, the parts that go in or come out.
+    parts: HashMap<String, Vec<Part>>,
     kept: Kept,
-    /// Whether the project has never been set up, so that all that is there is the user's.
-    is_first: bool,
-    notes: Vec<String>,
+    /// The block that AGENTS.md had. Without one, all that is in the project is the user's.
+    old_block: Option<String>,
+    notes: Vec<InitNote>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Installer<'a> {
     fn new(root: &'a Root) -> Result<Self> {
-        let mut drafts = Drafts::new(root);
-        let text = drafts.read(AGENTS_FILE)?.unwrap_or_default();
-        let block = lines::block(AGENTS_FILE, &text)?;
-        let kept = block.clone().map(|range| Kept::read(&text[range])).unwrap_or_default();
-        Ok(Self { root, drafts, kept, is_first: block.is_none(), notes: Vec::new() })
+        let mut plan = Plan::new(root);
+        let text = plan.read(AGENTS_FILE)?.unwrap_or_default();
+        let old_block = lines::block(AGENTS_FILE, &text)?.map(|range| text[range].to_owned());
+        let kept = old_block.as_deref().map(Kept::read).unwrap_or_default();
+        Ok(Self { root, plan, parts: HashMap::default(), kept, old_block, notes: Vec::new() })
     }
 
     fn put_in(&mut self, hosts: &[Host]) -> Result<()> {
         Config::load(self.root)?;
-        if self.drafts.read(OWN_FILE)?.is_none() {
-            self.drafts.set(OWN_FILE, Some(CONFIG.into()), "config")?;
+        if self.plan.read(OWN_FILE)?.is_none() {
+            self.set(OWN_FILE, Some(CONFIG), Part::Config)?;
         }
         let mut taught = vec![AGENTS_FILE.to_owned()];
         for &host in hosts {
-            taught.extend(self.lead_to_agents_file(host)?);
-            for entry in &host.profile().setup.entries {
-                self.add(entry)?;
+            taught.extend(self.lead_to_agents_file(host, hosts)?);
+        }
+        for entry in entries_of(hosts) {
+            if entry.is_retired {
+                self.subtract(&entry)?;
+            } else {
+                self.add(&entry)?;
             }
         }
         if hosts.is_empty() {
-            let note =
-                "No agent has files here, so none has a hook or the MCP server: `ctxdex init --agent NAME`.";
-            self.notes.push(note.into());
+            self.notes.push(InitNote::NoHosts);
         }
+        // Where two hosts share a set-up, the notes of the one that owns it cover both.
+        let is_covered = |host: &Host| host.set_up_as() != *host && hosts.contains(&host.set_up_as());
+        self.notes.extend(hosts.iter().filter(|host| !is_covered(host)).copied().map(InitNote::Approvals));
         // The block carries the record of what was there before, so it is written last.
-        taught.iter().try_for_each(|path| self.keep_if_empty(path))?;
-        let lesson = format!("{LESSON}{}", self.kept.line());
-        taught.iter().try_for_each(|path| self.put_block(path, &lesson, "how to query"))
-    }
-
-    /// Imports AGENTS.md for a host that would not load it. If the host loads a copy instead, that
-    /// file is returned, to be kept equal.
-    fn lead_to_agents_file(&mut self, host: Host) -> Result<Option<String>> {
-        let survey = survey::of_host(self.root, host, "", false, &|_, _| true)?;
-        let real = self.root.resolve(AGENTS_FILE)?;
-        let text = self.root.read_optional(AGENTS_FILE)?;
-        let files = &host.profile().setup.import_into;
-        if let Some(holder) = text.as_ref().and_then(|text| survey.holder_of(&real, text)) {
-            return Ok((holder.real != real && files.contains(&holder.path)).then(|| holder.path.clone()));
-        }
-        let (Some(path), Some(rules)) = (self.first_existing(files), host.profile().imports) else {
-            let note = format!("{} does not load {AGENTS_FILE} here: another file hides it.", host.title());
-            self.notes.extend(text.map(|_| note));
-            return Ok(None);
-        };
-        let imports = find_imports(&self.drafts.read(path)?.unwrap_or_default(), rules.syntax);
-        let leads_there =
-            |target: &str| paths::follow(paths::parent(path), target).is_some_and(|it| it == AGENTS_FILE);
-        if !imports.iter().any(|import| leads_there(&import.target)) {
-            self.keep_if_empty(path)?;
-            let import = format!("@{}{AGENTS_FILE}\n", "../".repeat(path.matches('/').count()));
-            self.put_block(path, &import, "import of AGENTS.md")?;
-        }
-        Ok(None)
+        self.put_agents_blocks(&taught)
     }
 
     fn take_out(&mut self, hosts: &[Host]) -> Result<()> {
-        for host in hosts {
-            let setup = &host.profile().setup;
-            setup.entries.iter().try_for_each(|entry| self.subtract(entry))?;
-            let agents_file = self.root.real(AGENTS_FILE)?;
-            for path in &setup.import_into {
-                if self.may_hold_ours(path) && self.root.real(path)? != agents_file {
-                    self.take_block(path, "ctxdex's lines")?;
-                }
-            }
+        let is_leaving = |other: &Host| hosts.iter().any(|host| host.set_up_as() == other.set_up_as());
+        let leaving = entries_of(hosts);
+        let mut staying: Vec<Host> = Host::all().filter(|host| !is_leaving(host)).collect();
+        staying.retain(|host| self.is_set_up(*host, &leaving));
+        let needed = entries_of(&staying);
+        for entry in leaving.iter().rev().filter(|entry| !needed.contains(entry)) {
+            self.subtract(entry)?;
         }
-        let others = Host::all().filter(|host| !hosts.contains(host));
-        if others.flat_map(|host| &host.profile().setup.entries).any(|entry| self.has(entry)) {
+        hosts.iter().try_for_each(|host| self.take_imports(*host))?;
+        if !staying.is_empty() {
             return Ok(());
         }
-        self.take_block(AGENTS_FILE, "how to query")?;
-        match self.drafts.read(OWN_FILE)? {
-            Some(text) if text.lines().eq(CONFIG.lines()) => self.drafts.set(OWN_FILE, None, "config")?,
-            Some(_) if !self.is_first => {
-                self.notes.push(format!("{OWN_FILE} has settings of yours, and stays."))
-            }
+        self.take_block(AGENTS_FILE, Part::AgentsBlock)?;
+        match self.plan.read(OWN_FILE)? {
+            Some(text) if text.lines().eq(CONFIG.lines()) => self.set(OWN_FILE, None, Part::Config)?,
+            Some(_) if self.old_block.is_some() => self.notes.push(InitNote::ConfigStays),
             _ => {}
         }
         Ok(())
     }
 
-    /// A removal passes over any other file, which then need not be valid.
-    fn may_hold_ours(&self, path: &str) -> bool {
-        self.root.read(path).is_ok_and(|text| text.contains("ctxdex"))
+    /// Whether `host` has a hook or a server that is not among those `leaving`.
+    fn is_set_up(&mut self, host: Host, leaving: &[SetupEntry]) -> bool {
+        let is_sign = |entry: &SetupEntry| {
+            matches!(entry.kind, EntryKind::StartHook | EntryKind::Plugin | EntryKind::Server)
+                && !leaving.contains(entry)
+        };
+        host.setup_entries().iter().any(|entry| is_sign(entry) && self.has(entry))
+    }
+
+    /// Replaces a file's text, or with `None` removes the file.
+    fn set(&mut self, path: &str, text: Option<&str>, part: Part) -> Result<()> {
+        if self.plan.read(path)?.as_deref() == text {
+            return Ok(());
+        }
+        if text.is_some()
+            && let Some(folder) = self.empty_folder_above(path)
+        {
+            self.kept.insert(folder, "");
+        }
+        let parts = self.parts.entry(self.root.real(path)?.into()).or_default();
+        if !parts.contains(&part) {
+            parts.push(part);
+        }
+        match text {
+            Some(text) => self.plan.write(path, text),
+            None => self.plan.remove(path),
+        }
+    }
+
+    /// Whether a removal need look into this file. Any other need not even be valid.
+    fn may_hold_ours(&mut self, path: &str) -> bool {
+        if !self.root.exists(path) {
+            return false;
+        }
+        let bytes = self.root.read_bytes(path).unwrap_or_else(|error| {
+            let is_noted = |note: &InitNote| matches!(note, InitNote::Unreadable(known) if known.to_string() == error.to_string());
+            if !self.notes.iter().any(is_noted) {
+                self.notes.push(InitNote::Unreadable(error));
+            }
+            Vec::new()
+        });
+        memchr::memmem::find(&bytes, b"ctxdex").is_some()
     }
 
     /// The first of `files` that exists, or else the first.
@@ -165,37 +243,43 @@ impl<'a> Plan<'a> {
         files.iter().find(|path| self.root.exists(path)).or(files.first()).map(String::as_str)
     }
 
-    fn keep_if_empty(&mut self, path: &str) -> Result<()> {
-        if self.drafts.read(path)?.is_some_and(|text| text.is_empty()) {
-            self.kept.insert(path, "");
+    /// The nearest folder above `path` that exists, if it is empty.
+    fn empty_folder_above<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let folder = folders_above(path).find(|folder| self.root.exists(folder))?;
+        let mut listing = self.root.resolve(folder).ok()?.read_dir().ok()?;
+        listing.next().is_none().then_some(folder)
+    }
+
+    fn remove_emptied_folders(&mut self, edits: &[Edit]) {
+        for edit in edits.iter().filter(|edit| edit.action == Action::Delete) {
+            for folder in folders_above(&edit.path).take_while(|folder| self.kept.get(folder).is_none()) {
+                self.plan.remove_folder_if_empty(folder);
+            }
         }
-        Ok(())
     }
 
-    /// The file's text, with nothing of the user's left in the block.
-    fn clear_block(&mut self, path: &str) -> Result<String> {
-        let text = self.drafts.read(path)?.unwrap_or_default();
-        let Some(moved) = lines::with_additions_above(path, &text, is_own_line)? else { return Ok(text) };
-        self.notes.push(format!("{path}: the lines that you wrote in ctxdex's block are kept, outside it."));
-        Ok(moved)
-    }
-
-    fn put_block(&mut self, path: &str, body: &str, what: &str) -> Result<()> {
-        let text = self.clear_block(path)?;
-        self.drafts.set(path, Some(lines::with_block(path, &text, body)?), what)
-    }
-
-    fn take_block(&mut self, path: &str, what: &str) -> Result<()> {
-        let text = self.clear_block(path)?;
-        let Some(block) = lines::block(path, &text)? else { return Ok(()) };
-        let rest = lines::without(&text, block);
-        let stays = !rest.is_empty() || self.kept.get(path).is_some();
-        self.drafts.set(path, stays.then_some(rest), what)
+    fn edits(&self) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for preview in self.plan.previews() {
+            let what = self.parts.get(&preview.path).cloned().unwrap_or_default();
+            edits.push(Edit { path: preview.path, action: preview.action, what, diff: preview.diff });
+        }
+        edits
     }
 }
 
-/// Whether `line` is one that init writes between the markers.
-fn is_own_line(line: &str) -> bool {
-    let is_import = line.strip_prefix('@').is_some_and(|it| it.trim_start_matches("../") == AGENTS_FILE);
-    is_import || line.starts_with(kept::OPENING) || LESSON.lines().any(|own| own == line)
+/// The entries of these hosts, each once.
+fn entries_of(hosts: &[Host]) -> Vec<SetupEntry> {
+    let mut entries = Vec::new();
+    for entry in hosts.iter().flat_map(|host| host.setup_entries()) {
+        if !entries.contains(&entry) {
+            entries.push(entry);
+        }
+    }
+    entries
+}
+
+/// Nearest first, without the root.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    paths::ancestors(path).skip(1).take_while(|folder| !folder.is_empty())
 }

@@ -17,6 +17,24 @@ fn declarations() {
     transcript.assert_matches("mcp-declarations");
 }
 
+/// `budget` counts the server's tool lists from this file, which is recorded like a transcript.
+#[test]
+fn the_tool_lists_in_the_config_are_the_servers() {
+    let project = pottery();
+    let list = |arguments: &[&str]| {
+        let mut client = Client::spawn(&mut project.command(arguments));
+        let welcome = client.initialize("2025-06-18");
+        json!({"instructions": welcome["instructions"], "tools": client.tools()})
+    };
+    let served = json!({"native": list(&["mcp"]), "processkit": list(&["mcp", "--processkit"])});
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/config/tool-lists.json");
+    if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
+        std::fs::write(file, format!("{served:#}\n")).unwrap();
+    }
+    let recorded: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    assert!(recorded == served, "run this test with INSTA_UPDATE=always, and then the others");
+}
+
 #[test]
 fn query_and_search() {
     let project = tidewatch();

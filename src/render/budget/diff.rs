@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::{BudgetDiff, Comparison, CostChange};
+use super::counted_by;
 use crate::base::text::{counted, figure, markdown_text, thousands};
-use crate::upkeep::budget::report::counted_by;
-use crate::upkeep::budget::{BudgetReport, BudgetStatus};
+use crate::render::{Render, Surface, serialize_as_sentence};
+use crate::upkeep::budget::{BudgetDiff, BudgetReport, BudgetStatus, Comparison, CostChange, DiffNote};
 
 /// Few enough that a comment with every host stays under GitHub's 65,536 characters.
 const LISTED_FILES: usize = 20;
@@ -61,13 +61,12 @@ impl fmt::Display for BudgetDiff {
         for (title, part, budget) in self.parts() {
             let (before, after) = (part.cost(part.before), part.cost(part.after));
             let counted_by = counted_by(part.tokenizer, part.estimated);
-            match part.files.is_empty() {
-                true => write!(f, "\n{title} ({counted_by}): {after}, unchanged")?,
-                false => {
-                    write!(f, "\n{title} ({counted_by}): {before} -> {after} ({})", part.total_change())?
-                }
+            if part.files.is_empty() {
+                write!(f, "\n{title} ({counted_by}): {after}, unchanged")?;
+            } else {
+                write!(f, "\n{title} ({counted_by}): {before} -> {after} ({})", part.total_change())?;
             }
-            writeln!(f, "{}", budget.map(|it| format!(", {}", standing(it))).unwrap_or_default())?;
+            writeln!(f, "{}", budget.map(|budget| format!(", {}", standing(budget))).unwrap_or_default())?;
             let (files, rest) = part.listed();
             for file in files {
                 let history = match (file.before, file.after) {
@@ -90,7 +89,7 @@ impl fmt::Display for Markdown<'_> {
         writeln!(f, "### Context tokens since {}\n", markdown_text(&self.0.since()))?;
         writeln!(f, "| | Before | After | Change | Budget |\n|---|--:|--:|--:|---|")?;
         for (title, part, budget) in self.0.parts() {
-            let verdict = budget.map_or(String::new(), |budget| match budget.status {
+            let verdict = budget.map_or(String::new(), |budget| match budget.own_status() {
                 BudgetStatus::Ok => standing(budget),
                 _ => format!("**{}**", standing(budget)),
             });
@@ -105,7 +104,7 @@ impl fmt::Display for Markdown<'_> {
         if self.0.parts().any(|(_, part, _)| part.estimated) {
             writeln!(f, "\n\\~ marks an estimate.")?;
         }
-        self.0.diff.notes.iter().try_for_each(|note| writeln!(f, "\n{}", markdown_text(note)))
+        self.0.diff.notes.iter().try_for_each(|note| writeln!(f, "\n{}", markdown_text(&note.to_string())))
     }
 }
 
@@ -114,14 +113,14 @@ fn write_file_table(part: &Comparison, f: &mut fmt::Formatter<'_>) -> fmt::Resul
     let (files, rest) = part.listed();
     for file in files {
         let [before, after] = [file.before, file.after]
-            .map(|side| side.map_or("–".into(), |it| markdown_text(&part.cost(it))));
+            .map(|side| side.map_or("–".into(), |tokens| markdown_text(&part.cost(tokens))));
         writeln!(f, "| {} | {before} | {after} | {} |", markdown_text(&file.path), file.change())?;
     }
     rest.iter().try_for_each(|rest| writeln!(f, "\nAnd {rest}."))
 }
 
 fn standing(budget: &BudgetReport) -> String {
-    match budget.status {
+    match budget.own_status() {
         BudgetStatus::Ok => format!("within the target of {}", thousands(budget.target_tokens)),
         BudgetStatus::OverTarget => format!("over the target of {}", thousands(budget.target_tokens)),
         BudgetStatus::OverMax => format!("over the max of {}", thousands(budget.max_tokens)),
@@ -135,4 +134,20 @@ fn signed(before: usize, after: usize) -> String {
         std::cmp::Ordering::Equal => "",
     };
     format!("{sign}{}", thousands(before.abs_diff(after)))
+}
+
+serialize_as_sentence!(DiffNote);
+
+impl Render for DiffNote {
+    fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
+        match self {
+            Self::InvalidConfig(error) => {
+                write!(f, "The revision's config is not valid, so the present one was used: {error}")
+            }
+            Self::IndexedOnOneSide(count) => {
+                write!(f, "Not compared: {} indexed on one side only.", counted(*count, "document"))
+            }
+            Self::Unreadable(problem) => write!(f, "At the revision, {problem}"),
+        }
+    }
 }

@@ -16,40 +16,77 @@ class Explorer {
 
   constructor(data) {
     this.data = data;
-    this.documents = readDocuments(data);
-    this.applyFilter();
-    this.highlight();
+    this.choose();
     new ResizeObserver(() => this.drawMap()).observe(this.map);
-    let pending;
     this.filter.oninput = () => {
-      clearTimeout(pending);
-      pending = setTimeout(() => this.applyFilter(), 100);
+      clearTimeout(this.pendingFilter);
+      this.pendingFilter = setTimeout(() => {
+        this.show([this.filteredTree()]);
+        history.replaceState(this.place(), "");
+        this.scrollIntoView();
+      }, 100);
     };
     document.onkeydown = (event) => this.onKey(event);
     this.map.onpointerleave = () => this.describe(this.route.at(-1));
+    window.onpopstate = ({ state }) => this.restore(state ?? { filter: "", keys: [] });
   }
 
-  reveal(path) {
+  /** Shows the tree as `agent` counts, loads and cuts it. With no agent, as any of them does. */
+  choose(agent) {
+    const agents = agent ? [agent] : this.data.agents;
+    const isWhole = (file) => file.document && !file.listed;
+    const cuts = new Map();
+    this.loaded = new Set();
+    for (const { name, files } of agents) {
+      for (const { document: path, cut } of files.filter(isWhole)) {
+        this.loaded.add(path);
+        if (cut && cut.share > (cuts.get(path)?.share ?? 0)) cuts.set(path, { ...cut, by: name });
+      }
+    }
+    const { tokenizer, estimated } = agent ?? this.data;
+    this.counting = { tokenizer, estimated };
+    this.documents = readDocuments(this.data, tokenizer, cuts);
+    byId("tree-heading").textContent = agent ? `The tree in tokens: ${agent.name}` : "The tree in tokens";
+    byId("legend-cut").hidden = !cuts.size;
+    this.cuts = cuts;
+    this.restore(this.place());
+  }
+
+  /** The sections of the document at `path` that the chosen agent does not get whole. */
+  lostSections(path) {
+    const entry = this.documents.find((candidate) => candidate.path === path);
+    return flatSections(entry).filter((section) => section.lost);
+  }
+
+  /** Zooms to the document at `path`, or to the tile of its section at `line`. */
+  reveal(path, line) {
     this.filter.value = "";
-    this.applyFilter();
-    this.zoomTo(routeTo(this.route[0], path));
-    this.map.scrollIntoView({ block: "nearest" });
+    const route = routeTo(this.filteredTree(), path, line);
+    const section = line ? route.pop() : undefined;
+    this.zoomTo(route, section);
   }
 
-  /** Marks the files that `agent` loads whole, or with no agent, that any of them does. */
-  highlight(agent) {
-    const files = (agent ? [agent] : this.data.agents).flatMap((each) => each.files);
-    this.loaded = new Set(files.filter((file) => file.document && !file.listed).map((file) => file.document));
-    byId("legend-text").textContent = agent ? `loaded at start: ${agent.name}` : "loaded at start";
-    this.show(this.route);
+  /** What is shown, in the form in which the browser's history keeps it. */
+  place() {
+    return { filter: this.filter.value, keys: this.route.slice(1).map(keyOf) };
   }
 
-  applyFilter() {
+  restore({ filter, keys }) {
+    this.filter.value = filter;
+    this.show(routeAlong(this.filteredTree(), keys));
+  }
+
+  filteredTree() {
     const words = this.filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     const matches = (entry, word) =>
       (entry.searchable ??= `${entry.path} ${entry.title}`.toLowerCase()).includes(word);
     const kept = this.documents.filter((entry) => words.every((word) => matches(entry, word)));
-    this.show([buildTree(this.data.project, kept)]);
+    return buildTree(this.data.project, kept);
+  }
+
+  scrollIntoView() {
+    const { top, bottom } = this.map.getBoundingClientRect();
+    if (top < 0 || bottom > innerHeight) byId("tree").scrollIntoView();
   }
 
   zoomInto(node) {
@@ -57,12 +94,14 @@ class Explorer {
     else this.describe(node);
   }
 
-  zoomTo(route) {
+  /** Shows the last node of `route`, with the focus on `wanted` or on the tile that was left. */
+  zoomTo(route, wanted) {
     const cameFrom = this.route[route.length];
     this.show(route);
-    (this.boxes.find((box) => box.node === cameFrom)?.tile ?? this.boxes[0]?.tile ?? this.map).focus({
-      preventScroll: true,
-    });
+    history.pushState(this.place(), "");
+    const focused = this.boxes.find((box) => box.node === (wanted ?? cameFrom)) ?? this.boxes[0];
+    (focused?.tile ?? this.map).focus({ preventScroll: true });
+    this.scrollIntoView();
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) {
       const from = { opacity: 0.3, transform: `scale(${cameFrom ? 1.015 : 0.985})` };
       this.map.animate([from, {}], { duration: 140, easing: "ease-out" });
@@ -100,9 +139,9 @@ class Explorer {
 
   tile(box, index) {
     const { node, width, height } = box;
-    const tile = this.place(this.control("tile", node), box);
+    const tile = this.position(this.control("tile", node), box);
     tile.style.setProperty("--hue", HUES[index % HUES.length]);
-    tile.ariaLabel = `${node.name}, ${cost(this.data, node.tokens)} tokens`;
+    tile.ariaLabel = `${node.name}, ${cost(this.counting, node.tokens)} tokens${node.lost ? `, ${this.loss(node)}` : ""}`;
     // The map is one stop for Tab; the arrow keys move within it.
     tile.tabIndex = index ? -1 : 0;
     tile.addEventListener("focus", () => {
@@ -112,13 +151,14 @@ class Explorer {
     if (entriesOf(node).length > 1 && width > 80 && height > 3 * LABEL_HEIGHT) {
       tile.classList.add("nested");
       const inside = { x: 3, y: LABEL_HEIGHT, width: width - 6, height: height - LABEL_HEIGHT - 3 };
-      const visible = squarify(childrenOf(node), inside).filter((it) => Math.min(it.width, it.height) > 4);
-      tile.append(...visible.map((inner) => this.place(element("span", "inner"), inner)));
+      const isVisible = (inner) => Math.min(inner.width, inner.height) > 4;
+      const visible = squarify(childrenOf(node), inside).filter(isVisible);
+      tile.append(...visible.map((inner) => this.position(element("span", "inner"), inner)));
     }
     return tile;
   }
 
-  place(made, { node, x, y, width, height }) {
+  position(made, { node, x, y, width, height }) {
     const pixels = (length) => `${Math.max(length - TILE_GAP, 1)}px`;
     Object.assign(made.style, {
       left: `${x}px`,
@@ -126,9 +166,9 @@ class Explorer {
       width: pixels(width),
       height: pixels(height),
     });
-    made.classList.toggle("loaded", this.isLoaded(node));
+    this.mark(made, node);
     if (width > 44 && height > LABEL_HEIGHT) {
-      const tokens = height > 40 || width > 140 ? cost(this.data, node.tokens, SHORT) : "";
+      const tokens = height > 40 || width > 140 ? cost(this.counting, node.tokens, SHORT) : "";
       made.append(
         element("span", "label", element("span", "name", captionOf(node)), element("span", "number", tokens)),
       );
@@ -139,13 +179,14 @@ class Explorer {
   drawRanking() {
     const whole = this.route.at(-1);
     const rows = childrenOf(whole).map((node) => {
-      const row = this.control(this.isLoaded(node) ? "loaded" : "", node);
+      const row = this.control("", node);
+      this.mark(row, node);
       const share = percent(node.tokens, whole.tokens);
       row.tabIndex = -1;
       row.style.setProperty("--share", share);
       row.append(
-        element("span", "name", node.name),
-        element("span", "number", cost(this.data, node.tokens)),
+        element("span", "name", node.name, node.lost ? element("span", "tag", "cut") : ""),
+        element("span", "number", cost(this.counting, node.tokens)),
         element("span", "number quiet", share),
       );
       return element("li", "", row);
@@ -162,15 +203,28 @@ class Explorer {
     return made;
   }
 
+  /** Colours what is loaded, and hatches the share that is cut. */
+  mark(made, node) {
+    made.classList.toggle("loaded", this.isLoaded(node));
+    made.classList.toggle("cut", node.lost > 0);
+    made.style.setProperty("--lost", percent(node.lost, node.tokens));
+  }
+
   isLoaded(node) {
-    return node.type !== "folder" && Boolean(this.loaded?.has(node.path));
+    return node.type !== "folder" && this.loaded.has(node.path) && node.lost < node.tokens;
+  }
+
+  loss(node) {
+    const amount = node.lost < node.tokens ? cost(this.counting, node.lost) : "all";
+    return `${amount} cut by ${this.cuts.get(node.path)?.by ?? "a host"}`;
   }
 
   describe(node) {
     const facts = [
-      `${cost(this.data, node.tokens)} tokens`,
+      `${cost(this.counting, node.tokens)} tokens`,
       node.type !== "document" && node.count && counted(node.count, "document"),
       this.isLoaded(node) && "loaded at start",
+      node.lost && this.loss(node),
     ];
     const place = node.line ? `${node.path}:${node.line}` : node.path;
     byId("detail").replaceChildren(
@@ -185,8 +239,8 @@ class Explorer {
     const { key, target } = event;
     if (target === this.filter) {
       if (key !== "Enter") return;
-      this.applyFilter();
-      this.zoomTo(this.route);
+      clearTimeout(this.pendingFilter);
+      this.zoomTo([this.filteredTree()]);
     } else if (key === "/") {
       this.filter.select();
     } else if ((key === "Escape" || key === "Backspace") && this.route.length > 1) {

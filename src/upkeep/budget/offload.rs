@@ -1,35 +1,30 @@
 //! The fewest moves that bring a session's start back under its target.
 
 use std::cmp::Reverse;
-use std::fmt;
 
 use serde::Serialize;
 
-use super::first_turn::FirstTurn;
+use super::first_turn::SentDocument;
 use crate::base::config::FORMAT;
-use crate::base::error::Result;
 use crate::base::paths;
-use crate::base::text::{counted, figure, rest_in_json, thousands};
 use crate::document::{Document, FileRole};
 use crate::hosts::{AGENTS_FILE, Host};
 use crate::index::View;
-use crate::upkeep::budget::{BudgetRequest, first_turn};
 
 /// What a section that is moved leaves behind: a line that says where it is and when to read it.
 const POINTER_TOKENS: usize = 20;
-const LISTED_MOVES: usize = 20;
 
 /// What to load on demand instead, so that the total meets the target.
 #[derive(Clone, Debug, Serialize)]
-pub struct WayBack {
+pub struct OffloadPlan {
     /// The largest gain first.
     pub moves: Vec<Offload>,
     /// `false` if even all that can be moved is not enough.
     pub reaches_target: bool,
     #[serde(skip)]
-    target: usize,
+    pub(crate) target: usize,
     #[serde(skip)]
-    estimated: bool,
+    pub(crate) estimated: bool,
 }
 
 /// A file, or a section with its subsections, to be loaded on demand.
@@ -53,21 +48,19 @@ struct Nest {
     inner: Vec<Offload>,
 }
 
-/// The way back for the configured always-load set, without the rest of its budget.
-pub(crate) fn configured_way_back(view: View) -> Result<Option<WayBack>> {
-    let turn = first_turn::first_turn(view, &BudgetRequest::default(), view.tokenizer())?;
-    Ok(way_back(view, &turn, view.tokenizer().is_estimate()))
-}
-
-/// `None` if the first turn is within the target.
-pub(super) fn way_back(view: View, turn: &FirstTurn, estimated: bool) -> Option<WayBack> {
+/// The moves for a session that starts with `total` tokens. `None` if that is within the target.
+pub(super) fn plan(
+    view: View,
+    mut total: usize,
+    sent: &[SentDocument],
+    estimated: bool,
+) -> Option<OffloadPlan> {
     let target = view.config().budget.target_tokens;
-    let mut total: usize = turn.files.iter().map(|file| file.tokens).sum();
     if total <= target {
         return None;
     }
-    let whole_files = turn.files.iter().filter(|file| !file.listed).zip(&turn.documents);
-    let mut nests: Vec<Nest> = whole_files.flat_map(|(file, it)| nests(view, it, file.tokens)).collect();
+    let mut nests: Vec<Nest> =
+        sent.iter().flat_map(|file| nests(view, &file.document, file.tokens)).collect();
     nests.sort_by_key(|nest| Reverse(nest.outer.tokens));
 
     // Nests do not overlap, so taking the largest first takes the fewest. The last move need
@@ -77,12 +70,12 @@ pub(super) fn way_back(view: View, turn: &FirstTurn, estimated: bool) -> Option<
         let Some(excess) = total.checked_sub(target).filter(|excess| *excess > 0) else { break };
         let fitting = nests[at..].iter().take_while(|nest| nest.outer.tokens >= excess);
         let enough = fitting.flat_map(|nest| nest.inner.iter().chain([&nest.outer]));
-        let smallest = enough.filter(|it| it.tokens >= excess).min_by_key(|it| it.tokens);
+        let smallest = enough.filter(|offload| offload.tokens >= excess).min_by_key(|offload| offload.tokens);
         let chosen = smallest.unwrap_or(&largest.outer);
         total = total.saturating_sub(chosen.tokens);
         moves.push(Offload { total, ..chosen.clone() });
     }
-    Some(WayBack { moves, reaches_target: total <= target, target, estimated })
+    Some(OffloadPlan { moves, reaches_target: total <= target, target, estimated })
 }
 
 /// What can be moved out of a file that costs `tokens`.
@@ -131,43 +124,4 @@ fn section_nests(document: &Document) -> Vec<Nest> {
         }
     }
     nests
-}
-
-impl WayBack {
-    /// What the moves achieve, in one sentence with no full stop.
-    pub fn headline(&self) -> String {
-        let (moves, target) = (counted(self.moves.len(), "move"), thousands(self.target));
-        match (self.reaches_target, self.moves.len()) {
-            (true, _) => format!("Back within the target of {target} in {moves} to on-demand"),
-            (false, 0) => {
-                format!("No section or file can be moved, so only less text meets the target of {target}")
-            }
-            (false, _) => {
-                format!("All that can be moved to on-demand, {moves}, does not meet the target of {target}")
-            }
-        }
-    }
-}
-
-impl fmt::Display for Offload {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.line, &self.heading) {
-            (Some(line), Some(heading)) => write!(f, "{}:{line}  {heading}", self.path),
-            _ => write!(f, "{}  (the whole file)", self.path),
-        }
-    }
-}
-
-impl fmt::Display for WayBack {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.moves.is_empty() {
-            return writeln!(f, "{}.", self.headline());
-        }
-        writeln!(f, "{}:\n{:>8}  {:>8}", self.headline(), "frees", "total")?;
-        for it in self.moves.iter().take(LISTED_MOVES) {
-            let [tokens, total] = [it.tokens, it.total].map(|it| figure(it, self.estimated));
-            writeln!(f, "{tokens:>8}  {total:>8}  {it}")?;
-        }
-        rest_in_json(self.moves.len(), LISTED_MOVES).map_or(Ok(()), |rest| writeln!(f, "{:20}{rest}", ""))
-    }
 }

@@ -4,7 +4,7 @@
 const NARROWEST_SHARE = 0.004;
 
 function showAgents(data, explorer) {
-  const scale = 1.04 * Math.max(1, data.max_tokens, ...data.agents.map((agent) => agent.total));
+  const scale = 1.04 * Math.max(1, data.max_tokens, ...data.agents.map((agent) => agent.total + agent.lost));
   const [target, max] = [data.target_tokens, data.max_tokens].map(WHOLE.format);
   byId("limits").textContent = `┆ target ${target}\u2003│ maximum ${max}`;
   for (const agent of data.agents) {
@@ -14,13 +14,13 @@ function showAgents(data, explorer) {
       element("span", "name", agent.name),
       bar(data, agent, scale),
       element("b", "number", cost(agent, agent.total)),
-      element("span", "verdict", verdict(data, agent)),
+      element("span", "verdict", verdict(data, agent), lossTag(agent)),
     );
     const row = element("details", `agent ${agent.status}`, summary);
     row.name = "agent";
     row.ontoggle = () => {
+      explorer.choose(data.agents[[...row.parentNode.children].findIndex((other) => other.open)]);
       if (row.open && row.children.length === 1) row.append(...breakdown(agent, explorer));
-      explorer.highlight(data.agents[[...row.parentNode.children].findIndex((it) => it.open)]);
     };
     byId("agents").append(row);
   }
@@ -32,9 +32,11 @@ function verdict({ target_tokens, max_tokens }, agent) {
   return `${cost(agent, target_tokens - agent.total)} to spare`;
 }
 
+const lossTag = (agent) => (agent.lost ? element("span", "tag", `${cost(agent, agent.lost)} cut`) : "");
+
 function bar({ target_tokens, max_tokens }, agent, scale) {
-  const share = (name, tokens) => {
-    const part = element("span", "share");
+  const share = (name, tokens, className = "share") => {
+    const part = element("span", className);
     part.style.width = `${(100 * tokens) / scale}%`;
     part.title = `${name}: ${cost(agent, tokens)}`;
     return part;
@@ -44,12 +46,13 @@ function bar({ target_tokens, max_tokens }, agent, scale) {
     line.style.left = `${(100 * tokens) / scale}%`;
     return line;
   };
-  const wide = agent.files.filter((file) => file.tokens >= NARROWEST_SHARE * scale);
+  const wide = agent.files.filter((file) => file.tokens >= NARROWEST_SHARE * scale).sort(largestFirst);
   const made = element(
     "span",
     "bar",
     ...wide.map((file) => share(file.path, file.tokens)),
     share("the rest", agent.total - sumOf(wide, "tokens")),
+    share("cut by the host", agent.lost, "hatched"),
     limit("limit target", target_tokens),
     limit("limit", max_tokens),
   );
@@ -59,18 +62,25 @@ function bar({ target_tokens, max_tokens }, agent, scale) {
 
 function breakdown(agent, explorer) {
   const table = element("table");
-  for (const { path, tokens, via, document: mapped } of agent.files) {
+  for (const { path, tokens, via, cut, listed, document: mapped } of agent.files.toSorted(largestFirst)) {
     const name = mapped ? button("link", () => explorer.reveal(mapped), path) : path;
-    const cells = [
-      ["number", cost(agent, tokens)],
-      ["", name],
-      ["quiet", via],
-    ];
-    table.append(element("tr", "", ...cells.map((cell) => element("td", ...cell))));
+    const about = element("td", "", name, " ", element("span", "quiet", via));
+    if (cut) about.append(element("span", "tag", `${cost(agent, cut.tokens)} cut`));
+    if (cut && mapped && !listed) about.append(lostSections(mapped, explorer));
+    table.append(element("tr", "", element("td", "number", cost(agent, tokens)), about));
   }
   const basis = `${agent.estimated ? "Estimated" : "Counted"} with the ${agent.tokenizer} tokenizer.`;
   return [
     element("div", "files", agent.files.length ? table : "Nothing is loaded.", element("p", "quiet", basis)),
     ...agent.notes.map((note) => element("p", "note", note)),
   ];
+}
+
+/** A link to each section that the host cuts from the document at `path`. */
+function lostSections(path, explorer) {
+  const link = ({ name, line }) => button("link", () => explorer.reveal(path, line), name);
+  const list = element("ol", "lost");
+  for (const section of explorer.lostSections(path)) list.append(element("li", "", link(section)));
+  list.ariaLabel = "Sections that are cut";
+  return list;
 }

@@ -1,6 +1,6 @@
 // The squarified treemap layout of Bruls, Huizing and van Wijk.
 
-/** A box for each of `nodes`, which come largest first, with an area in proportion to its tokens. */
+/** A box for each of `nodes`, in order, with an area in proportion to its tokens. */
 function squarify(nodes, { x, y, width, height }) {
   const sized = nodes.filter((node) => node.tokens > 0);
   const areaPerToken = (width * height) / sumOf(sized, "tokens");
@@ -29,11 +29,13 @@ function squarify(nodes, { x, y, width, height }) {
 
 /** The first few of `areas`: as many as bring a row along `side` closer to squares. */
 function squarestRow(areas, side) {
-  let [total, best] = [0, Infinity];
+  let [total, largest, smallest, best] = [0, 0, Infinity, Infinity];
   for (const [index, area] of areas.entries()) {
     total += area;
+    largest = Math.max(largest, area);
+    smallest = Math.min(smallest, area);
     const square = (total / side) ** 2;
-    const worstRatio = Math.max(areas[0] / square, square / area);
+    const worstRatio = Math.max(largest / square, square / smallest);
     if (worstRatio > best) return areas.slice(0, index);
     best = worstRatio;
   }
