@@ -73,7 +73,7 @@ pub fn unpack(
         let location = format!("{tarball}::{}", listed.member_path);
         // The name is only ever shown, but it must not look like a way out of the project.
         let original_path =
-            root.relative(&listed.original_path).ok().map(String::from).filter(|it| !it.is_empty());
+            root.relative(&listed.original_path).ok().map(String::from).filter(|path| !path.is_empty());
         Member { original_path: original_path.unwrap_or_else(|| location.clone()), location, text }
     };
     let members = entities.into_iter().map(&mut member).collect();

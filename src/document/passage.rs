@@ -105,7 +105,7 @@ fn field_cuts(frontmatter: &str, fields: &Node) -> Vec<(usize, Lead)> {
     for (key, node) in fields.entries() {
         match node.entries() {
             spec @ [_, ..] if same_key(key, "spec") => {
-                keys.extend(spec.iter().map(|(_, it)| (it.line, false)))
+                keys.extend(spec.iter().map(|(_, field)| (field.line, false)))
             }
             _ => keys.push((node.line, same_key(key, "metadata") || (is_entity && node.text().is_some()))),
         }

@@ -39,7 +39,7 @@ impl Node {
     pub fn field(&self, name: &str) -> Option<&Node> {
         SCOPES.iter().find_map(|scope| {
             let node = scope.iter().try_fold(self, |node, key| node.get(key))?.get(name)?;
-            (node.value != Value::Null && node.scalar().is_none_or(|it| !it.trim().is_empty()))
+            (node.value != Value::Null && node.scalar().is_none_or(|text| !text.trim().is_empty()))
                 .then_some(node)
         })
     }

@@ -291,3 +291,20 @@ fn a_wiki_link_in_a_table_leads_to_its_target() {
     ]);
     assert_eq!(column(&project.json(&["list", "--links-to", "kiln"])["items"], "path"), ["context/a.md"]);
 }
+
+#[test]
+fn a_second_document_in_a_yaml_file_is_reported_and_can_make_it_private() {
+    let entity =
+        |id: &str| format!("---\napiVersion: processkit/v2\nkind: Note\nmetadata:\n  id: {id}\n---\n");
+    let project = Sandbox::with(&[
+        ("context/one.yaml", &entity("NOTE-1")),
+        ("context/two.yaml", &(entity("NOTE-2") + "title: More\n")),
+        ("context/mine.yaml", &(entity("NOTE-3") + "private: true\n")),
+    ]);
+    let indexed = project.json(&["index"]);
+    assert_eq!(
+        (&indexed["documents"], column(&indexed["problems"], "path")),
+        (&2.into(), vec!["context/two.yaml".into()])
+    );
+    assert_has(&indexed["problems"].to_string(), "a second YAML document starts here");
+}

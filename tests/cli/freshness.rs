@@ -246,6 +246,14 @@ fn a_watcher_sees_what_raises_no_event_in_the_project() {
         fs::write(&other_name, "coral\n".repeat(lines)).unwrap();
         assert_eq!(lines_of("context/a.md"), Some(lines));
     }
+    // The same goes for a file that has taken the place of a watched one.
+    fs::rename(sandbox.path("context/b.md"), sandbox.home().join("backup.md")).unwrap();
+    sandbox.write("context/b.md", "b");
+    assert_eq!(lines_of("context/b.md"), Some(1));
+    fs::hard_link(sandbox.path("context/b.md"), sandbox.home().join("b.md")).unwrap();
+    fs::write(sandbox.home().join("b.md"), "b\nb\n").unwrap();
+    assert_eq!(lines_of("context/b.md"), Some(2));
+
     sandbox.write(".git/info/exclude", "b.md");
     assert_eq!(lines_of("context/b.md"), None);
     sandbox.git(&["add", "-f", "logs/c.md"]);
@@ -265,4 +273,18 @@ fn a_kind_that_is_gone_or_private_does_not_change_what_a_filter_means() {
     assert_eq!(decisions(), ["context/gone.md"]);
     fs::remove_file(project.path("context/gone.md")).unwrap();
     assert_eq!(decisions(), ["context/record.md"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_watcher_sees_a_link_lose_and_regain_its_target() {
+    let sandbox = Sandbox::with(&[("AGENTS.md", "amber")]);
+    std::os::unix::fs::symlink("AGENTS.md", sandbox.path("CLAUDE.md")).unwrap();
+    let project = Project::open(sandbox.root()).unwrap().watch();
+    let warnings = || project.snapshot().unwrap().warnings().len();
+    assert_eq!(warnings(), 0);
+    fs::remove_file(sandbox.path("AGENTS.md")).unwrap();
+    assert_eq!(warnings(), 1);
+    sandbox.write("AGENTS.md", "coral");
+    assert_eq!(warnings(), 0);
 }

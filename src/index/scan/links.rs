@@ -1,6 +1,7 @@
 //! How a sweep follows symbolic links: each target counts once, and is as hidden as under its own name.
 
 use std::collections::BTreeSet;
+use std::fs::Metadata;
 use std::sync::{Arc, PoisonError};
 
 use super::skills::SkillFile;
@@ -39,13 +40,14 @@ impl Walk<'_> {
     fn follow(&mut self, path: String, mut place: Place) {
         let root = self.sweep.root;
         let target = root.path().join(&path);
-        let is_folder = target.is_dir();
+        let metadata = target.metadata().ok();
+        let is_folder = metadata.as_ref().is_some_and(Metadata::is_dir);
         let role = place.role_of(&path);
+        if place.region == Region::Tree || role.is_some() {
+            // What becomes of the target raises no event under the link's name.
+            self.sweep.observer.unwatched(&target, metadata.as_ref());
+        }
         if !is_folder && role.is_none() {
-            // A folder may yet appear at the other end.
-            if place.region == Region::Tree && !target.exists() {
-                self.require_full_sweeps();
-            }
             return;
         }
         let Ok(real) = root.real(&path).map(String::from) else {
@@ -95,9 +97,6 @@ impl Walk<'_> {
         // Build tools leave links to their output beside the sources.
         if is_folder && place.region != Region::Tree && !FORMAT.layout.is_for_hosts(&path) {
             return log::debug!("{path} is skipped, since it leads outside the project");
-        }
-        if !exists {
-            self.require_full_sweeps();
         }
         let cause = if exists { "leads outside the project" } else { "leads nowhere" };
         self.report(path, place, format!("the link {cause}"));

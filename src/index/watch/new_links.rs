@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
@@ -17,6 +17,8 @@ const SHARE: usize = 8;
 pub struct NewLinks {
     queue: OwnedFd,
     paths: HashMap<i32, String>,
+    /// The paths whose present file has a watch, so that a sweep need not ask for it again.
+    watched: HashSet<String>,
     limit: usize,
 }
 
@@ -27,15 +29,25 @@ impl NewLinks {
             .ok()?;
         let user_limit: Option<usize> =
             std::fs::read_to_string(LIMIT_FILE).ok().and_then(|text| text.trim().parse().ok());
-        Some(Self { queue, paths: HashMap::default(), limit: user_limit.unwrap_or(8192) / SHARE })
+        Some(Self {
+            queue,
+            paths: HashMap::default(),
+            watched: HashSet::default(),
+            limit: user_limit.unwrap_or(8192) / SHARE,
+        })
     }
 
     pub fn watch(&mut self, root: &Path, path: &str) {
-        if self.paths.len() < self.limit
-            && let Ok(watch) =
-                inotify::add_watch(&self.queue, root.join(path), WatchFlags::ATTRIB | WatchFlags::DONT_FOLLOW)
-        {
-            self.paths.insert(watch, path.into());
+        if self.paths.len() >= self.limit || self.watched.contains(path) {
+            return;
+        }
+        // A file that is replaced loses a link or moves, and so raises one of these events too.
+        let events = WatchFlags::ATTRIB | WatchFlags::MOVE_SELF | WatchFlags::DONT_FOLLOW;
+        if let Ok(watch) = inotify::add_watch(&self.queue, root.join(path), events) {
+            if let Some(other_name) = self.paths.insert(watch, path.into()) {
+                self.watched.remove(&other_name);
+            }
+            self.watched.insert(path.into());
         }
     }
 
@@ -46,13 +58,17 @@ impl NewLinks {
         let mut events = inotify::Reader::new(&self.queue, &mut buffer);
         let mut changed = Vec::new();
         loop {
-            match events.next() {
-                Ok(event) if event.events().contains(ReadFlags::QUEUE_OVERFLOW) => return None,
-                Ok(event) if event.events().contains(ReadFlags::IGNORED) => {
-                    drop(self.paths.remove(&event.wd()))
-                }
-                Ok(event) => changed.extend(self.paths.get(&event.wd()).cloned()),
-                Err(cause) => return (cause == Errno::AGAIN).then_some(changed),
+            let event = match events.next() {
+                Ok(event) if !event.events().contains(ReadFlags::QUEUE_OVERFLOW) => event,
+                Err(Errno::AGAIN) => return Some(changed),
+                _ => return None,
+            };
+            if let Some(path) = self.paths.get(&event.wd()) {
+                self.watched.remove(path);
+                changed.push(path.clone());
+            }
+            if event.events().contains(ReadFlags::IGNORED) {
+                self.paths.remove(&event.wd());
             }
         }
     }

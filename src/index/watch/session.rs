@@ -108,7 +108,7 @@ impl Session {
         if let Some(new_links) = &self.new_links {
             match locked(new_links).take() {
                 Some(paths) => pending.paths.extend(paths),
-                None => pending.needs_sweep = true,
+                None => pending.is_incomplete = true,
             }
         }
     }
@@ -164,8 +164,10 @@ fn start_watcher(
             }
         }
     };
-    // By default, reading a file would be an event too.
-    let options = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+    // By default, reading a file would be an event too. A write through a memory map raises none
+    // until the file is closed.
+    let options =
+        notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
     let mut watcher = RecommendedWatcher::new(handler, options)?;
     if !WATCHES_EACH_FOLDER {
         watcher.watch(root.path(), RecursiveMode::Recursive)?;

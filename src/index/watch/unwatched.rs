@@ -18,6 +18,7 @@ pub struct Unwatched(HashMap<PathBuf, Seen>);
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Seen {
     Absent,
+    Folder,
     Stamp(u64),
     /// It changed too recently for its stamp to vouch for it.
     Racy,
@@ -31,9 +32,10 @@ impl Unwatched {
 
     /// Whether any may have changed. If so all are forgotten, and a sweep must record them anew.
     pub fn take_change(&mut self) -> bool {
-        let has_changed = self.0.iter().any(|(file, seen)| {
-            *seen == Seen::Racy || *seen != Seen::of(file.metadata().ok().filter(Metadata::is_file).as_ref())
-        });
+        let has_changed = self
+            .0
+            .iter()
+            .any(|(file, seen)| *seen == Seen::Racy || *seen != Seen::of(file.metadata().ok().as_ref()));
         if has_changed {
             self.0.clear();
         }
@@ -45,6 +47,8 @@ impl Seen {
     fn of(metadata: Option<&Metadata>) -> Self {
         match metadata {
             None => Self::Absent,
+            Some(metadata) if metadata.is_dir() => Self::Folder,
+            Some(metadata) if !metadata.is_file() => Self::Absent,
             Some(metadata) if stamp::is_racy(metadata, SystemTime::now()) => Self::Racy,
             Some(metadata) => Self::Stamp(stamp::stamp(metadata, 0)),
         }
