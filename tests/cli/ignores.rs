@@ -173,6 +173,20 @@ fn a_submodule_has_its_own_rules_in_any_worktree() {
 }
 
 #[test]
+fn a_clone_that_is_no_submodule_keeps_the_rules_around_it() {
+    let project = repository(&[
+        (".gitignore", "mine.md"),
+        ("lib/a.md", "x"),
+        ("lib/mine.md", "x"),
+        ("app/mine.md", "x"),
+    ]);
+    project.git(&["init", "-q", "lib"]);
+    project.write("app/.git/junk", "");
+    assert_eq!(listed(&project, &[]), ["lib/a.md"]);
+    assert_eq!(listed(&project, &["-C", "app"]), [""; 0]);
+}
+
+#[test]
 fn what_a_sparse_checkout_lacks_is_neither_broken_nor_dropped() {
     let project = repository(&[("context/a/x.md", "[y](../b/y.md)"), ("context/b/y.md", "# Y")]);
     project.text(&["index"]);

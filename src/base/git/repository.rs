@@ -17,7 +17,8 @@ impl Repository {
     pub fn at(folder: &Path) -> Option<Self> {
         let dot_git = folder.join(".git");
         let own_folder = if dot_git.metadata().ok()?.is_dir() {
-            dot_git
+            // Git takes no notice of a folder that merely has the name.
+            dot_git.join("HEAD").exists().then_some(dot_git)?
         } else {
             folder.join(read_line(&dot_git)?.strip_prefix("gitdir: ")?)
         };

@@ -227,15 +227,17 @@ impl<'a> Ignores<'a> {
         rules.extra.extend(patterns(".ignore", false));
     }
 
-    /// The rules of an outer repository end at the top of an inner one.
+    /// An outer repository's rules end at the top of a submodule, but hold in any other clone.
     fn enter_repository(&self, rules: &mut Rules, repository: Repository, folder: &str) {
         let Settings { ignores_case, excludes_file } =
             Settings::of(&repository, &|file| self.read_unwatched(file));
         let excludes_file = excludes_file.map(|file| self.top.join(folder).join(file));
         let files = excludes_file.into_iter().chain([repository.exclude_file()]);
         let texts = files.filter_map(|file| self.read_unwatched(&file));
-        rules.git =
-            texts.filter_map(|text| Patterns::parse(folder, &text, ignores_case)).map(Arc::new).collect();
+        if self.is_tracked(rules, folder) {
+            rules.git.clear();
+        }
+        rules.git.extend(texts.filter_map(|text| Patterns::parse(folder, &text, ignores_case)).map(Arc::new));
         rules.is_ignored = false;
         let folder = if folder.is_empty() { &self.prefix } else { folder }.to_owned();
         rules.checkout =
