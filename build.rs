@@ -20,12 +20,13 @@ const CL100K_PATTERN: &str = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p
 
 /// Everything that shapes the cache's bytes. A layer imports only from those before it, so the
 /// first three hold every type that the index stores.
-const CACHE_INPUTS: [&str; 7] = [
+const CACHE_INPUTS: [&str; 8] = [
     "src/base",
     "src/document",
     "src/index",
     "src/find/semantic/chunk.rs",
     "config/format.toml",
+    "config/conventions",
     "config/claude-estimator.toml",
     "Cargo.lock",
 ];
@@ -33,7 +34,9 @@ const CACHE_INPUTS: [&str; 7] = [
 fn main() -> Outcome {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     write_tokenizer_tables(&out)?;
-    write_host_list(&out.join("hosts.rs"))?;
+    for subject in ["hosts", "conventions", "sites"] {
+        write_file_list(&format!("config/{subject}"), &out.join(format!("{subject}.rs")))?;
+    }
     export_cache_version()
 }
 
@@ -53,11 +56,11 @@ fn write_tokenizer_tables(out: &Path) -> Outcome {
     Ok(fs::write(record, maker)?)
 }
 
-/// Lists the profiles, so that a new host is a new file and nothing else.
-fn write_host_list(list: &Path) -> Outcome {
-    println!("cargo::rerun-if-changed=config/hosts");
+/// Lists the files in `folder`, so that a new host, convention or site is a new file and nothing else.
+fn write_file_list(folder: &str, list: &Path) -> Outcome {
+    println!("cargo::rerun-if-changed={folder}");
     let mut rows = String::new();
-    for entry in walkdir::WalkDir::new("config/hosts").sort_by_file_name() {
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
         if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".toml") {
             rows += &format!("({name:?}, {:?}),\n", fs::read_to_string(entry.path())?);

@@ -76,6 +76,8 @@ rules! {
     Unreadable = "unreadable",
     /// Frontmatter is not valid, and was read as far as it goes.
     Frontmatter = "frontmatter",
+    /// A `#` cuts a description or a title short, since YAML takes it for a comment.
+    CutValue = "cut-value",
     /// A date field holds no date, or an ambiguous one.
     Date = "date",
     /// Two documents have the same ID.
@@ -86,15 +88,23 @@ rules! {
     /// An index page cannot be written, for example because its markers are damaged.
     #[serde(rename = "page")]
     UnwritableIndex = "unwritable-index",
-    /// An index page is missing or out of date.
+    /// An index page or the map is missing or out of date.
     StaleIndex = "stale-index",
     /// No index page has been generated yet.
     NoIndex = "no-index",
+    /// Index pages are still true, and have the layout of an earlier release.
+    OldIndex = "old-index",
 
-    /// A link leads to a file that does not exist.
+    /// A link or an image leads to no file, or a wiki link to no document.
     BrokenLink = "broken-link",
     /// A field such as `related` or `parent` names an ID that no document has.
     BrokenReference = "broken-reference",
+    /// An instruction file, a rule or a skill names a path that is gone.
+    DeadPath = "dead-path",
+    /// A glob of a host's path rule matches no file.
+    DeadGlob = "dead-glob",
+    /// A Cursor rule has quotes around its globs, which keep them from matching.
+    QuotedGlobs = "quoted-globs",
     /// A skill's name or description breaks the Agent Skills specification.
     SkillLimits = "skill-limits",
     /// A skill's body is longer than that specification advises.

@@ -69,6 +69,24 @@ pub(crate) fn stem(path: &str) -> &str {
     name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
 }
 
+/// `path` without the extension of its last component.
+pub(crate) fn without_extension(path: &str) -> &str {
+    &path[..path.len() - name(path).len() + stem(path).len()]
+}
+
+/// Whether some folder on `path` has one of `names`, in any letter case.
+pub(crate) fn lies_in_any(path: &str, names: &[String]) -> bool {
+    parent(path).split('/').any(|folder| names.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+}
+
+/// The folder above the innermost one on `path` that ends in `tail`, such as `.cursor/rules`.
+pub(crate) fn folder_above<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    ancestors(parent(path)).find_map(|folder| match folder.strip_suffix(tail)? {
+        "" => Some(""),
+        above => above.strip_suffix('/'),
+    })
+}
+
 /// Whether `path` ends in one of `extensions`, in any letter case.
 pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|it| it.eq_ignore_ascii_case(found)))

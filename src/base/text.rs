@@ -30,6 +30,27 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
 }
 
+/// Gives the lines of many offsets, which must not decrease, in one pass over a text.
+pub struct LineCounter<'a> {
+    text: &'a str,
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCounter<'a> {
+    /// Starts at the top of `text`.
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    /// The line, counted from 1, that holds byte `offset`.
+    pub fn line_at(&mut self, offset: usize) -> usize {
+        self.line += line_at(&self.text[self.offset..], offset - self.offset) - 1;
+        self.offset = offset;
+        self.line
+    }
+}
+
 /// Each line with its line end, after the offset at which it starts.
 pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n').scan(0, |next, line| {
@@ -102,6 +123,22 @@ fn composed(text: &str) -> Cow<'_, str> {
     } else {
         text.nfc().collect::<String>().into()
     }
+}
+
+/// `id` without zeros at the start of its numbers: `TASK-007.01` as `TASK-7.1`.
+pub fn unpadded(id: &str) -> Cow<'_, str> {
+    let bytes = id.as_bytes();
+    if !bytes.windows(2).any(|pair| pair[0] == b'0' && pair[1].is_ascii_digit()) {
+        return id.into();
+    }
+    let mut short = String::with_capacity(id.len());
+    for (at, character) in id.char_indices() {
+        let starts_number = !short.ends_with(|before: char| before.is_alphanumeric() || before == '_');
+        let is_padding =
+            character == '0' && starts_number && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
+        short.extend((!is_padding).then_some(character));
+    }
+    short.into()
 }
 
 /// `1234567` as `1,234,567`.

@@ -12,6 +12,8 @@ use super::session::{Outcome, Session};
 #[command(after_help = "\
 Examples:
   ctxdex check
+  ctxdex check --fix --dry-run       Show what has one clear answer
+  ctxdex check --write-baseline      From now on, fail only on new findings
   ctxdex check --format github
   ctxdex check context/HANDOVER.md --form handoff
 
@@ -23,6 +25,18 @@ pub struct Args {
     /// Hold the files to this form: handoff, report, verdict, slice, resume, state, pulse or drop
     #[arg(long, requires = "paths")]
     form: Option<Form>,
+    /// Mend the findings that have one clear answer, then report the rest
+    #[arg(long)]
+    fix: bool,
+    /// With --fix, show the changes and make none
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
+    /// Accept all present findings, by writing them to ctxdex-baseline.jsonl
+    #[arg(long, conflicts_with_all = ["paths", "fix", "no_baseline"])]
+    write_baseline: bool,
+    /// Also report the findings that the baseline accepts
+    #[arg(long)]
+    no_baseline: bool,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -45,14 +59,23 @@ enum Format {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        // The snapshot's warnings are among the findings.
-        let snapshot = session.project()?.snapshot()?;
-        let checked = check::run(
-            snapshot.view(),
-            &CheckRequest { paths: self.paths, form: self.form, limit: self.limit },
-        )?;
+        // The snapshot's warnings are among the findings, so they are not printed first.
+        let project = session.project()?;
+        let request = CheckRequest {
+            paths: self.paths,
+            form: self.form,
+            limit: self.limit,
+            ignores_baseline: self.no_baseline,
+        };
+        let checked = if self.fix {
+            check::fix::run(&project, &request, self.dry_run)?
+        } else if self.write_baseline {
+            check::write_baseline(project.snapshot()?.view())?
+        } else {
+            check::run(project.snapshot()?.view(), &request)?
+        };
         match self.format {
-            Format::Github if !session.json => session.print_text(&checked.to_github(snapshot.root()))?,
+            Format::Github if !session.json => session.print_text(&checked.to_github(project.root()))?,
             _ => session.print(&checked)?,
         };
         Ok(Outcome::finding_if(checked.errors > 0))

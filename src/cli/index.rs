@@ -8,7 +8,7 @@ use ctxdex::serve::pages::{self, Pages};
 
 use super::session::{Outcome, Session, warn};
 
-/// Refresh the cache and write the INDEX.md pages
+/// Refresh the cache and write the INDEX.md pages and the map
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

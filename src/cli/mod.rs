@@ -11,6 +11,7 @@ mod index;
 mod init;
 mod list;
 mod load;
+mod map;
 mod mcp;
 mod mv;
 mod packet;
@@ -56,6 +57,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Index(index::Args),
+    Map(map::Args),
     List(list::Args),
     Search(search::Args),
     Get(get::Args),
@@ -83,6 +85,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
     match command {
         Command::Index(args) => args.run(session),
+        Command::Map(args) => args.run(session),
         Command::List(args) => args.run(session),
         Command::Search(args) => args.run(session),
         Command::Get(args) => args.run(session),

@@ -1,4 +1,4 @@
-//! The markers around the part of an index page that ctxdex owns.
+//! The markers around the part of a file that ctxdex owns.
 
 use std::ops::Range;
 
@@ -9,6 +9,17 @@ use crate::base::text;
 pub const BEGIN: &str = "<!-- ctxdex:begin -->";
 pub const END: &str = "<!-- ctxdex:end -->";
 
+/// The two lines that enclose a block.
+#[derive(Clone, Copy)]
+pub struct Markers {
+    pub begin: &'static str,
+    pub end: &'static str,
+}
+
+pub const INDEX: Markers = Markers { begin: BEGIN, end: END };
+/// The map has its own, since it may share a file with the lines that `init` adds.
+pub const MAP: Markers = Markers { begin: "<!-- ctxdex:map:begin -->", end: "<!-- ctxdex:map:end -->" };
+
 pub const PAGE: &str = "INDEX.md";
 /// The name in folders where processkit's tools take every `*.md` for an entity.
 pub const GUARDED_PAGE: &str = "INDEX.markdown";
@@ -18,10 +29,24 @@ pub fn is_page_name(name: &str) -> bool {
     matches!(name, PAGE | GUARDED_PAGE)
 }
 
+/// The block that lists other documents: that of an index page, or the map in any other file.
+pub fn listing_in(text: &str, is_page: bool) -> Option<Range<usize>> {
+    let markers = if is_page { INDEX } else { MAP };
+    memchr::memmem::find(text.as_bytes(), markers.begin.as_bytes())?;
+    find_between(text, markers).ok().flatten()
+}
+
+/// Like [`find_between`], for the markers of index pages and of `init`.
+pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Fault> {
+    find_between(page, INDEX)
+}
+
 /// The lines from one marker to the other, both included; `None` if the page has no block.
 ///
 /// With any doubt about where the block ends, this is a fault: guessing could cost a person's text.
-pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Fault> {
+pub fn find_between(page: &str, markers: Markers) -> Result<Option<Range<usize>>, Fault> {
+    let [begin, end] =
+        [markers.begin, markers.end].map(|marker| marker.trim_matches(['<', '!', '-', ' ', '>']));
     let mut open: Option<(usize, usize)> = None;
     let mut block = None;
     let mut fences = Fences::default();
@@ -31,19 +56,20 @@ pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Fault> {
             continue;
         }
         let fault = |cause: &str| Err((number, cause.to_owned()));
-        match (line.trim(), open) {
+        let (begins, ends) = (line.trim() == markers.begin, line.trim() == markers.end);
+        match open {
             _ if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") => {
                 return fault("an unresolved merge conflict");
             }
-            (BEGIN, None) if block.is_none() => open = Some((number, offset)),
-            (BEGIN, _) => return fault("a second ctxdex:begin marker"),
-            (END, Some((_, start))) => (open, block) = (None, Some(start..offset + line.len())),
-            (END, None) => return fault("a ctxdex:end marker with no ctxdex:begin before it"),
+            None if begins && block.is_none() => open = Some((number, offset)),
+            _ if begins => return fault(&format!("a second {begin} marker")),
+            Some((_, start)) if ends => (open, block) = (None, Some(start..offset + line.len())),
+            None if ends => return fault(&format!("a {end} marker with no {begin} before it")),
             _ => {}
         }
     }
     match (open, fences.open()) {
-        (Some((line, _)), _) => Err((line, "a ctxdex:begin marker with no ctxdex:end after it".into())),
+        (Some((line, _)), _) => Err((line, format!("a {begin} marker with no {end} after it"))),
         (_, Some(_)) if block.is_none() => {
             Err((page.lines().count(), "a code fence that is never closed".into()))
         }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::conventions::Convention;
 use super::value::{Node, Value};
 use crate::base::config::FORMAT;
 use crate::base::date::parse_date;
@@ -21,11 +22,13 @@ const LABEL_CHARS: usize = 200;
     PartialOrd,
     Ord,
     Hash,
+    serde::Deserialize,
     rkyv::Archive,
     rkyv::Serialize,
     rkyv::Deserialize,
 )]
 #[rkyv(attr(doc(hidden)))]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     /// Being worked on: in progress, blocked, in review.
     Active,
@@ -52,7 +55,7 @@ impl Status {
         ];
         // Decision records often say "superseded by ADR-7".
         let name = state.split_once("-by-").map_or(state.as_str(), |(name, _)| name);
-        let class = classes.iter().find(|(names, _)| names.iter().any(|it| it == name));
+        let class = classes.iter().find(|(names, _)| names.iter().any(|known| known == name));
         class.map_or(Self::Standing, |(_, status)| *status)
     }
 }
@@ -84,6 +87,18 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    /// What its state means for its kind, and under the convention that covers the file at `path`.
+    pub(super) fn status(&self, path: &str) -> Status {
+        let Some(state) = self.state.as_deref() else { return Status::Standing };
+        let kind = || FORMAT.kind(self.kind.as_deref()?);
+        if state.eq_ignore_ascii_case("active") && kind().is_some_and(|(_, kind)| kind.active_is_standing) {
+            return Status::Standing;
+        }
+        Convention::of(path)
+            .and_then(|convention| convention.status_of(state))
+            .unwrap_or_else(|| Status::of(state))
+    }
+
     pub(super) fn read(path: &str, fields: &Node, problems: &mut Vec<Diagnostic>) -> Self {
         let names = &FORMAT.fields;
         let label = |node: Option<&Node>| Some(text::one_line(node?.items().first()?.text()?, LABEL_CHARS));
@@ -100,7 +115,7 @@ impl Metadata {
         let tags: Vec<String> =
             names.tags.iter().filter_map(|name| fields.field(name)).flat_map(tags).collect();
         // In an envelope, `spec` may have an `id` of its own that means something else.
-        let id_field = fields.get("metadata").and_then(|it| it.get("id")).or(fields.field("id"));
+        let id_field = fields.get("metadata").and_then(|metadata| metadata.get("id")).or(fields.field("id"));
         let id = label(id_field);
         let kind = match label(fields.get("kind")) {
             Some(kind) => Some(FORMAT.kind(&kind).map_or(kind, |(known, _)| known.clone())),
@@ -113,7 +128,6 @@ impl Metadata {
             id_line: id_field.map_or(1, |node| node.line),
             kind,
             state: label(fields.first_field(&names.state)),
-
             created: date(&names.created),
             updated: date(&names.updated),
             finished: date_if_any(&names.finished),
@@ -147,7 +161,9 @@ pub(crate) fn comma_list(node: &Node) -> Vec<String> {
     };
     let mut parts = Vec::new();
     for item in node.items().iter().filter_map(Node::text) {
-        parts.extend(item.split(&mut separates).map(str::trim).filter(|it| !it.is_empty()).map(String::from));
+        parts.extend(
+            item.split(&mut separates).map(str::trim).filter(|part| !part.is_empty()).map(String::from),
+        );
     }
     parts
 }

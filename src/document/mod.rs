@@ -1,6 +1,9 @@
 //! Parses one file. Parsing never fails: a broken file gives a document and its problems.
 
+mod blurb;
+pub(crate) mod conventions;
 pub(crate) mod fences;
+mod field_faults;
 pub(crate) mod format;
 mod frontmatter;
 pub(crate) mod generated;
@@ -84,7 +87,7 @@ pub struct Document {
     /// What is wrong with it.
     pub problems: Vec<Diagnostic>,
     pub(crate) body_start: usize,
-    /// The generated block of an index page; otherwise empty.
+    /// The generated block of an index page, or the map; otherwise empty.
     pub(crate) generated: Range<usize>,
     /// Whether the summary is a field, and so says what the whole document is for.
     pub(crate) is_described: bool,
@@ -103,10 +106,7 @@ impl Document {
         };
         let body = &text[body_start..];
         let structure = if has_markup { format.structure(body) } else { Structure::default() };
-        let generated = match role {
-            FileRole::Page => generated::find_block(body).ok().flatten().unwrap_or_default(),
-            _ => 0..0,
-        };
+        let generated = generated::listing_in(body, role == FileRole::Page).unwrap_or_default();
 
         // A resource's frontmatter is a template for others to fill in.
         let no_fields = Node::default();
@@ -174,6 +174,8 @@ impl Document {
             problems,
             body_start,
         }
+        .with_conventions()
+        .with_field_faults()
     }
 
     /// The Markdown after the frontmatter.
@@ -183,7 +185,7 @@ impl Document {
 
     /// Where it stands, by its state.
     pub fn status(&self) -> Status {
-        match self.metadata.state.as_deref().map(Status::of).unwrap_or_default() {
+        match self.metadata.status(&self.path) {
             Status::Standing if self.links.iter().any(|it| it.relation == Relation::SupersededBy) => {
                 Status::Retired
             }

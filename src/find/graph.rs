@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::document::{FileRole, Link, Relation};
 use crate::index::store::keys;
 use crate::index::{Entry, View};
@@ -155,7 +155,7 @@ fn id_names(entry: Entry<'_>) -> [&str; 2] {
     [entry.id().unwrap_or(file_name), file_name]
 }
 
-/// From a name in any letter case to the numbers of the documents that may have it.
+/// From a name, in any letter case and with any leading zeros, to the numbers of the documents that may have it.
 #[derive(Default)]
 struct Table(HashMap<u64, Vec<u32>>);
 
@@ -172,7 +172,7 @@ impl Table {
     }
 
     fn key(name: &str) -> u64 {
-        xxh3_64(name.to_ascii_lowercase().as_bytes())
+        xxh3_64(text::unpadded(name).to_lowercase().as_bytes())
     }
 }
 

@@ -40,6 +40,7 @@ impl Naming {
             _ if role == FileRole::Page => return None,
             _ if entry.id().is_some_and(reads) => Self::Id,
             _ if role == FileRole::Skill && (reads(file_name) || reads(entry.title())) => Self::SkillName,
+            _ if entry.id().is_some_and(|id| is_same_id(id, typed)) => Self::ShortId,
             _ if is_one_word && is_short_id(typed, id) => Self::ShortId,
             _ if reads(entry.title()) => Self::Title,
             _ if reads(file_name) || ends_with_path(path, typed) => Self::FileName,
@@ -137,7 +138,8 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
     // A link, or a skill's folder, stands for the file behind it.
     let real = typed.contains(['/', '.']).then(|| view.root().real(&path).ok()).flatten();
     let files = [Some(paths::join(&path, "SKILL.md")), real.map(String::from), Some(path.into())];
-    let mut names = vec![typed, paths::stem(typed), paths::name(paths::parent(typed))];
+    let unpadded = text::unpadded(typed);
+    let mut names = vec![typed, &unpadded, paths::stem(typed), paths::name(paths::parent(typed))];
     if !typed.contains(char::is_whitespace) {
         // An ID has every part of its short form, so one is enough to find it.
         match keys::distinctive_parts(typed).last() {
@@ -191,24 +193,28 @@ impl<S: AsRef<str>> Link<S> {
                 target == path || (entry.role() == FileRole::Skill && target == paths::parent(path))
             }
             Relation::Wiki => {
-                [file_name, entry.title()].iter().any(|name| name.eq_ignore_ascii_case(target))
+                [file_name, entry.title()].iter().any(|name| name.to_lowercase() == target.to_lowercase())
                     || entry.id() == Some(target)
-                    || ends_with_path(path, target)
+                    || ends_with_path(&path.to_lowercase(), &target.to_lowercase())
             }
             _ => {
                 let id = entry.id().unwrap_or(file_name);
-                id.eq_ignore_ascii_case(target) || file_name == target || is_short_id(target, id)
+                is_same_id(id, target) || file_name == target || is_short_id(target, id)
             }
         }
     }
 }
 
+/// Letter case and leading zeros make no difference: `task-7` is `TASK-007`.
+fn is_same_id(one: &str, other: &str) -> bool {
+    text::unpadded(one).eq_ignore_ascii_case(&text::unpadded(other))
+}
+
 /// Whether `typed` is some of the parts of `id`, in order, with a distinctive one among them.
 fn is_short_id(typed: &str, id: &str) -> bool {
     let mut parts = id.split(['-', ' ']);
-    typed.split('-').all(|wanted| parts.any(|part| part.eq_ignore_ascii_case(wanted)))
-        && keys::distinctive_parts(id)
-            .any(|part| typed.split('-').any(|wanted| part.eq_ignore_ascii_case(wanted)))
+    typed.split('-').all(|wanted| parts.any(|part| is_same_id(part, wanted)))
+        && keys::distinctive_parts(id).any(|part| typed.split('-').any(|wanted| is_same_id(part, wanted)))
 }
 
 /// Whether `typed` is one or more whole, neighbouring parts of `id`.

@@ -84,7 +84,12 @@ impl Snapshot {
 
     /// Reads and parses a document, for what the index does not hold.
     pub(super) fn document(&self, entry: Entry) -> Result<Document> {
-        Ok(Document::parse(entry.path(), self.text(entry)?, entry.role(), self.tokenizer()))
+        let mut document = Document::parse(entry.path(), self.text(entry)?, entry.role(), self.tokenizer());
+        // Its state may come from another file.
+        if let Some(state) = entry.state() {
+            document.adopt_state(state);
+        }
+        Ok(document)
     }
 
     /// Everything that is wrong with the indexed files, private ones aside, in path order.
@@ -132,7 +137,7 @@ impl Snapshot {
     }
 
     fn duplicate_ids(&self) -> Vec<Diagnostic> {
-        let mut owners: HashMap<&str, Entry> = HashMap::default();
+        let mut owners: HashMap<(&str, &str), Entry> = HashMap::default();
         let mut others = Vec::new();
         // The ID belongs to the live document whose file is named after it.
         fn claim(entry: Entry<'_>) -> (bool, bool, &str, &str) {
@@ -149,7 +154,7 @@ impl Snapshot {
         for (id, mut entry) in
             self.entries().filter(must_be_unique).filter_map(|entry| Some((entry.id()?, entry)))
         {
-            let owner = owners.entry(id).or_insert(entry);
+            let owner = owners.entry(id_in_scope(id, entry)).or_insert(entry);
             if *owner != entry {
                 if claim(entry) < claim(*owner) {
                     std::mem::swap(owner, &mut entry);
@@ -159,7 +164,7 @@ impl Snapshot {
         }
         let report = |(id, entry): (&str, Entry)| {
             let line = entry.record().id_line.to_native() as usize;
-            let message = format!("the ID {id} is also that of {}", owners[id].path());
+            let message = format!("the ID {id} is also that of {}", owners[&id_in_scope(id, entry)].path());
             Diagnostic::new(
                 entry.file(),
                 if entry.packed_at().is_some() { 1 } else { line },
@@ -169,4 +174,12 @@ impl Snapshot {
         };
         others.into_iter().map(report).collect()
     }
+}
+
+/// An ID, with the folder in which it must be unique. Docs sites take a lower-case `id` such as
+/// `intro` for the page's name within its folder, and keep a copy for each version.
+fn id_in_scope<'a>(id: &'a str, entry: Entry<'a>) -> (&'a str, &'a str) {
+    let is_numbered = id.split('-').nth(1).is_some_and(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+    let is_page_name = !entry.is_in_tree() && !is_numbered && id.starts_with(char::is_lowercase);
+    (id, if is_page_name { crate::base::paths::parent(entry.path()) } else { "" })
 }

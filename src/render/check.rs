@@ -5,17 +5,25 @@ use std::fmt;
 use super::{Render, Surface, display_as_cli};
 use crate::base::git;
 use crate::base::root::Root;
-use crate::base::text::{counted, unbroken};
-use crate::upkeep::check::{CheckReport, Finding, Severity};
+use crate::base::text::{counted, thousands, unbroken};
+use crate::upkeep::check::{BASELINE_FILE, BaselineUse, CheckReport, Finding, Fixes, Severity};
 
 display_as_cli!(CheckReport);
 
 impl Render for CheckReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
+        if let Some(fixes) = &self.fixes {
+            write_fixes(f, fixes)?;
+        }
         for findings in self.findings.chunk_by(|a, b| a.rule == b.rule) {
             write_rule(f, findings, self.limit, surface)?;
         }
-        writeln!(f, "{}", totals(self))
+        writeln!(f, "{}", totals(self))?;
+        let fixable = self.findings.iter().filter(|finding| finding.fixable).count();
+        if fixable > 0 && self.fixes.is_none() {
+            writeln!(f, "`ctxdex check --fix` mends {} of them.", thousands(fixable))?;
+        }
+        self.baseline.map_or(Ok(()), |baseline| write_baseline(f, baseline))
     }
 }
 
@@ -29,7 +37,7 @@ impl CheckReport {
         let annotation = |finding: &Finding| {
             let Finding { path, line, rule, severity, fix, .. } = finding;
             let file = escape_property(&format!("{prefix}{path}"));
-            let text = escape_data(&format!("{}\nFix: {fix}", finding.message));
+            let text = escape_data(&format!("{}\nFix: {fix}", full_message(finding)));
             format!("::{severity} file={file},line={line},title=ctxdex {rule}::{text}\n")
         };
         self.findings.iter().map(annotation).chain([totals(self) + "\n"]).collect()
@@ -39,8 +47,17 @@ impl CheckReport {
 fn totals(report: &CheckReport) -> String {
     if !report.findings.is_empty() {
         format!("{}, {}.", counted(report.errors, "error"), counted(report.warnings, "warning"))
+    } else if report.baseline.is_some_and(|baseline| baseline.accepted > 0) {
+        "No new findings.".into()
     } else {
         "No findings.".into()
+    }
+}
+
+fn full_message(finding: &Finding) -> String {
+    match &finding.suggestion {
+        Some(meant) => format!("{}; did you mean `{meant}`?", finding.message),
+        None => finding.message.clone(),
     }
 }
 
@@ -61,7 +78,7 @@ fn write_rule(
         } else {
             String::new()
         };
-        writeln!(f, "  {}:{}: {}{others}", unbroken(&finding.path), finding.line, finding.message)?;
+        writeln!(f, "  {}:{}: {}{others}", unbroken(&finding.path), finding.line, full_message(finding))?;
     }
     if lines.len() < findings.len() {
         let hidden = findings.len() - lines.iter().map(|(_, repeats)| 1 + repeats).sum::<usize>();
@@ -86,6 +103,39 @@ fn fold(findings: &[Finding], limit: usize) -> Vec<(&Finding, usize)> {
         }
     }
     lines
+}
+
+fn write_fixes(f: &mut fmt::Formatter<'_>, fixes: &Fixes) -> fmt::Result {
+    for file in &fixes.files {
+        if fixes.dry_run {
+            write!(f, "--- {0}\n+++ {0}\n{1}", file.path, file.diff)?;
+        } else {
+            writeln!(f, "Mended {}", file.path)?;
+        }
+    }
+    for failure in &fixes.failures {
+        writeln!(f, "Not mended: {failure}")?;
+    }
+    let verb = if fixes.dry_run { "Would mend" } else { "Mended" };
+    writeln!(f, "{verb} {} in {}.\n", counted(fixes.findings, "finding"), counted(fixes.files.len(), "file"))
+}
+
+fn write_baseline(f: &mut fmt::Formatter<'_>, baseline: BaselineUse) -> fmt::Result {
+    if baseline.accepted > 0 {
+        writeln!(
+            f,
+            "{BASELINE_FILE} accepts {}, which --no-baseline shows.",
+            counted(baseline.accepted, "finding")
+        )?;
+    }
+    if baseline.unused > 0 {
+        writeln!(
+            f,
+            "{BASELINE_FILE} has {} to spare: --write-baseline writes it anew.",
+            counted(baseline.unused, "line")
+        )?;
+    }
+    Ok(())
 }
 
 impl fmt::Display for Severity {

@@ -71,7 +71,7 @@ fn write_group(
     writeln!(f, "[{rule}] {}", proposal(report, group))?;
     for candidate in &group[..shown] {
         let tokens = figure(candidate.tokens, report.estimated);
-        writeln!(f, "{tokens:>8}  {}  {}", place(candidate), one_line(&candidate.reason, REASON_CHARS))?;
+        writeln!(f, "{tokens:>8}  {}  {}", place(candidate), one_line(&evidence(candidate), REASON_CHARS))?;
     }
     if shown < group.len() {
         let separator = if surface == Surface::Mcp { ", " } else { " " };
@@ -88,8 +88,7 @@ fn write_markdown(f: &mut fmt::Formatter<'_>, report: &GroomReport) -> fmt::Resu
         writeln!(f, "\n## {}\n\n{}.\n", group[0].rule, proposal(report, group))?;
         writeln!(f, "| Tokens | Document | Evidence |\n|--:|---|---|")?;
         for candidate in group {
-            let [place, evidence] =
-                [place(candidate), candidate.reason.clone()].map(|text| markdown_text(&text));
+            let [place, evidence] = [place(candidate), evidence(candidate)].map(|text| markdown_text(&text));
             writeln!(f, "| {} | {place} | {evidence} |", figure(candidate.tokens))?;
         }
     }
@@ -147,5 +146,12 @@ fn place(candidate: &Candidate) -> String {
     match candidate.line {
         Some(line) => format!("{}:{line}", candidate.path),
         None => candidate.path.clone(),
+    }
+}
+
+fn evidence(candidate: &Candidate) -> String {
+    match &candidate.command {
+        Some(command) => format!("{}; run `{command}`", candidate.reason),
+        None => candidate.reason.clone(),
     }
 }

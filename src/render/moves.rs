@@ -83,6 +83,7 @@ impl Render for Obstacle {
             Self::OtherAction(rule, action) => {
                 write!(f, "the rule {rule} proposes to {action}, not to archive")
             }
+            Self::OtherTool(command) => write!(f, "its own tool archives it: run `{command}`"),
             Self::NoCandidate => f.write_str("`ctxdex groom` proposes nothing here for the archive"),
             Self::OutsideTree => {
                 write!(f, "it lies outside {}/, and {ARCHIVE_KEY} is not set", FORMAT.layout.tree)

@@ -7,11 +7,12 @@ use crate::base::config::OWN_FILE;
 use crate::base::text::{counted, thousands};
 use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::index::Changes;
+use crate::serve::pages::map::MapReport;
 use crate::serve::pages::{IndexNote, IndexReport, StalePage};
 
 const LISTED_PAGES: usize = 8;
 
-display_as_cli!(IndexReport);
+display_as_cli!(IndexReport, MapReport);
 serialize_as_sentence!(IndexNote);
 
 impl Render for IndexReport {
@@ -38,6 +39,12 @@ impl Render for IndexReport {
     }
 }
 
+impl Render for MapReport {
+    fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
 impl Render for IndexNote {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         match self {
@@ -46,10 +53,14 @@ impl Render for IndexNote {
                 "Pages in entity folders are named {GUARDED_PAGE}: processkit's release-audit and \
                  skill-gate reject an {PAGE} there."
             ),
+            Self::OldLayout(pages) => {
+                write!(f, "An earlier release laid out {}. Run `ctxdex index`.", counted(*pages, "page"))
+            }
             Self::NoTree => write!(
                 f,
                 "No context/ folder holds documents, so no {PAGE} is written.\n\
-                 To name the folders that get pages, put this in {OWN_FILE}:\n  [context.index]\n  pages = [\"docs\"]"
+                 To keep one map of all documents (see `ctxdex map`), put this in {OWN_FILE}:\n  \
+                 [context.index]\n  map = \"MAP.md\"  # or, for a page in each folder: pages = [\"docs\"]"
             ),
         }
     }

@@ -4,7 +4,9 @@ pub mod budget;
 pub mod check;
 pub mod groom;
 pub mod init;
+mod inventory;
 pub mod mv;
 mod relocation;
+mod sites;
 
 pub use self::relocation::StuckReference;

@@ -102,12 +102,12 @@ fn links_and_references_must_lead_somewhere() {
 #[test]
 fn mentions_examples_history_and_private_pages_are_not_broken_links() {
     let page = "---\nold_id: BACK-007\nscope: UTF-8\nsupersedes: DEC-x@1.0\n---\nSee BACK-404, gone.md and `[a](gone.md)`.\n\n\
-                [a](https://example.com/x.md) [b](#top) [c](notes/glossary#datum) [d](../src/a%20b.rs) [e](notes/) \
+                [a](https://example.com/x.md) [b](#top) [c](notes/glossary#datum) [d](../lib/a%20b.rs) [e](notes/) \
                 [f]({name}.md) [g](url) [[ -f x ]]\n";
     let broken = "[a](gone.md)\n";
     let files = [
         ("context/a.md", page),
-        ("src/a b.rs", ""),
+        ("lib/a b.rs", ""),
         ("context/logs/a.md", "---\nkind: LogEntry\nsubject: BACK-404\n---\n"),
         ("context/archive/a.md", broken),
         ("context/private/a.md", broken),
@@ -180,7 +180,7 @@ fn github_annotations_are_escaped_and_start_at_the_repository() {
     let project = Sandbox::with(&[("sub/a,b.md", "\n[a](100%25%0A::stop.md)\n[b](./100%25%0A::stop.md)\n")]);
     project.git(&["init", "-q"]);
     let expected = "::error file=sub/a%2Cb.md,line=3,title=ctxdex broken-link::\
-                    links to 100%25 ::stop.md, which does not exist%0AFix: correct the link, or remove it\n\
+                    `./100%2525%250A::stop.md` links to 100%25 ::stop.md, which does not exist%0AFix: correct the link, or remove it\n\
                     1 error, 0 warnings.\n";
     assert_eq!(project.run(&["-C", "sub", "check", "--format", "github"]).stdout, expected);
 }

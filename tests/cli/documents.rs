@@ -180,7 +180,7 @@ fn a_skills_files_are_searchable_but_never_entities() {
     ]);
     project.write("context/skills/ops/deploy/logo.png", b"\x89PNG\0\xff");
     assert_eq!(project.json(&["index"])["problems"], json!([]));
-    assert_eq!(project.search("otter").len(), 3);
+    assert_eq!(project.search("otter").len(), 2);
     assert_eq!(project.json(&["list", "--kind", "WorkItem"])["total"], 0);
     assert_eq!(project.json(&["list", "--where", "category=ops"])["items"][0]["title"], "deploy");
     assert_has(&project.text(&["get", "deploy"]), "scripts/run.sh (3 tok)");

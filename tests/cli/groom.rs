@@ -73,7 +73,10 @@ fn what_is_needed_pinned_loaded_or_private_stays() {
         ("context/tagged.md", &done("tags: [Pinned]")),
         ("context/free.md", &done("pinned: false")),
     ]);
-    assert_eq!(candidates(&project), ["finished archive context/free.md"]);
+    assert_eq!(
+        candidates(&project),
+        ["finished archive context/free.md", "stalled review context/active.md"]
+    );
     let review = project.text(&["groom", NOW, "--format", "markdown"]);
     assert_has(&review, "| context/blocker.md | finished | context/active.md points to it |");
     assert_has(&review, "a private document points to it");
@@ -266,7 +269,10 @@ fn what_is_named_by_path_or_by_a_nested_instruction_file_stays() {
         ("context/active.md", &active),
     ];
     files.extend(paths.iter().map(|path| (path.as_str(), done.as_str())));
-    assert_eq!(candidates(&Sandbox::with(&files)), ["finished archive context/free.md"]);
+    assert_eq!(
+        candidates(&Sandbox::with(&files)),
+        ["finished archive context/free.md", "stalled review context/active.md"]
+    );
 }
 
 #[test]

@@ -33,13 +33,18 @@ fn a_large_folder_stays_within_the_cap_with_active_items_first() {
     for (page, cap) in [("context/INDEX.md", 400), ("context/tasks/INDEX.md", 800)] {
         let text = project.read(page);
         assert!((cap * 3 / 4..=cap).contains(&o200k_base_singleton().count_ordinary(&text)), "{text}");
-        assert_has(&text, "Active:\n- TASK-9000: Look into matter number 9000 (In Progress, ~300)");
+        assert_has(&text, "Active:\n\n- TASK-9000: Look into matter number 9000 (In Progress, ~300)");
     }
     assert_has(
         &project.read("context/tasks/INDEX.md"),
         "150+ done. See `ctxdex list --under context/tasks --state STATE`.",
     );
     assert!(!project.path("context/tasks/2026/INDEX.md").exists());
+    let top = project.read("context/INDEX.md");
+    assert!(
+        (0..60).all(|area| [",", ".", "]"].iter().any(|end| top.contains(&format!("area-{area}{end}")))),
+        "{top}"
+    );
 
     project.write("context/tasks/2026/04/1.md", item(1, "todo") + "A small edit.");
     assert_eq!(project.json(&["index"])["written"], json!([]));
@@ -77,7 +82,11 @@ fn damaged_markers_never_cost_a_persons_text() {
             "INDEX.md:2: an unresolved merge conflict",
         ),
     ] {
-        let project = Sandbox::with(&[("context/INDEX.md", &page), ("context/sub/a.md", "a")]);
+        let project = Sandbox::with(&[
+            ("context/INDEX.md", &page),
+            ("context/sub/a.md", "a"),
+            ("context/sub/b.md", "b"),
+        ]);
         let run = project.run(&["index"]);
         assert_eq!(run.code, 1);
         assert_has(&run.stderr, cause);
@@ -92,19 +101,14 @@ fn pages_keep_clear_of_processkits_tools() {
         ("context/skills/processkit/skill-gate/SKILL.md", "---\nname: skill-gate\n---"),
         ("context/skills/processkit/skill-gate/references/a.md", "a"),
         ("context/workitems/done/a.md", "a"),
+        ("context/workitems/b.md", "b"),
         ("context/notes/a.md", "a"),
+        ("context/notes/b.md", "b"),
         ("context/migrations/INDEX.md", "Theirs"),
         ("context/migrations/a.md", "a"),
     ]);
     let indexed = project.json(&["index"]);
-    let written = [
-        "INDEX.md",
-        "notes/INDEX.md",
-        "skills/INDEX.md",
-        "skills/processkit/INDEX.md",
-        "workitems/INDEX.markdown",
-        "workitems/done/INDEX.markdown",
-    ];
+    let written = ["INDEX.md", "notes/INDEX.md", "workitems/INDEX.markdown"];
     assert_eq!(indexed["written"], json!(written.map(|page| format!("context/{page}"))));
     assert_has(&indexed["notes"].to_string(), "reject an INDEX.md");
     assert_eq!(project.json(&["index"])["notes"], json!([]));
@@ -113,11 +117,13 @@ fn pages_keep_clear_of_processkits_tools() {
 }
 
 #[test]
-fn an_emptied_folder_loses_its_block() {
+fn a_folder_that_is_down_to_one_document_loses_its_block() {
     let project = Sandbox::with(&[
         ("context/keep.md", "k"),
         ("context/a/x.md", "x"),
+        ("context/a/y.md", "y"),
         ("context/b/x.md", "x"),
+        ("context/b/y.md", "y"),
         ("context/b/INDEX.md", "Mine\n "),
     ]);
     project.text(&["index"]);
@@ -139,4 +145,32 @@ fn titles_stay_text() {
         r"[\<!-- ctxdex:end --\> \<b\>\[x\](y)\</b\> \[31m \*a\*](a.md)",
     );
     assert!(!column(&project.json(&["list"])["items"], "title")[0].contains('\u{1b}'));
+}
+
+#[test]
+fn a_formatter_and_index_do_not_undo_each_other() {
+    let project = Sandbox::with(&[
+        ("context/a_b.md", "# A & B\n\nHow to *fire* them.\n"),
+        (".markdownlint.json", "{}"),
+    ]);
+    project.text(&["index"]);
+    let page = project.read("context/INDEX.md");
+    assert_has(&page, "<!-- markdownlint-disable MD013 -->\n\n# Index of");
+    assert_has(&page, "- [A \\& B](a_b.md) (~50): How to fire them\n");
+
+    project.write(
+        "context/INDEX.md",
+        page.replace("- [", "*   [").replace("\\&", "&").replace("to fire", "to\n    fire"),
+    );
+    assert_eq!(project.json(&["index"])["written"], json!([]));
+    project.write("context/a_b.md", "# A & B\n\nHow to glaze them.\n");
+    assert_eq!(project.run(&["index", "--check"]).code, 1);
+}
+
+#[test]
+fn pages_of_format_version_1_pass_while_they_are_true() {
+    let project = Sandbox::fixture("released-v1/after");
+    assert_has(&project.text(&["index", "--check"]), "An earlier release laid out");
+    project.write("context/notes/walrus.md", "# Walrus\n");
+    assert_eq!(project.run(&["index", "--check"]).code, 1);
 }

@@ -58,12 +58,12 @@ fn one_edit_causes_one_update() {
     let watching = Watching::start(&project);
     project.files();
     save(&project, "context/notes/glossary.md", "# Words of the sea\n");
-    assert_eq!(watching.until("INDEX.md")[0], "19 documents: 0 added, 1 updated, 0 removed.");
+    assert_eq!(watching.until("notes/INDEX.md")[0], "19 documents: 0 added, 1 updated, 0 removed.");
     assert_has(&project.read("context/notes/INDEX.md"), "Words of the sea");
 
     save(&project, "AGENTS.md", &"A rule. ".repeat(600));
     let lines = watching.until("over the target");
-    assert!(!lines.iter().any(|line| line.contains("documents")), "{lines:?}");
+    assert!(!lines.iter().any(|line| line.contains("INDEX.md")), "{lines:?}");
     save(&project, "ctxdex.toml", "[context.budget]\ntarget_tokens = 9000");
     watching.until("within the target of 9,000");
 }

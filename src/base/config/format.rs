@@ -16,6 +16,7 @@ pub struct Format {
     pub layout: Layout,
     pub fields: FieldNames,
     pub private: BTreeMap<String, Vec<String>>,
+    pub unquoted: Vec<UnquotedReader>,
     pub states: States,
     pub handover: Handover,
     pub kinds: BTreeMap<String, Kind>,
@@ -32,6 +33,8 @@ pub struct Layout {
     pub host_files: Vec<String>,
     pub unread_extensions: Vec<String>,
     pub put_away: Vec<String>,
+    foreign: Vec<String>,
+    changelogs: Vec<String>,
     pub scratch_names: Vec<String>,
     pub foreign_pages: Vec<String>,
     pub page_guards: BTreeMap<String, Vec<String>>,
@@ -60,8 +63,20 @@ pub struct FieldNames {
 pub struct States {
     pub active: Vec<String>,
     pub open: Vec<String>,
+    standing: Vec<String>,
     pub finished: Vec<String>,
     pub retired: Vec<String>,
+}
+
+/// A tool that takes values in frontmatter as they stand, where YAML would want quotes.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct UnquotedReader {
+    /// Its files have this extension, or lie in one of these folders.
+    pub extension: Option<String>,
+    pub folders: Vec<String>,
+    /// With none, all fields.
+    pub fields: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +94,8 @@ pub struct Kind {
     pub summary: Vec<String>,
     /// Whether documents of this kind record that something happened to another one.
     pub event: bool,
+    /// Whether the state `active` means that it is in force, and not that it is being worked on.
+    pub active_is_standing: bool,
     /// What took the place of this kind in version 2 of processkit.
     pub v1_successor: Option<String>,
 }
@@ -95,7 +112,26 @@ impl Format {
     }
 }
 
+impl States {
+    /// Whether `key` is the name of a known state.
+    pub fn includes(&self, key: &str) -> bool {
+        let classes = [&self.active, &self.open, &self.standing, &self.finished, &self.retired];
+        classes.into_iter().flatten().any(|state| state == key)
+    }
+}
+
 impl Layout {
+    /// Whether `path` is test data, or another project's file.
+    pub fn is_foreign(&self, path: &str) -> bool {
+        paths::lies_in_any(path, &self.foreign)
+    }
+
+    /// Whether `path` is named like `CHANGELOG.md` or `CHANGELOG_v1.md`.
+    pub fn is_changelog(&self, path: &str) -> bool {
+        let name = paths::name(path).split(['.', '_']).next().unwrap_or_default();
+        self.changelogs.iter().any(|known| known.eq_ignore_ascii_case(name))
+    }
+
     /// Whether `path` is an agent host's instruction file, or is or lies in one of its folders.
     pub fn is_for_hosts(&self, path: &str) -> bool {
         let is_host_folder = |folder: &str| {
@@ -127,7 +163,6 @@ impl Layout {
 
     /// Whether `path` lies in a folder such as `archive/` or `completed/`.
     pub fn is_put_away(&self, path: &str) -> bool {
-        let mut folders = paths::parent(path).split('/');
-        folders.any(|folder| self.put_away.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+        paths::lies_in_any(path, &self.put_away)
     }
 }

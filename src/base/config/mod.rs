@@ -32,6 +32,7 @@ pub(crate) const FILES: [&str; 5] = [
 ];
 
 const PAGES_KEY: &str = "context.index.pages";
+const MAP_KEY: &str = "context.index.map";
 
 static DEFAULTS: LazyLock<Table> =
     LazyLock::new(|| include_str!("../../../config/defaults.toml").parse().expect("defaults.toml is valid"));
@@ -78,6 +79,10 @@ pub struct IndexConfig {
     pub root_page_tokens: usize,
     /// The cap on the generated part of any other page.
     pub page_tokens: usize,
+    /// The Markdown file that holds the map; empty for none.
+    pub map: String,
+    /// The cap on the map.
+    pub map_tokens: usize,
 }
 
 impl IndexConfig {
@@ -149,6 +154,7 @@ impl Config {
             ("context.budget.on_demand.patterns", &mut budget.on_demand),
             ("context.index.roots", &mut index.roots),
             (PAGES_KEY, &mut index.pages),
+            (MAP_KEY, std::slice::from_mut(&mut index.map)),
             ("context.index.archive", std::slice::from_mut(&mut index.archive)),
         ];
         for (key, list) in lists.into_iter().filter(|(key, _)| settings.origins.contains_key(*key)) {
@@ -162,6 +168,9 @@ impl Config {
         {
             return Err(settings
                 .error(PAGES_KEY, format!("{folder} lies outside the roots, so nothing in it is indexed")));
+        }
+        if !index.map.is_empty() && (!paths::is_markdown(&index.map) || paths::stem(&index.map) == "INDEX") {
+            return Err(settings.error(MAP_KEY, "name a Markdown file that is no index page, such as MAP.md"));
         }
         // A folder stands for the Markdown in it.
         for path in budget.always_load.iter_mut().filter(|path| root.path().join(path).is_dir()) {

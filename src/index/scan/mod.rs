@@ -4,6 +4,7 @@ pub(crate) mod ignores;
 mod links;
 pub(crate) mod skills;
 pub(crate) mod stamp;
+mod state_files;
 mod walk;
 
 use std::fs::Metadata;
@@ -37,6 +38,8 @@ pub struct Found {
     pub real_path: Option<Box<str>>,
     /// The files of the skills that it belongs to, from which it inherits privacy.
     pub skills: Vec<Arc<str>>,
+    /// The file beside it that may give it a state.
+    pub state_file: Option<Arc<str>>,
     /// Why it cannot be read.
     pub fault: Option<Box<str>>,
 }
@@ -110,6 +113,7 @@ impl Found {
             is_private: false,
             real_path: None,
             skills: Vec::new(),
+            state_file: None,
             fault: None,
         }
     }

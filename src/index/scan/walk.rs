@@ -16,6 +16,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::ignores::{Ignores, RULE_SOURCES, Rules};
 use super::links::{Covered, Detour};
 use super::skills::{SKILL_FILES, SkillFile};
+use super::state_files::{self, StateFiles};
 use super::{Found, Sweep, Swept, is_archive_manifest, is_refused_name, stamp};
 use crate::base::config::FORMAT;
 use crate::base::git::Repository;
@@ -51,6 +52,7 @@ pub struct Place {
     skill: Option<Arc<str>>,
     /// Every skill that the folder lies in, by its own path or behind a link.
     pub enclosing_skills: Vec<SkillFile>,
+    state_files: Option<Arc<StateFiles>>,
     pub detour: Option<Detour>,
     pub is_private: bool,
 }
@@ -146,6 +148,8 @@ impl<'a> Walk<'a> {
         if !path.is_empty() && !self.enter(path, &items, &mut place) {
             return;
         }
+        let files = items.iter().map(|item| item.path.as_str());
+        place.state_files = StateFiles::among(self.sweep.root, files, place.state_files.as_deref());
         place.depth += 1;
         if let Some(changed) = focus {
             items.retain(|item| changed.iter().any(|inner| paths::is_within(inner, &item.path)));
@@ -222,7 +226,9 @@ impl<'a> Walk<'a> {
 
     fn list_toward(&self, folder: &str, changed: &[&str]) -> Vec<Item> {
         let next_steps = changed.iter().filter_map(|path| paths::below(path, folder)?.split('/').next());
-        let mut names: Vec<&str> = next_steps.chain(RULE_SOURCES).chain(SKILL_FILES).collect();
+        let mut names: Vec<&str> = next_steps.collect();
+        let state_files: Vec<String> = state_files::possible_names(&names).collect();
+        names.extend(state_files.iter().map(String::as_str).chain(RULE_SOURCES).chain(SKILL_FILES));
         names.sort_unstable();
         names.dedup();
         let item = |name: &str| {
@@ -293,6 +299,7 @@ impl<'a> Walk<'a> {
             rules,
             skill: outer.skill.clone(),
             enclosing_skills: outer.enclosing_skills.clone(),
+            state_files: outer.state_files.clone(),
             detour: outer
                 .detour
                 .clone()
@@ -350,6 +357,7 @@ impl<'a> Walk<'a> {
             is_private: place.is_private,
             real_path: real_path.map(Into::into),
             skills: Vec::new(),
+            state_file: None,
             fault: None,
         };
         self.observe_hard_links(&found.path, &metadata);
@@ -366,6 +374,15 @@ impl<'a> Walk<'a> {
                 self.add_to_stamp(&mut found, &skill.metadata);
                 found.skills.push(skill.path.clone());
             }
+        }
+        let state_files = place
+            .state_files
+            .as_ref()
+            .filter(|_| role == FileRole::Document && paths::is_document(&found.path));
+        if let Some(file) = state_files.and_then(|files| files.speaking_for(self.sweep.root, &found.path)) {
+            self.observe_hard_links(&file.path, &file.metadata);
+            self.add_to_stamp(&mut found, &file.metadata);
+            found.state_file = Some(file.path);
         }
         Some(found)
     }
@@ -414,6 +431,7 @@ impl Place {
             depth: 0,
             skill: None,
             enclosing_skills: Vec::new(),
+            state_files: None,
             detour: None,
             is_private: false,
         }

@@ -70,6 +70,11 @@ impl<'a> Entry<'a> {
         &self.record().title
     }
 
+    /// The first sentence of its summary, cut short. Empty if it has none, or is a skill's resource.
+    pub fn blurb(self) -> &'a str {
+        &self.record().blurb
+    }
+
     /// Its state, as written.
     pub fn state(self) -> Option<&'a str> {
         self.label(self.row().state.into())
@@ -178,6 +183,11 @@ impl<'a> Entry<'a> {
     /// Equal for documents with the same text.
     pub fn text_hash(self) -> u64 {
         self.record().text_hash.into()
+    }
+
+    /// The file beside it that may give it a state.
+    pub(super) fn state_file(self) -> Option<&'a str> {
+        self.rare()?.state_file.as_deref()
     }
 
     /// The file that it is read from.

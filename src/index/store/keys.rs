@@ -97,7 +97,9 @@ pub fn each(document: &Document, mut emit: impl FnMut(&str)) {
     }
     if *role != FileRole::Page {
         let (file_name, id) = (file_name(path, *role), metadata.id.as_deref());
-        let names = [Some(file_name), id.filter(|id| *id != file_name), Some(&document.title)];
+        let unpadded = id.map(text::unpadded).filter(|unpadded| Some(&**unpadded) != id);
+        let names =
+            [Some(file_name), id.filter(|id| *id != file_name), unpadded.as_deref(), Some(&document.title)];
         for name in names.into_iter().flatten().chain(distinctive_parts(id.unwrap_or(file_name))) {
             emit(&handle(name));
         }

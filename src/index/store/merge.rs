@@ -54,6 +54,7 @@ fn found_again(entry: Entry) -> Found {
         is_private: entry.is_private(),
         real_path: Some(entry.real_path()).filter(|real| *real != path).map(Into::into),
         skills: Vec::new(),
+        state_file: entry.state_file().map(Into::into),
         fault: entry.problems().next().filter(|_| is_fault).map(|problem| problem.message.into()),
     }
 }

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::root::{self, Root};
 use crate::base::tokens::Tokenizer;
 use crate::base::{paths, text};
-use crate::document::{Document, FileRole, packed};
+use crate::document::{Document, FileRole, conventions, packed};
 use crate::index::scan::skills::is_marked_private;
 use crate::index::scan::{Found, is_archive_manifest};
 
@@ -37,8 +37,16 @@ pub fn read(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
     let is_private = file.is_private
         || file.skills.iter().any(|skill| is_marked_private(root, skill))
         || (is_text_refused && is_marked_private(root, &file.path));
+    let state = file.state_file.as_deref().and_then(|state_file| {
+        let text =
+            root.read(state_file).inspect_err(|cause| log::debug!("it gives no state: {cause}")).ok()?;
+        conventions::state_from_file(&file.path, state_file, &text)
+    });
     for read in &mut found {
         read.document.private |= is_private;
+        if let Some(state) = &state {
+            read.document.adopt_state(state);
+        }
     }
     found
 }

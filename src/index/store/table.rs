@@ -72,6 +72,8 @@ pub struct Record {
     pub id: Id,
     pub id_line: u32,
     pub title: String,
+    /// The first sentence of its summary, for index pages and the map.
+    pub blurb: String,
     /// One of the labels.
     pub api_version: u32,
     pub text_hash: u64,
@@ -108,6 +110,8 @@ pub struct Rare {
     pub finished: Option<i64>,
     pub expires: Option<i64>,
     pub pinned: bool,
+    /// The file beside it that may give it a state.
+    pub state_file: Option<String>,
     pub problems: Vec<(u32, Rule, String)>,
     /// For a member of a packed archive: its former path, and its place in the tarball.
     pub packed: Option<(String, String)>,

@@ -190,6 +190,7 @@ impl<'a> LayerWriter<'a> {
         Read { document, location, .. }: Read,
         word_starts: Vec<u32>,
     ) -> Record {
+        let blurb = document.blurb();
         let Document { path, title, metadata, outline, links, problems, fields, .. } = document;
         let happened = fields.field("timestamp").and_then(|node| date::parse_date(node.text()?).ok());
         let id = match metadata.id {
@@ -204,6 +205,7 @@ impl<'a> LayerWriter<'a> {
                 .map(jiff::Timestamp::as_microsecond),
             expires: metadata.expires.map(jiff::Timestamp::as_microsecond),
             pinned: metadata.pinned,
+            state_file: file.state_file.as_deref().map(String::from),
             problems: problems
                 .into_iter()
                 .map(|problem| (problem.line as u32, problem.rule, problem.message))
@@ -225,6 +227,7 @@ impl<'a> LayerWriter<'a> {
             id,
             id_line: metadata.id_line as u32,
             title,
+            blurb,
             api_version,
             text_hash: xxh3_64(outline.text.as_bytes()),
             lines: text::line_at(&outline.text, outline.text.len().saturating_sub(1)) as u32,

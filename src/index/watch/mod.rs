@@ -20,6 +20,7 @@ use crate::base::config::FORMAT;
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::document::FileRole;
+use crate::document::conventions::StateReach;
 use crate::index::scan::ignores::RULE_SOURCES;
 use crate::index::scan::{Sweep, is_refused_name};
 use crate::index::store::refresh::{Refresh, Refreshed};
@@ -137,6 +138,7 @@ fn rules_its_folder(path: &str) -> bool {
     let name = paths::name(path);
     RULE_SOURCES.contains(&name)
         || FileRole::of(name) == FileRole::Skill
+        || StateReach::of(path).is_some()
         || is_refused_name(name)
         || name.ends_with(".tar.gz")
         || FORMAT.layout.skipped.iter().any(|skipped| skipped == paths::parent(path))

@@ -10,10 +10,9 @@ use crate::edit::Plan;
 pub fn write_pages(root: &Root, stale: Vec<StalePage>) -> (Vec<String>, Vec<Diagnostic>) {
     let mut plan = Plan::new(root);
     let mut failures: Vec<(String, Error)> = Vec::new();
-    for StalePage { path, current, wanted } in &stale {
-        let [current, wanted] = [current, wanted].map(|text| text.as_deref().map(str::as_bytes));
-        if let Err(error) = plan.replace(path, current, wanted) {
-            failures.push((path.clone(), error));
+    for page in &stale {
+        if let Err(error) = page.add_to(&mut plan) {
+            failures.push((page.path.clone(), error));
         }
     }
     failures.extend(plan.commit_each());

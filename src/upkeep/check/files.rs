@@ -48,7 +48,7 @@ pub(super) fn project_files(view: View, scope: &Scope) -> ProjectFiles {
     ProjectFiles { all, tracked }
 }
 
-pub(super) fn file_breaches(
+pub(super) fn broken_handoffs(
     view: View,
     scope: &Scope,
     files: &ProjectFiles,
@@ -61,7 +61,7 @@ pub(super) fn file_breaches(
         .iter()
         .filter(is_local)
         .filter(|path| files.all.contains(*path) && !paths::is_private(path));
-    let mut breaches: Vec<Diagnostic> = committed
+    let mut faults: Vec<Diagnostic> = committed
         .map(|path| {
             Diagnostic::new(path, 1, Rule::ScratchFile, "git tracks this file, which belongs to one session")
         })
@@ -69,7 +69,7 @@ pub(super) fn file_breaches(
 
     let found =
         files.all.iter().filter(|path| may_be_handed_over(path) && scope.covers(path) && !scope.names(path));
-    breaches.extend(found.flat_map(|path| handed_over(view, path, None)));
+    faults.extend(found.flat_map(|path| handed_over(view, path, None)));
     for path in scope.0.iter().filter(|path| view.root().path().join(path).is_file()) {
         let is_note =
             paths::is_markdown(path) || paths::has_extension(path, &["json", "yaml", "yml", "txt", "log"]);
@@ -78,10 +78,10 @@ pub(super) fn file_breaches(
             .entry(path)
             .is_some_and(|entry| matches!(entry.role(), FileRole::Skill | FileRole::Resource));
         if form.is_some() || (is_note && !is_template) {
-            breaches.extend(handed_over(view, path, form));
+            faults.extend(handed_over(view, path, form));
         }
     }
-    breaches
+    faults
 }
 
 fn handed_over(view: View, path: &str, form: Option<Form>) -> Vec<Diagnostic> {
@@ -96,9 +96,9 @@ fn handed_over(view: View, path: &str, form: Option<Form>) -> Vec<Diagnostic> {
         Err(error) => return vec![Diagnostic::new(path, 1, Rule::Unreadable, error.to_string())],
     };
     let is_json = form.is_none() && paths::has_extension(path, &["json"]);
-    match is_json.then(|| run_file_breaches(path, &text)).flatten() {
-        Some(breaches) => {
-            breaches.into_iter().map(|it| Diagnostic { rule: Rule::HandoffForm, ..it }).collect()
+    match is_json.then(|| run_file_faults(path, &text)).flatten() {
+        Some(faults) => {
+            faults.into_iter().map(|fault| Diagnostic { rule: Rule::HandoffForm, ..fault }).collect()
         }
         None => handoff::inspect(view.root(), path, text, form),
     }
@@ -127,10 +127,10 @@ fn look_in(view: View, folder: &str, depth: usize, found: &mut Vec<String>) {
 }
 
 /// `None` unless the file is a packet, an order, a result or a roster.
-fn run_file_breaches(path: &str, text: &str) -> Option<Vec<Diagnostic>> {
+fn run_file_faults(path: &str, text: &str) -> Option<Vec<Diagnostic>> {
     match Record::of_json(path, text.into()) {
         Ok(record) => Some(rules::all(&record, FileKind::of(&record).or(FileKind::of_name(path))?)),
-        Err(breach) => FileKind::of_name(path).map(|_| vec![breach]),
+        Err(fault) => FileKind::of_name(path).map(|_| vec![fault]),
     }
 }
 

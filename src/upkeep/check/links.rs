@@ -1,120 +1,115 @@
-//! Links and references that lead nowhere. A mention in prose is neither.
+//! Links to files that are not there.
 
-use std::cell::LazyCell;
+use foldhash::HashMap;
+use rayon::prelude::*;
 
-use foldhash::{HashMap, HashSet};
-
-use super::Scope;
-use crate::base::config::FORMAT;
+use super::Detected;
+use super::repair::Repair;
+use super::rules::DATA;
+use super::survey::Survey;
 use crate::base::diagnostic::{Diagnostic, Rule};
-use crate::base::git::Absent;
-use crate::base::{paths, text};
-use crate::document::{Document, FileRole, Link, Relation};
-use crate::find::graph::Graph;
-use crate::index::{Entry, View};
-use crate::upkeep::check::tree;
+use crate::base::paths;
+use crate::base::text::{self, LineCounter, link_destination};
+use crate::document::links::resolve::readings;
+use crate::document::links::{self, Syntax, WrittenLink};
+use crate::document::{Link, Relation};
+use crate::edit::relink::relative_path;
+use crate::upkeep::sites::Resolution;
 
-/// What stands where a link's target would, in an example.
-const PLACEHOLDERS: [&str; 5] = ["url", "link", "path", "href", "..."];
-/// The folders of a skill that hold files for others to copy and fill in.
-const TEMPLATE_FOLDERS: [&str; 3] = ["assets", "templates", "examples"];
-
-/// The Markdown files that are to be checked although they are not indexed.
-pub(super) fn unindexed_documents(view: View, scope: &Scope, loaded: &[String]) -> Vec<Document> {
-    let mut wanted: Vec<_> =
-        loaded.iter().chain(&scope.0).filter_map(|it| view.root().real(it).ok()).collect();
-    wanted.sort();
-    wanted.dedup();
-    wanted.retain(|path| paths::is_markdown(path) && !view.is_indexed(path));
-    let documents = wanted.iter().filter_map(|path| view.parse_file(path, view.tokenizer()).ok());
-    documents.filter(|document| !document.private).collect()
+pub fn broken_links(survey: &Survey) -> Vec<Detected> {
+    let suspects = suspects(survey);
+    // Found here, so that no parallel task waits for it.
+    if !suspects.is_empty() {
+        survey.sites();
+    }
+    suspects.into_par_iter().flat_map_iter(|path| broken_links_in(survey, path)).collect()
 }
 
-pub(super) fn link_breaches(view: View, graph: &Graph, unindexed: &[Document]) -> Vec<Diagnostic> {
-    let prefixes = LazyCell::new(|| {
-        graph
-            .entries()
-            .iter()
-            .filter_map(|it| id_prefix(it.id().or_else(|| numbered_name(it.path()))?))
-            .collect::<HashSet<_>>()
-    });
-    let uses_wiki_links = LazyCell::new(|| {
-        graph.edges().any(|edge| edge.link.relation == Relation::Wiki && !graph.targets(edge.link).is_empty())
-    });
-    let absent = LazyCell::new(|| Absent::of(view.root()));
-    let mut on_disk: HashMap<String, bool> = HashMap::default();
-    // Only a link that leads to no document comes here.
-    let mut judge = |path: &str, Link { target, line, relation }: Link<&str>| {
-        let (rule, message) = match relation {
-            Relation::File if is_placeholder(target) => return None,
-            Relation::File if *on_disk.entry(target.into()).or_insert_with(|| is_on_disk(view, target)) => {
-                return None;
-            }
-            Relation::File if absent.may_hold(target) => return None,
-            Relation::File => (Rule::BrokenLink, format!("links to {target}, which does not exist")),
-            // `[[ -f x ]]` and `[[bin]]` are no links in a tree that has none, and an image is no document.
-            Relation::Wiki if *uses_wiki_links && !target.contains('.') => {
-                (Rule::BrokenLink, format!("links to [[{target}]], which is no document"))
-            }
-            Relation::Wiki | Relation::Mention => return None,
-            // An earlier version of a document, as `SCHEMA-role@1.0.0`, is not expected to be there.
-            _ if target.contains('@') => return None,
-            // `UTF-8` is shaped like an ID too.
-            _ if id_prefix(target).is_some_and(|prefix| {
-                FORMAT.kind_with_prefix(&prefix).is_some() || prefixes.contains(&prefix)
-            }) =>
-            {
-                (Rule::BrokenReference, format!("refers to {target}, which no document has as its ID"))
-            }
-            _ => return None,
-        };
-        Some(Diagnostic::new(path, line, rule, message))
+/// The files that have to be read, since the index holds a link of theirs that leads to no file.
+fn suspects<'s>(survey: &'s Survey) -> Vec<&'s str> {
+    let mut exists: HashMap<&str, bool> = HashMap::default();
+    let mut is_dangling = |link: Link<&'s str>| {
+        link.relation == Relation::File
+            && survey.graph.targets(link).is_empty()
+            && !*exists.entry(link.target).or_insert_with(|| survey.view.root().exists(link.target))
     };
+    let indexed = survey.maintained().filter(|entry| entry.links().any(&mut is_dangling));
+    let unindexed = survey.unindexed.iter().map(|document| document.path.as_str());
+    indexed.map(|entry| entry.path()).chain(unindexed).collect()
+}
 
-    let mut breaches = Vec::new();
-    for entry in graph.entries().iter().filter(|entry| is_maintained(**entry)) {
-        let dangling = entry
-            .links()
-            .filter(|link| link.relation != Relation::Mention && graph.targets(*link).is_empty());
-        breaches.extend(dangling.filter_map(|link| judge(entry.path(), link)));
-    }
-    for Document { path, links, problems, .. } in unindexed {
-        for link in links.iter().filter(|link| graph.find(link).is_empty()) {
-            breaches
-                .extend(judge(path, Link { target: &link.target, line: link.line, relation: link.relation }));
+fn broken_links_in(survey: &Survey, from: &str) -> Vec<Detected> {
+    // The index reports a file that cannot be read.
+    let Ok(text) = survey.view.root().read(from) else { return Vec::new() };
+    let mut lines = LineCounter::new(&text);
+    let mut found = Vec::new();
+    for link in links::read(from, &text) {
+        if !link.is_certain || link.syntax == Syntax::Wiki || link.path.is_empty() {
+            continue;
         }
-        breaches.extend(problems.iter().map(|problem| tree::breach_of(view, problem.clone())));
+        let Some(missing) = missing_target(survey, from, &text, &link) else { continue };
+        let written = &text[link.path.clone()];
+        let quote = if written == missing { String::new() } else { format!("`{written}` ") };
+        let message = format!("{quote}links to {missing}, which does not exist");
+        let mut detected =
+            Detected::from(Diagnostic::new(from, lines.line_at(link.path.start), Rule::BrokenLink, message));
+        if let Some(guess) = survey.guess(from, &missing) {
+            let respelt = respell(survey, from, written, link.syntax, guess.path);
+            if let Some(respelt) = respelt.as_ref().filter(|_| guess.is_certain) {
+                detected.repairs.push(Repair::new(&text, detected.diagnostic.line, link.path, respelt));
+            }
+            detected.suggestion = Some(respelt.unwrap_or_else(|| guess.path.into()));
+        }
+        found.push(detected);
     }
-    breaches
+    found
 }
 
-/// Site generators let a link leave out the extension.
-fn is_on_disk(view: View, target: &str) -> bool {
-    view.root().exists(target) || view.root().exists(&format!("{target}.md"))
-}
-
-/// Whether anyone keeps a document's links true. Logs and archives are history, and a template's
-/// links are meant for where it will be copied.
-fn is_maintained(entry: Entry) -> bool {
-    let is_template = || {
-        let mut folders = paths::parent(entry.path()).split('/');
-        entry.role() == FileRole::Resource
-            && (folders.any(|it| TEMPLATE_FOLDERS.contains(&it))
-                || entry.path().to_lowercase().contains("template"))
+/// The project path that a link means, if it is certain that nothing is there.
+fn missing_target(survey: &Survey, from: &str, text: &str, link: &WrittenLink) -> Option<String> {
+    let path = link.decoded(text);
+    if is_placeholder(&path) {
+        return None;
+    }
+    // reStructuredText and AsciiDoc have rules of their own, whatever the site.
+    if link.syntax == Syntax::Literal
+        && readings(from, &path, link.syntax).iter().any(|reading| survey.files().contains(&reading.target))
+    {
+        return None;
+    }
+    let targets = if link.syntax == Syntax::Cursor {
+        vec![link.target(from, text)?]
+    } else if let Resolution::Missing(targets) = survey.sites().resolve(from, &path) {
+        targets
+    } else {
+        return None;
     };
-    !entry.is_private() && !entry.is_event() && !entry.is_put_away() && !is_template()
+    let may_exist = |target: &String| survey.may_exist(target) || survey.may_exist(&format!("{target}.md"));
+    if targets.iter().any(may_exist) { None } else { targets.into_iter().next() }
 }
 
-fn is_placeholder(target: &str) -> bool {
-    target.contains(['{', '<', '$', '*']) || PLACEHOLDERS.contains(&text::key(paths::name(target)).as_str())
+/// A link to `target` in the style of the `written` one. `None` if that style cannot reach it.
+fn respell(survey: &Survey, from: &str, written: &str, syntax: Syntax, target: &str) -> Option<String> {
+    let is_route = !paths::name(written).contains('.') && paths::is_markdown(target);
+    let shown = if is_route { paths::without_extension(target) } else { target };
+    let path = if syntax == Syntax::Cursor {
+        shown.into()
+    } else if written.starts_with('/') {
+        format!("/{}", paths::below(shown, survey.sites().root_for(from, target)?)?)
+    } else {
+        let relative = relative_path(paths::parent(from), shown);
+        let dot = if written.starts_with("./") && !relative.starts_with("../") { "./" } else { "" };
+        format!("{dot}{relative}")
+    };
+    Some(if syntax.is_url() { link_destination(&path) } else { path })
 }
 
-fn id_prefix(id: &str) -> Option<String> {
-    Some(id.split_once('-')?.0.to_ascii_uppercase())
-}
-
-/// A file name that serves as an ID, such as `ADR-0042-queues`.
-fn numbered_name(path: &str) -> Option<&str> {
-    let stem = paths::stem(path);
-    stem.split_once('-')?.1.starts_with(|c: char| c.is_ascii_digit()).then_some(stem)
+/// Whether it stands where a link's target would, in an example or a template.
+fn is_placeholder(path: &str) -> bool {
+    let is_variable = !path.contains(['.', '/']) && path.contains('_') && !path.contains(char::is_lowercase);
+    path.contains(['{', '<', '$', '*', '[', '…'])
+        || path.starts_with(['@', '~', '%'])
+        || path.contains("path/to/")
+        || is_variable
+        || DATA.placeholders.contains(&text::key(paths::name(path)))
 }

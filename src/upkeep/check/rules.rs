@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::{Finding, Severity};
-use crate::base::config::Config;
-use crate::base::diagnostic::Diagnostic;
+use super::{Detected, Finding, Severity};
+use crate::base::config::{Config, FORMAT};
+use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
-use crate::base::paths::PathSet;
+use crate::base::paths::{self, PathSet};
 use crate::base::text;
+use crate::hosts::AGENTS_FILE;
 
 const SECTION: &str = "context.check";
 const MESSAGE_CHARS: usize = 1000;
@@ -19,16 +20,31 @@ pub static DATA: LazyLock<Data> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../config/check.toml")).expect("check.toml is valid")
 });
 
+/// The contents of `config/check.toml`, which says what each key is for.
 #[derive(Deserialize)]
 pub struct Data {
+    pub placeholders: Vec<String>,
+    pub template_folders: Vec<String>,
+    pub rule_folders: Vec<String>,
+    pub instructions: Vec<String>,
+    pub mentions: MentionWords,
     rules: BTreeMap<String, Defaults>,
     pub skills: SkillLimits,
+}
+
+#[derive(Deserialize)]
+pub struct MentionWords {
+    pub absence: Vec<String>,
+    pub example: Vec<String>,
+    pub stand_ins: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct Defaults {
     severity: Severity,
     fix: String,
+    #[serde(default)]
+    measured: bool,
 }
 
 #[derive(Deserialize)]
@@ -57,21 +73,8 @@ impl Rules {
         let Settings { exclude, rules } = config.section(SECTION)?;
         let mut chosen = BTreeMap::new();
         for (name, level) in rules.into_iter().filter(|(name, level)| name != "*" || !level.is_empty()) {
-            let error = |cause: String| config.error(&format!("{SECTION}.rules.{name}"), cause);
-            if !DATA.rules.contains_key(&text::key(&name)) {
-                let advice = text::spelling_advice(&name, DATA.rules.keys().map(String::as_str));
-                return Err(error(format!("no such rule; {advice}")));
-            }
-            let severity = match text::key(&level).as_str() {
-                "error" => Some(Severity::Error),
-                "warning" | "warn" => Some(Severity::Warning),
-                "off" => None,
-                _ => {
-                    return Err(error(format!(
-                        "expected \"error\", \"warning\" or \"off\", found \"{level}\""
-                    )));
-                }
-            };
+            let severity = chosen_severity(&name, &level)
+                .map_err(|cause| config.error(&format!("{SECTION}.rules.{name}"), cause))?;
             chosen.insert(text::key(&name), severity);
         }
         let excluded =
@@ -79,12 +82,47 @@ impl Rules {
         Ok(Self { chosen, excluded })
     }
 
-    /// The finding for a breach, unless the project does not want it.
-    pub fn finding(&self, Diagnostic { path, line, rule, message }: Diagnostic) -> Option<Finding> {
-        let rule = rule.name();
-        let Defaults { severity, fix } = &DATA.rules[rule];
-        let severity = self.chosen.get(rule).copied().unwrap_or(Some(*severity))?;
-        let message = text::one_line(&message, MESSAGE_CHARS);
-        (!self.excluded.contains(&path)).then_some(Finding { path, line, rule, severity, message, fix })
+    /// The finding for something that was detected, unless the project does not want it.
+    pub(super) fn finding(&self, detected: Detected) -> Option<Finding> {
+        let Detected { diagnostic, suggestion, repairs } = detected;
+        let Diagnostic { path, line, rule, message } = diagnostic;
+        let Defaults { severity, fix, .. } = &DATA.rules[rule.name()];
+        let severity = self.chosen.get(rule.name()).copied().unwrap_or(Some(*severity))?;
+        (!self.excluded.contains(&path)).then(|| Finding {
+            path,
+            line,
+            rule,
+            severity,
+            message: text::one_line(&message, MESSAGE_CHARS),
+            suggestion: suggestion.map(|meant| text::one_line(&meant, MESSAGE_CHARS)),
+            fix,
+            fixable: !repairs.is_empty() || rule == Rule::StaleIndex,
+            repairs,
+        })
     }
+}
+
+/// What the project's `level` for the rule `name` means, or what is wrong with either.
+fn chosen_severity(name: &str, level: &str) -> Result<Option<Severity>, String> {
+    if !DATA.rules.contains_key(&text::key(name)) {
+        let advice = text::spelling_advice(name, DATA.rules.keys().map(String::as_str));
+        return Err(format!("no such rule; {advice}"));
+    }
+    match text::key(level).as_str() {
+        "error" => Ok(Some(Severity::Error)),
+        "warning" | "warn" => Ok(Some(Severity::Warning)),
+        "off" => Ok(None),
+        _ => Err(format!("expected \"error\", \"warning\" or \"off\", found \"{level}\"")),
+    }
+}
+
+/// Whether the first figure in the rule's messages is a size that should not grow.
+pub fn is_measured(rule: Rule) -> bool {
+    DATA.rules[rule.name()].measured
+}
+
+/// Whether `path` is test data or another project's file. Instructions about such a folder are not.
+pub fn is_foreign(path: &str) -> bool {
+    let is_instructions = paths::name(path) == AGENTS_FILE;
+    FORMAT.layout.is_foreign(if is_instructions { paths::parent(path) } else { path })
 }

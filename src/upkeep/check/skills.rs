@@ -1,112 +1,106 @@
 //! The limits of the Agent Skills specification.
 
-use std::collections::BTreeSet;
-
 use rayon::prelude::*;
 
 use super::Scope;
 use super::rules::DATA;
+use super::survey::is_template;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::paths;
 use crate::base::text::{one_line, thousands};
 use crate::document::{FileRole, Frontmatter, Node};
-use crate::hosts::Host;
 use crate::index::{Entry, View};
 
-const RULE: Rule = Rule::SkillLimits;
-
-pub(super) fn skill_breaches(view: View, scope: &Scope) -> Vec<Diagnostic> {
-    let is_wanted = |it: &Entry| it.role() == FileRole::Skill && !it.is_archived() && scope.covers(it.path());
-    let indexed: Vec<Entry> = view.entries().filter(is_wanted).collect();
-    let named = scope.0.iter().filter(|path| FileRole::of(path) == FileRole::Skill && !view.is_indexed(path));
-    let listed = listed_skills(view, scope, &indexed);
-    let skills = indexed
-        .iter()
-        .map(|entry| (entry.path(), Some(*entry)))
-        .chain(named.chain(&listed).map(|path| (path.as_str(), None)));
-    let check = |(path, entry): (&str, Option<Entry>)| {
-        // The index reports a file that cannot be read.
-        let Ok(text) = view.root().read(path) else { return Vec::new() };
-        let Frontmatter { fields, body_start, .. } = Frontmatter::of_markdown(&text);
-        let (head, body) = text.split_at(body_start);
-        let count = |text| view.tokenizer().count(text);
-        let mut breaches = field_breaches(path, &fields);
-        if entry.is_none_or(|it| it.tokens() > DATA.skills.body_tokens || it.lines() > DATA.skills.body_lines)
-        {
-            let tokens =
-                entry.map_or_else(|| count(body), |entry| entry.tokens().saturating_sub(count(head)));
-            breaches.extend(size_breach(view, path, head.lines().count() + 1, tokens, body.lines().count()));
-        }
-        breaches
+/// Checks every `SKILL.md`, also one that lies inside another skill or that only the user names.
+pub fn broken_skills(view: View, scope: &Scope) -> Vec<Diagnostic> {
+    let is_skill_file = |path: &str| FileRole::of(path) == FileRole::Skill;
+    let is_wanted = |entry: &Entry| {
+        matches!(entry.role(), FileRole::Skill | FileRole::Resource)
+            && is_skill_file(entry.path())
+            && !entry.is_archived()
+            && !is_template(*entry)
+            && scope.covers(entry.path())
     };
-    Vec::from_iter(skills).into_par_iter().flat_map_iter(check).collect()
+    let indexed = view.entries().filter(is_wanted).map(|entry| (entry.path(), Some(entry)));
+    let named = scope.0.iter().filter(|path| is_skill_file(path) && !view.is_indexed(path));
+    let skills: Vec<_> = indexed.chain(named.map(|path| (path.as_str(), None))).collect();
+    skills.into_par_iter().flat_map_iter(|(path, entry)| check_skill(view, path, entry)).collect()
 }
 
-/// The skills in the folders that hosts list, besides those `indexed`. Each real file counts once.
-fn listed_skills(view: View, scope: &Scope, indexed: &[Entry]) -> Vec<String> {
-    let sources = Host::all().flat_map(|host| &host.profile().sources);
-    let patterns: BTreeSet<&String> = sources
-        .flat_map(|source| &source.files)
-        .filter(|pattern| !pattern.starts_with(['~', '/']) && FileRole::of(pattern) == FileRole::Skill)
-        .collect();
-    let is_public = |path: &str| view.root().read(path).is_ok_and(|it| view.hides_file(path, &it).is_none());
-    let mut seen: BTreeSet<String> = indexed.iter().map(|entry| entry.path().into()).collect();
-    patterns
+fn check_skill(view: View, path: &str, entry: Option<Entry>) -> Vec<Diagnostic> {
+    // The index reports a file that cannot be read.
+    let Ok(text) = view.root().read(path) else { return Vec::new() };
+    let Frontmatter { fields, body_start, fault } = Frontmatter::of_markdown(&text);
+    // A skill inside another is a part of that one, and often has its name as a prefix.
+    let is_nested = entry.is_some_and(|entry| entry.role() == FileRole::Resource);
+    let mut faults = field_faults(if is_nested { "" } else { paths::name(paths::parent(path)) }, &fields);
+    if body_start > 0 && !text.starts_with("---") {
+        faults.push((1, "the file must start with `---`, and its frontmatter must be YAML".into()));
+    }
+    let mut found: Vec<Diagnostic> = faults
         .into_iter()
-        .flat_map(|pattern| view.root().glob(pattern).unwrap_or_default())
-        .filter(|path| scope.covers(path) && !view.is_indexed(path))
-        .filter(|path| view.root().real(path).is_ok_and(|real| seen.insert(real.into())) && is_public(path))
-        .collect()
+        .map(|(line, message)| Diagnostic::new(path, line, Rule::SkillLimits, message))
+        .collect();
+    found.extend(fault.map(|(line, cause)| Diagnostic::new(path, line, Rule::Frontmatter, cause)));
+    found.extend(oversized_body(view, path, text.split_at(body_start), entry));
+    found
 }
 
-fn size_breach(view: View, path: &str, line: usize, tokens: usize, lines: usize) -> Option<Diagnostic> {
-    let (most_tokens, most_lines) = (DATA.skills.body_tokens, DATA.skills.body_lines);
+fn oversized_body(
+    view: View,
+    path: &str,
+    (head, body): (&str, &str),
+    entry: Option<Entry>,
+) -> Option<Diagnostic> {
+    let (max_tokens, max_lines) = (DATA.skills.body_tokens, DATA.skills.body_lines);
+    let tokenizer = view.tokenizer();
+    let tokens = match entry {
+        Some(entry) if entry.tokens() <= max_tokens && entry.lines() <= max_lines => return None,
+        Some(entry) => entry.tokens().saturating_sub(tokenizer.count(head)),
+        None => tokenizer.count(body),
+    };
+    let lines = body.lines().count();
     let message = format!(
-        "the body has {} in {} lines; the advice is at most {} in {most_lines}",
-        view.tokenizer().label(tokens),
+        "the body has {} in {} lines; the advice is at most {} in {max_lines}",
+        tokenizer.label(tokens),
         thousands(lines),
-        thousands(most_tokens)
+        thousands(max_tokens)
     );
-    (tokens > most_tokens || lines > most_lines)
-        .then(|| Diagnostic::new(path, line, Rule::SkillSize, message))
+    let is_over = tokens > max_tokens || lines > max_lines;
+    is_over.then(|| Diagnostic::new(path, head.lines().count() + 1, Rule::SkillSize, message))
 }
 
-fn field_breaches(path: &str, fields: &Node) -> Vec<Diagnostic> {
+/// What is wrong with the fields, each with its line. The name must equal `folder`, unless that is empty.
+fn field_faults(folder: &str, fields: &Node) -> Vec<(usize, String)> {
     let limits = &DATA.skills;
     let field = |key| fields.get(key).and_then(|node| Some((node.line, node.text()?)));
-    let mut breaches = Vec::new();
-    for key in ["name", "description"].into_iter().filter(|key| field(key).is_none()) {
-        breaches.push(Diagnostic::new(path, 1, RULE, format!("the skill has no `{key}`")));
-    }
-    for (key, most) in
+    let absent = ["name", "description"].into_iter().filter(|key| field(key).is_none());
+    let mut faults: Vec<_> = absent.map(|key| (1, format!("the skill has no `{key}`"))).collect();
+    for (key, limit) in
         [("name", limits.name), ("description", limits.description), ("compatibility", limits.compatibility)]
     {
-        let Some((line, length)) = field(key).map(|(line, text)| (line, text.chars().count())) else {
-            continue;
-        };
-        if length > most {
-            let message =
-                format!("`{key}` has {} characters; the limit is {}", thousands(length), thousands(most));
-            breaches.push(Diagnostic::new(path, line, RULE, message));
-        }
-    }
-    if let Some((line, name)) = field("name") {
-        let is_word =
-            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() && !c.is_uppercase());
-        let (folder, shown) = (paths::name(paths::parent(path)), one_line(name, limits.name));
-        if !name.split('-').all(is_word) {
-            let message = format!(
-                "the name `{shown}` must be lower-case letters and digits, with single hyphens between"
-            );
-            breaches.push(Diagnostic::new(path, line, RULE, message));
-        } else if !folder.is_empty() && one_line(folder, limits.name) != shown {
-            breaches.push(Diagnostic::new(
-                path,
+        let Some((line, value)) = field(key) else { continue };
+        let length = value.chars().count();
+        if length > limit {
+            faults.push((
                 line,
-                RULE,
-                format!("the name `{shown}` must equal its folder's, `{folder}`"),
+                format!("`{key}` has {} characters; the limit is {}", thousands(length), thousands(limit)),
             ));
         }
     }
-    breaches
+    faults.extend(field("name").and_then(|(line, name)| Some((line, name_fault(folder, name)?))));
+    faults
+}
+
+fn name_fault(folder: &str, name: &str) -> Option<String> {
+    let is_word =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() && !c.is_uppercase());
+    let shown = one_line(name, DATA.skills.name);
+    if !name.split('-').all(is_word) {
+        Some(format!("the name `{shown}` must be lower-case letters and digits, with single hyphens between"))
+    } else if !folder.is_empty() && one_line(folder, DATA.skills.name) != shown {
+        Some(format!("the name `{shown}` must equal its folder's, `{folder}`"))
+    } else {
+        None
+    }
 }

@@ -23,8 +23,11 @@ const ROUNDS: usize = 3;
 
 /// The copies among the documents that no other rule has `taken`.
 pub(super) fn duplicates<'a>(survey: &Survey<'a>, taken: &HashSet<Entry<'a>>) -> Vec<Match<'a>> {
-    let subjects: HashSet<Entry> = survey.subjects.iter().copied().collect();
-    let may_go = |entry: Entry| subjects.contains(&entry) && !survey.rules.is_found_by_convention(entry);
+    let may_go = |entry: Entry| {
+        survey.is_subject(entry)
+            && !survey.rules.is_found_by_convention(entry)
+            && !paths::lies_in_any(entry.path(), &RULESET.copy_folders)
+    };
     let mut pool = originals_first(survey, taken, may_go);
 
     let mut found = Vec::new();
@@ -33,7 +36,7 @@ pub(super) fn duplicates<'a>(survey: &Survey<'a>, taken: &HashSet<Entry<'a>>) ->
         let original = *first_with.entry(entry.text_hash()).or_insert(entry);
         if original != entry && may_go(entry) {
             let reason = format!("the same text as {}", original.path());
-            found.push(Match { entry, rule: GroomRule::Duplicate, reason, tokens: entry.tokens() });
+            found.push(Match::whole(entry, GroomRule::Duplicate, reason));
         }
         original == entry
     });
@@ -44,10 +47,13 @@ pub(super) fn duplicates<'a>(survey: &Survey<'a>, taken: &HashSet<Entry<'a>>) ->
         for Pair { entry, original, percent } in near_copies(survey.view.root(), pool, percent) {
             let reason = format!("shares {percent}% of its wording with {}", original.path());
             if may_go(entry) {
-                found.push(Match { entry, rule: GroomRule::NearDuplicate, reason, tokens: entry.tokens() });
+                found.push(Match::whole(entry, GroomRule::NearDuplicate, reason));
             }
         }
     }
+    // Each page of a site has its address, and each source file its notes, however alike they are.
+    let has_own_place = |path| survey.sites().is_published(path) || survey.sites().files.has_namesake(path);
+    found.retain(|copy| copy.entry.is_in_tree() || !has_own_place(copy.entry.path()));
     found
 }
 
@@ -61,13 +67,14 @@ fn originals_first<'a>(
     let is_comparable = |entry: &Entry| {
         entry.role() == FileRole::Document
             && entry.tokens() > 1
+            && (entry.is_in_tree() || !survey.is_record(*entry))
             && !(entry.is_private() || entry.is_put_away() || entry.is_event() || taken.contains(entry))
     };
     let mut pool: Vec<Entry> = survey.graph.entries().iter().copied().filter(is_comparable).collect();
     let linked = survey.graph.cited_by(|edge| !edge.from.is_archived());
-    pool.sort_by_cached_key(|&it| {
-        let is_misnamed = it.id().is_some_and(|id| id != paths::stem(it.path()));
-        (may_go(it), !linked.contains_key(&it), is_misnamed, it.created(), it.path().len())
+    pool.sort_by_cached_key(|&entry| {
+        let is_misnamed = entry.id().is_some_and(|id| id != paths::stem(entry.path()));
+        (may_go(entry), !linked.contains_key(&entry), is_misnamed, entry.created(), entry.path().len())
     });
     pool
 }

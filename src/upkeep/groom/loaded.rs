@@ -45,9 +45,10 @@ impl Sessions {
     }
 
     pub fn candidates(&self, survey: &Survey) -> Vec<Candidate> {
-        let is_subject = |it: &&Document| {
-            let is_foreign = FORMAT.layout.foreign_pages.contains(&it.path);
-            !(is_foreign || it.private || it.metadata.pinned || survey.rules.untouched.is_match(&it.path))
+        let is_subject = |document: &&Document| {
+            let is_foreign = FORMAT.layout.foreign_pages.contains(&document.path);
+            let is_pinned = document.metadata.pinned || survey.rules.untouched.is_match(&document.path);
+            !(is_foreign || is_pinned || document.private)
         };
         let mut found = Vec::new();
         // Two hosts' own files may say the same: no session loads both.
@@ -58,7 +59,7 @@ impl Sessions {
             found.extend(repeated_paragraphs(survey, documents));
         }
         let mut places = HashSet::default();
-        found.retain(|it| places.insert((it.path.clone(), it.line)));
+        found.retain(|repeat| places.insert((repeat.path.clone(), repeat.line)));
         for document in self.documents.iter().filter(is_subject) {
             found.extend(oversized_file(survey, document));
             found.extend(oversized_sections(survey, document));
@@ -93,15 +94,15 @@ fn repeated_paragraphs<'d>(survey: &Survey, documents: impl Iterator<Item = &'d 
     let mut found = Vec::new();
     let mut first_at: HashMap<String, (&str, usize)> = HashMap::default();
     for document in documents {
-        let (whole, body) = (&document.outline.text, document.body());
-        let (mut line, mut counted) = (text::line_at(whole, document.body_start), 0);
+        let body = document.body();
+        let mut lines = text::LineCounter::new(&document.outline.text);
         for block in markdown::structure(body).blocks {
-            line += text::line_at(&body[counted..], block.range.start - counted) - 1;
-            counted = block.range.start;
+            let start = document.body_start + block.range.start;
+            let line = lines.line_at(start);
             let (paragraph, here) = (&body[block.range], (document.path.as_str(), line));
             let wording = words::normalised(paragraph);
             if matches!(block.shape, Shape::Heading(_))
-                || document.generated.contains(&(document.body_start + counted))
+                || document.generated.contains(&start)
                 || wording.split(' ').count() < MIN_PARAGRAPH_WORDS
             {
                 continue;
@@ -112,7 +113,7 @@ fn repeated_paragraphs<'d>(survey: &Survey, documents: impl Iterator<Item = &'d 
                 let reason = format!("repeats {}:{}: \"{quote}\"", first.0, first.1);
                 let tokens = survey.view.tokenizer().count(paragraph);
                 let repeat = survey.part(GroomRule::RepeatedParagraph, &document.path, tokens, reason);
-                found.extend(repeat.map(|it| Candidate { line: Some(line), ..it }));
+                found.extend(repeat.map(|repeat| Candidate { line: Some(line), ..repeat }));
             }
         }
     }

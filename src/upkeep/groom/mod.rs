@@ -2,17 +2,21 @@
 
 mod aging;
 mod archive;
+mod changes;
 mod duplicates;
 mod history;
 mod loaded;
+mod long_files;
 mod needed;
 mod rules;
+mod scratch;
 mod survey;
 mod unlinked;
+mod verdicts;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use foldhash::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -23,13 +27,12 @@ pub use self::archive::{
 use self::loaded::Sessions;
 use self::rules::RULESET;
 pub use self::rules::{GroomAction, GroomRule, Undecided};
-use self::survey::{Match, Survey, name_of};
-use crate::base::config::FORMAT;
+use self::survey::Survey;
+use self::verdicts::Verdicts;
 use crate::base::date::day_of;
 use crate::base::error::Result;
 use crate::base::tokens::Tokenizer;
-use crate::document::FileRole;
-use crate::index::{Entry, View};
+use crate::index::View;
 use crate::upkeep::budget::{self, OffloadPlan};
 
 /// What to report.
@@ -109,6 +112,9 @@ pub struct Candidate {
     pub reason: String,
     /// The tokens that the action frees.
     pub tokens: usize,
+    /// Another tool's command that carries the action out. Then `path` is a folder, which ctxdex does not move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
 }
 
 /// A document that a rule found, but that has to stay.
@@ -127,24 +133,13 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
     let view = view.with_private(false).with_archived(true);
     let loaded = Sessions::of(view)?;
     let survey = Survey::new(view, &loaded.documents, request.now.unwrap_or_else(Timestamp::now))?;
-    let mut verdicts = Verdicts::default();
-    let (logs, outlived): (Vec<_>, Vec<_>) =
-        aging::outlived(&survey)?.into_iter().partition(|it| it.rule == GroomRule::OldLog);
-    verdicts.judge(&survey, scratch_documents(&survey));
-    verdicts.judge(&survey, outlived);
-    verdicts.judge(&survey, aging::expired(&survey));
-    verdicts.judge_logs(&survey, logs);
-    verdicts.judge(&survey, duplicates::duplicates(&survey, &verdicts.taken));
-    verdicts.judge(&survey, aging::long_files(&survey));
-    verdicts.judge(&survey, unlinked::unlinked(&survey));
-
-    let Verdicts { mut candidates, mut held, .. } = verdicts;
-    candidates.extend(scratch_outside(&survey));
+    let Verdicts { mut candidates, mut held, .. } = judge_documents(&survey)?;
+    candidates.extend(scratch::outside_the_index(&survey));
     candidates.extend(loaded.candidates(&survey));
     let is_wanted = |rule: GroomRule| request.rules.is_empty() || request.rules.contains(&rule);
-    candidates.retain(|it| is_wanted(it.rule));
-    held.retain(|it| is_wanted(it.rule));
-    let has_kind = |rule: &&Undecided| view.entries().any(|it| it.kind() == Some(&rule.kind));
+    candidates.retain(|candidate| is_wanted(candidate.rule));
+    held.retain(|document| is_wanted(document.rule));
+    let has_kind = |rule: &&Undecided| view.entries().any(|entry| entry.kind() == Some(&rule.kind));
     Ok(GroomReport {
         now: day_of(survey.now).to_string(),
         estimated: view.tokenizer().is_estimate(),
@@ -158,90 +153,33 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
     })
 }
 
-#[derive(Default)]
-struct Verdicts<'a> {
-    candidates: Vec<Candidate>,
-    held: Vec<Held>,
-    /// The documents that are candidates already.
-    taken: HashSet<Entry<'a>>,
-    /// Those of them that are to be archived.
-    leaving: HashSet<Entry<'a>>,
-}
-
-impl<'a> Verdicts<'a> {
-    /// Whatever the rule and the config say, nothing that is needed is proposed for removal.
-    fn judge(&mut self, survey: &Survey<'a>, matches: Vec<Match<'a>>) {
-        for Match { entry, rule, reason, tokens } in matches {
-            let Some(action) = survey.rules.action(rule).filter(|_| !self.taken.contains(&entry)) else {
-                continue;
-            };
-            let removes = matches!(action, GroomAction::Archive | GroomAction::Delete);
-            let path = entry.path().to_owned();
-            if let Some(reason) = removes.then(|| survey.hold(entry)).flatten() {
-                self.held.push(Held { path, rule, reason });
-                continue;
-            }
-            self.taken.insert(entry);
-            if action == GroomAction::Archive {
-                self.leaving.insert(entry);
-            }
-            let tokens = if removes { entry.tokens() } else { tokens };
-            self.candidates.push(Candidate { path, line: None, rule, action, reason, tokens });
-        }
+/// The rules about whole documents, in the order in which they get to claim one.
+fn judge_documents<'a>(survey: &Survey<'a>) -> Result<Verdicts<'a>> {
+    let mut verdicts = Verdicts::default();
+    let (logs, outlived): (Vec<_>, Vec<_>) =
+        aging::outlived(survey)?.into_iter().partition(|found| found.rule == GroomRule::OldLog);
+    verdicts.judge(survey, scratch::indexed(survey));
+    for change in changes::finished_changes(survey) {
+        verdicts.judge_change(survey, change);
     }
-
-    /// A log entry stays while any document that stays cites it, other old entries aside.
-    fn judge_logs(&mut self, survey: &Survey<'a>, mut logs: Vec<Match<'a>>) {
-        logs.retain(|log| survey.rules.action(log.rule).is_some());
-        let old: HashSet<Entry> = logs.iter().map(|log| log.entry).collect();
-        let is_current = |it: Entry| !(it.is_archived() || self.leaving.contains(&it) || old.contains(&it));
-        let cited = survey.graph.cited_by(|edge| edge.from.role() != FileRole::Page && is_current(edge.from));
-        logs.retain(|Match { entry, rule, .. }| {
-            let Some(edge) = cited.get(entry) else { return true };
-            let reason = format!("{} cites it", name_of(edge.from));
-            self.held.push(Held { path: entry.path().into(), rule: *rule, reason });
-            false
-        });
-        self.judge(survey, logs);
-    }
-}
-
-const SCRATCH_REASON: &str = "a scratch file, to be removed once its workflow has ended";
-
-fn scratch_documents<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
-    let scratch = survey.subjects.iter().filter(|entry| FORMAT.layout.is_scratch(entry.path()));
-    let rule = GroomRule::Scratch;
-    scratch
-        .map(|&entry| Match { entry, rule, reason: SCRATCH_REASON.into(), tokens: entry.tokens() })
-        .collect()
-}
-
-/// Agents drop scratch files wherever they work, which is seldom in the context tree.
-fn scratch_outside(survey: &Survey) -> Vec<Candidate> {
-    let Survey { view, rules, loaded, .. } = survey;
-    let is_left_over = |path: &&String| {
-        FORMAT.layout.is_scratch(path)
-            && !rules.untouched.is_match(path)
-            && loaded.iter().all(|it| it.path != **path)
-    };
-    let read = |path: &String| view.parse_file(path, view.tokenizer()).ok();
-    let documents = survey
-        .outside
-        .iter()
-        .filter(is_left_over)
-        .filter_map(read)
-        .filter(|it| !it.private && !it.metadata.pinned);
-    documents
-        .filter_map(|it| survey.part(GroomRule::Scratch, &it.path, it.tokens, SCRATCH_REASON.into()))
-        .collect()
+    verdicts.judge(survey, outlived);
+    verdicts.judge(survey, aging::expired(survey));
+    verdicts.judge(survey, aging::stalled(survey));
+    verdicts.judge_logs(survey, logs);
+    verdicts.judge(survey, duplicates::duplicates(survey, &verdicts.taken));
+    verdicts.judge(survey, long_files::long_files(survey));
+    verdicts.judge(survey, unlinked::unlinked(survey));
+    Ok(verdicts)
 }
 
 fn largest_gain_first(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let mut gains = std::collections::BTreeMap::<GroomRule, usize>::new();
+    let mut gains = BTreeMap::<GroomRule, usize>::new();
     for candidate in &candidates {
         *gains.entry(candidate.rule).or_default() += candidate.tokens;
     }
-    candidates.sort_by_cached_key(|it| (Reverse(gains[&it.rule]), it.rule, Reverse(it.tokens)));
+    candidates.sort_by_cached_key(|candidate| {
+        (Reverse(gains[&candidate.rule]), candidate.rule, Reverse(candidate.tokens))
+    });
     candidates
 }
 

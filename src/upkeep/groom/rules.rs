@@ -30,6 +30,8 @@ pub enum GroomRule {
     Superseded,
     /// Past its own expiry date.
     Expired,
+    /// In progress, and unchanged for months.
+    Stalled,
     /// An old log entry that nothing current cites.
     OldLog,
     /// A stand-up of an earlier quarter.
@@ -77,6 +79,8 @@ pub(super) struct Ruleset {
     instructions: Vec<String>,
     found_by_name: Vec<String>,
     found_by_place: Vec<String>,
+    pub record_folders: Vec<String>,
+    pub copy_folders: Vec<String>,
     templated_kinds: Kinds,
     templated_ids: Vec<String>,
     pub stays: Vec<Stay>,
@@ -167,7 +171,8 @@ impl Rules {
             thresholds["logentry_archive_age_days"] = thresholds["log_archive_age_days"].clone();
         }
 
-        let mut actions: BTreeMap<_, _> = RULESET.rules.iter().map(|(rule, it)| (*rule, it.action)).collect();
+        let mut actions: BTreeMap<_, _> =
+            RULESET.rules.iter().map(|(rule, definition)| (*rule, definition.action)).collect();
         for (name, action) in overrides.iter().filter(|(name, _)| *name != "*") {
             let refuse = |cause: Error| config.error(&format!("{SECTION}.actions.{name}"), cause);
             let rule: GroomRule = name.parse().map_err(refuse)?;
@@ -184,7 +189,7 @@ impl Rules {
             thresholds,
             actions,
             untouched: paths::globs(untouched)
-                .map_err(|it| config.error(&format!("{SECTION}.pinned"), it))?,
+                .map_err(|cause| config.error(&format!("{SECTION}.pinned"), cause))?,
             unmoved: paths::globs(&RULESET.unmoved)?,
             instructions: paths::globs(&RULESET.instructions)?,
             found_by_name: paths::globs(RULESET.found_by_name.iter().map(|name| name.to_lowercase()))?,
@@ -205,8 +210,14 @@ impl Rules {
     /// Whether a tool or a reader finds the document without a link.
     pub fn is_found_by_convention(&self, entry: Entry) -> bool {
         entry.applies_to().next().is_some()
-            || self.found_by_name.is_match(paths::stem(entry.path()).to_lowercase())
+            || self.is_found_by_name(entry)
             || self.found_by_place.is_match(entry.path())
+    }
+
+    /// Whether the document has a name such as `README.md` or `README.de.md`.
+    pub fn is_found_by_name(&self, entry: Entry) -> bool {
+        let stem = paths::stem(entry.path()).to_lowercase();
+        self.found_by_name.is_match(&stem) || self.found_by_name.is_match(paths::stem(&stem))
     }
 }
 
@@ -228,6 +239,13 @@ impl GroomRule {
     /// What it finds, in a few words.
     pub fn about(self) -> &'static str {
         &RULESET.rules[&self].about
+    }
+}
+
+impl GroomAction {
+    /// Whether the document would no longer be where it is.
+    pub(super) fn removes(self) -> bool {
+        matches!(self, Self::Archive | Self::Delete)
     }
 }
 
@@ -265,7 +283,7 @@ impl fmt::Display for GroomAction {
 
 /// The one of `known` whose name is `typed`.
 fn among<T: fmt::Display>(noun: &str, typed: &str, known: impl IntoIterator<Item = T>) -> Result<T> {
-    let mut known: Vec<(String, T)> = known.into_iter().map(|it| (it.to_string(), it)).collect();
+    let mut known: Vec<(String, T)> = known.into_iter().map(|value| (value.to_string(), value)).collect();
     if let Some(at) = known.iter().position(|(name, _)| *name == text::key(typed)) {
         return Ok(known.swap_remove(at).1);
     }

@@ -8,16 +8,19 @@ use jiff::Timestamp;
 
 use super::history::{Change, History};
 use super::needed::needed;
-use super::rules::Rules;
+use super::rules::{RULESET, Rules};
 use super::{Candidate, GroomAction, GroomRule};
+use crate::base::config::FORMAT;
 use crate::base::date::{day_of, days_between};
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::base::text::counted;
+use crate::document::conventions::{self, Convention};
 use crate::document::{Document, FileRole, Status};
 use crate::find::graph::{self, Graph};
 use crate::find::handover;
 use crate::index::{Entry, View};
+use crate::upkeep::sites::{self, Sites};
 
 pub(super) struct Survey<'a> {
     pub view: View<'a>,
@@ -37,6 +40,8 @@ pub(super) struct Survey<'a> {
     /// The newest handover in the log, which `start` prints.
     handover: Option<Entry<'a>>,
     history: OnceCell<Result<History>>,
+    site_roots: Vec<String>,
+    sites: OnceCell<Sites<'a>>,
 }
 
 /// How long a document has been left alone.
@@ -55,18 +60,26 @@ pub(super) struct Match<'a> {
     pub tokens: usize,
 }
 
+impl<'a> Match<'a> {
+    /// A match whose gain is all of the document.
+    pub fn whole(entry: Entry<'a>, rule: GroomRule, reason: String) -> Self {
+        Self { entry, rule, reason, tokens: entry.tokens() }
+    }
+}
+
 impl<'a> Survey<'a> {
     pub fn new(view: View<'a>, loaded: &'a [Document], now: Timestamp) -> Result<Self> {
         let rules = Rules::of(view.config())?;
         let graph = graph::graph(view);
-        let always: HashSet<Entry> = loaded
-            .iter()
-            .filter_map(|it| view.unrestricted().entry(&view.root().real(&it.path).ok()?))
-            .collect();
+        let entry_of =
+            |document: &Document| view.unrestricted().entry(&view.root().real(&document.path).ok()?);
+        let always_loaded: HashSet<Entry> = loaded.iter().filter_map(entry_of).collect();
         let is_subject = |entry: &Entry| {
+            let path = entry.path();
             matches!(entry.role(), FileRole::Document | FileRole::Skill)
                 && !(entry.is_private() || entry.is_put_away() || entry.is_pinned())
-                && !(always.contains(entry) || rules.untouched.is_match(entry.path()))
+                && !(always_loaded.contains(entry) || rules.untouched.is_match(path))
+                && !(FORMAT.layout.is_foreign(path) || path == view.config().index.map)
         };
         Ok(Self {
             subjects: graph.entries().iter().copied().filter(is_subject).collect(),
@@ -75,12 +88,33 @@ impl<'a> Survey<'a> {
             outside: markdown_outside_roots(view)?,
             undated: RefCell::default(),
             history: OnceCell::new(),
+            site_roots: sites::configured_roots(view.root(), view.config())?,
+            sites: OnceCell::new(),
             view,
             rules,
             graph,
             now,
             loaded,
         })
+    }
+
+    /// Whether a rule may pick the document.
+    pub fn is_subject(&self, entry: Entry) -> bool {
+        self.subjects.binary_search_by(|subject| subject.file_order(entry)).is_ok()
+    }
+
+    /// Whether the document is kept word for word, and found without links: a decision, a
+    /// specification, a part of a change, a changelog, or a copy for another version or language.
+    pub fn is_record(&self, entry: Entry) -> bool {
+        let path = entry.path();
+        Convention::of(path).is_some_and(|convention| convention.is_record)
+            || conventions::Change::of(path).is_some()
+            || FORMAT.layout.is_changelog(path)
+            || paths::lies_in_any(path, &RULESET.record_folders)
+    }
+
+    pub fn sites(&self) -> &Sites<'a> {
+        self.sites.get_or_init(|| Sites::find(self.view.root(), &self.site_roots))
     }
 
     /// The document's age, if it is known to be at least `days`.
@@ -127,7 +161,7 @@ impl<'a> Survey<'a> {
             GroomAction::Archive => GroomAction::Review,
             action => action,
         };
-        Some(Candidate { path: path.into(), line: None, rule, action, reason, tokens })
+        Some(Candidate { path: path.into(), line: None, rule, action, reason, tokens, command: None })
     }
 
     /// By the document's own dates. Where those do not tell of its last change, by git.
@@ -136,7 +170,8 @@ impl<'a> Survey<'a> {
         if entry.updated().or(entry.finished()).is_some() || (entry.is_event() && own.is_some()) {
             return own.map(|date| self.age_since(date));
         }
-        let history = self.history.get_or_init(|| History::read(self.view.root(), self.view.roots()));
+        let history =
+            self.history.get_or_init(|| History::read(self.view.root(), &self.view.config().index.roots));
         let seen = match history.as_ref().ok().and_then(|history| history.of(entry.path())) {
             Some(Change::Added(time)) => Some(time).filter(|_| own.is_none()),
             Some(Change::Edited(time)) => Some(time),

@@ -39,6 +39,11 @@ pub fn to_archive(view: View, request: &ArchiveRequest, resumed: &[Move]) -> Res
     expect_rules_that_archive(request, &grooming)?;
     chosen.sort_unstable();
     chosen.dedup();
+    for Candidate { path, command, .. } in &grooming.candidates {
+        if let (Some(command), Ok(at)) = (command, chosen.binary_search(&path.as_str())) {
+            choice.skip(chosen.remove(at), Obstacle::OtherTool(command.clone()));
+        }
+    }
     if chosen.is_empty() {
         return Ok(choice);
     }

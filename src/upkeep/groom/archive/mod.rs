@@ -93,6 +93,8 @@ pub enum Obstacle {
     Held(String),
     /// This rule proposes another action for it.
     OtherAction(GroomRule, GroomAction),
+    /// Another tool archives it, with this command.
+    OtherTool(String),
     /// No rule proposes it.
     NoCandidate,
     /// It may belong to another tool, and the config names no archive.
