@@ -15,7 +15,7 @@ Examples:
   ctxdex get release-checklist --level 2   A skill's overview and outline
   ctxdex get AGENTS.md --section Testing")]
 pub struct Args {
-    /// An ID, part of one, a skill's name or a path
+    /// An ID, part of one, a skill's name, a path, or a place such as PATH:7-20 or PATH#anchor
     #[arg(required = true, value_name = "REF")]
     references: Vec<String>,
     /// 0: the folder's index; 1: title and summary; 2: with overview and outline; 3: all

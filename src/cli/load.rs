@@ -1,13 +1,13 @@
 //! `ctxdex load`
 
 use ctxdex::Result;
-use ctxdex::serve::load::{self, LoadRequest};
+use ctxdex::serve::load::{self, LoadNote, LoadRequest};
 
 use super::filter::FilterArgs;
 use super::semantic::SemanticArgs;
 use super::session::{Outcome, Session};
 
-/// Print the sections that best serve a task, within a token cap
+/// Print the passages that best serve a task, within a token cap
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -17,10 +17,10 @@ pub struct Args {
     /// The task, in plain prose
     #[arg(required_unless_present = "for_path")]
     task: Vec<String>,
-    /// The most that the output may cost
-    #[arg(long, default_value_t = LoadRequest::DEFAULT_TOKENS, value_name = "N")]
-    tokens: usize,
-    /// Put first what applies to this source file, or mentions it
+    /// Room to fill with all that is relevant [default: stop when the rest will not help, by 2000]
+    #[arg(long, value_name = "N")]
+    tokens: Option<usize>,
+    /// Also give what governs this source file, or mentions it
     #[arg(long = "for", value_name = "PATH")]
     for_path: Option<String>,
     /// Leave out a document that you already have
@@ -47,7 +47,7 @@ impl Args {
         };
         let loaded = load::run(view, &request)?;
         if loaded.tokens == 0 {
-            super::session::warn("nothing fits; raise --tokens");
+            super::session::warn(LoadNote::NothingFits);
         }
         session.print(&loaded)
     }

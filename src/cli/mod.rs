@@ -4,6 +4,7 @@ mod agent;
 mod budget;
 mod check;
 mod completions;
+mod dashes;
 mod filter;
 mod get;
 mod groom;
@@ -76,7 +77,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { root, json, command } = Cli::parse_from(search::shield_exclusions(std::env::args_os()));
+    let Cli { root, json, command } = Cli::parse_from(dashes::shield(std::env::args_os()));
     let is_verbatim = matches!(command, Command::Get(_) | Command::Load(_) | Command::Start(_))
         || matches!(&command, Command::Packet(args) if args.prints_documents());
     session::exit_code(dispatch(command, &Session::new(root, json, is_verbatim)))

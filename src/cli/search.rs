@@ -1,7 +1,5 @@
 //! `ctxdex search`
 
-use std::ffi::OsString;
-
 use ctxdex::Result;
 use ctxdex::find::search::{self, SearchRequest};
 
@@ -46,22 +44,4 @@ impl Args {
         };
         session.print(&search::run(view, &request)?)
     }
-}
-
-/// Keeps the parser from taking the `-draft` in `search plan -draft` for flags, by putting a space
-/// before it.
-pub fn shield_exclusions(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    let is_exclusion = |text: &str| match text.as_bytes() {
-        [b'-', b'-' | b'C', ..] | [b'-', b'n', b'0'..=b'9' | b'=', ..] => false,
-        [b'-', _, _, ..] => true,
-        _ => false,
-    };
-    let mut is_search = false;
-    arguments.map(move |argument| {
-        is_search |= argument == "search";
-        match argument.to_str() {
-            Some(text) if is_search && is_exclusion(text) => format!(" {text}").into(),
-            _ => argument,
-        }
-    })
 }

@@ -1,6 +1,7 @@
 //! Parses one file. Parsing never fails: a broken file gives a document and its problems.
 
 mod blurb;
+mod code_blocks;
 pub(crate) mod conventions;
 pub(crate) mod fences;
 mod field_faults;
@@ -15,6 +16,8 @@ pub(crate) mod metadata;
 mod outline;
 pub(crate) mod packed;
 pub(crate) mod passage;
+mod sentences;
+pub(crate) mod units;
 pub(crate) mod value;
 pub(crate) mod words;
 mod yaml;

@@ -11,12 +11,11 @@ use crate::base::paths::{self, ProjectPath};
 use crate::base::text;
 use crate::document::FileRole;
 use crate::find::names;
+use crate::find::note::Note;
 use crate::index::store::postings::Pattern;
 use crate::index::store::schema::Field;
 use crate::index::store::{LiveLayer, keys};
 use crate::index::{Entry, View};
-
-const LISTED_VALUES: usize = 20;
 
 /// Which documents a call considers. Names and values match in any letter case.
 #[derive(Clone, Debug, Default)]
@@ -67,10 +66,11 @@ impl<'a> Selection<'a> {
                 keyed,
             })
         };
+        let folders = filter.under.iter().flat_map(|folder| names::unicode_forms(folder));
         Ok(Self {
             view,
             filter,
-            under: filter.under.iter().map(|path| view.root().relative(path)).collect::<Result<_>>()?,
+            under: folders.map(|path| view.root().relative(&path)).collect::<Result<_>>()?,
             target: filter
                 .links_to
                 .as_deref()
@@ -86,8 +86,15 @@ impl<'a> Selection<'a> {
     }
 
     /// Whether only its being archived keeps `entry` out.
-    pub fn shelves(&self, entry: Entry) -> bool {
+    pub fn leaves_in_archive(&self, entry: Entry) -> bool {
         !self.view.shows_archived() && entry.is_archived()
+    }
+
+    /// Whether `entry` is among the selected documents.
+    pub fn admits(&self, entry: Entry) -> bool {
+        let holds = |layer: &LiveLayer| entry.doc < layer.len() && layer.entry(entry.doc) == Some(entry);
+        let layer = self.view.layers().iter().position(holds);
+        layer.is_some_and(|layer| self.fits(layer, entry)) && !self.leaves_in_archive(entry)
     }
 
     /// Whether `entry`, of the layer numbered `layer`, meets the conditions, archived or not.
@@ -125,18 +132,18 @@ impl Filter {
 /// Index pages are among them only when their kind is asked for.
 pub(crate) fn select<'a>(view: View<'a>, filter: &'a Filter) -> Result<(Vec<Entry<'a>>, usize)> {
     let selection = Selection::new(view, filter)?;
-    let (mut selected, mut shelved) = (Vec::new(), 0);
+    let (mut selected, mut archived) = (Vec::new(), 0);
     for (index, layer) in view.layers().iter().enumerate() {
         let is_listed = |entry: &Entry| entry.role() != FileRole::Page || !filter.kinds.is_empty();
         for entry in layer.entries().filter(|entry| selection.fits(index, *entry)).filter(is_listed) {
-            if selection.shelves(entry) { shelved += 1 } else { selected.push(entry) }
+            if selection.leaves_in_archive(entry) { archived += 1 } else { selected.push(entry) }
         }
     }
-    Ok((selected, shelved))
+    Ok((selected, archived))
 }
 
 /// For each condition that no document meets, what exists instead.
-pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<String>> {
+pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<Note>> {
     let (view, visible) = (view.with_archived(true), Filter::default());
     let of_kind = Filter { kinds: filter.kinds.clone(), ..visible.clone() };
     let finds = |filter: &Filter| select(view, filter).map(|(found, _)| found.len());
@@ -148,12 +155,12 @@ pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<String
         Result::<_>::Ok(counts)
     };
     if !filter.kinds.is_empty() && finds(&of_kind)? == 0 {
-        return Ok(vec![no_such("kind", &filter.kinds.join(" or "), tally(&visible, |it| it.kind())?)]);
+        return Ok(vec![no_such("kind", &filter.kinds.join(" or "), tally(&visible, |entry| entry.kind())?)]);
     }
     let mut notes = Vec::new();
     if !filter.states.is_empty() && finds(&Filter { states: filter.states.clone(), ..of_kind.clone() })? == 0
     {
-        notes.push(no_such("state", &filter.states.join(" or "), tally(&of_kind, |it| it.state())?));
+        notes.push(no_such("state", &filter.states.join(" or "), tally(&of_kind, |entry| entry.state())?));
     }
     for (keys, value) in filter.keyed() {
         let values = field_values(view, &keys, &of_kind)?;
@@ -163,7 +170,7 @@ pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<String
         }
     }
     if !filter.under.is_empty() && finds(&Filter { under: filter.under.clone(), ..visible })? == 0 {
-        notes.push(format!("No indexed document lies under {}.", filter.under.join(" or ")));
+        notes.push(Note::NothingUnder(filter.under.clone()));
     }
     Ok(notes)
 }
@@ -210,17 +217,9 @@ fn labels_among(layer: &LiveLayer, names: &[&str]) -> Option<FixedBitSet> {
         .then(|| labels.filter(|(_, label)| keys.contains(&bare(label))).map(|(at, _)| at).collect())
 }
 
-fn no_such(name: &str, value: &str, existing: BTreeMap<String, usize>) -> String {
-    let mut existing: Vec<_> =
-        existing.into_iter().filter(|(value, _)| !value.starts_with(keys::HASHED)).collect();
-    existing.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let mut listed: Vec<String> =
-        existing.iter().take(LISTED_VALUES).map(|(value, count)| format!("{value} ({count})")).collect();
-    listed.extend(
-        (existing.len() > LISTED_VALUES).then(|| format!("and {} more", existing.len() - LISTED_VALUES)),
-    );
-    match listed.is_empty() {
-        true => format!("No document has {name} {value}."),
-        false => format!("No document has {name} {value}. In use: {}.", listed.join(", ")),
-    }
+fn no_such(field: &str, value: &str, counts: BTreeMap<String, usize>) -> Note {
+    let mut in_use: Vec<_> =
+        counts.into_iter().filter(|(value, _)| !value.starts_with(keys::HASHED)).collect();
+    in_use.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    Note::NoSuchValue { field: field.into(), value: value.into(), in_use }
 }

@@ -1,5 +1,8 @@
 //! Finds the document that a path, an ID, part of an ID, a name or a title refers to.
 
+use unicode_normalization::UnicodeNormalization;
+
+use super::place::Place;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::next_step::NextStep;
 use crate::base::{paths, text};
@@ -13,13 +16,18 @@ const LISTED_CANDIDATES: usize = 12;
 
 /// How a text names a document, surest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Naming {
+pub enum Naming {
+    /// Its path.
     Path,
+    /// Its whole ID.
     Id,
+    /// A skill's name.
     SkillName,
     /// The distinctive part of an ID, such as `WarmOak` or `BACK-WarmOak`.
     ShortId,
+    /// Its title.
     Title,
+    /// Its file's name, or the end of its path.
     FileName,
     /// The title with one letter wrong.
     NearTitle,
@@ -50,57 +58,59 @@ impl Naming {
     }
 }
 
-impl std::fmt::Display for Naming {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Path => "path",
-            Self::Id => "ID",
-            Self::SkillName => "name",
-            Self::ShortId | Self::IdPart => "ID, in part",
-            Self::Title => "title",
-            Self::FileName => "file name",
-            Self::NearTitle => "title, but for one letter",
-        })
+/// The one document that `reference` names: by path, ID, part of an ID, skill name, title or
+/// file name. A place in a document, such as `path:7`, names that document.
+pub fn resolve<'a>(view: View<'a>, reference: &str) -> Result<Entry<'a>> {
+    let reference = Place::parse(view, reference).name;
+    match candidates(view, reference)?.as_slice() {
+        [only] => Ok(*only),
+        [] => Err(unknown(view, reference)),
+        several => Err(ambiguous(reference, several)),
     }
 }
 
-/// The one document that `reference` names: by path, ID, part of an ID, skill name, title or
-/// file name.
-pub fn resolve<'a>(view: View<'a>, reference: &str) -> Result<Entry<'a>> {
-    let reference = reference.trim();
-    match candidates(view, reference)?.as_slice() {
-        [only] => Ok(*only),
-        [] => {
-            let typed = text::one_line(reference, 200);
-            let hint = match view.root().exists(reference) {
-                true => "what is private, ignored, excluded or not Markdown is not served".into(),
-                false => NextStep::Search(typed.clone()),
-            };
-            Err(Error::not_found(format!("no document is named `{typed}`")).with_hint(hint))
-        }
-        several => {
-            let line = |it: &Entry| format!("\n  {}  {}", it.path(), text::one_line(it.title(), 80));
-            let mut listed: String = several.iter().take(LISTED_CANDIDATES).map(line).collect();
-            listed.extend(
-                (several.len() > LISTED_CANDIDATES)
-                    .then(|| format!("\n  and {} more", several.len() - LISTED_CANDIDATES)),
-            );
-            let message = format!("`{reference}` fits {} documents:{listed}", several.len());
-            Err(Error::new(ErrorKind::Ambiguous, message).with_hint("give a path, or more of the ID"))
-        }
+fn unknown(view: View, reference: &str) -> Error {
+    let typed = text::one_line(reference, 200);
+    let hint = if view.root().exists(reference) {
+        "what is private, ignored, excluded or not Markdown is not served".into()
+    } else {
+        NextStep::Search(typed.clone())
+    };
+    Error::not_found(format!("no document is named `{typed}`")).with_hint(hint)
+}
+
+fn ambiguous(reference: &str, candidates: &[Entry]) -> Error {
+    let mut message = format!("`{reference}` fits {} documents:", candidates.len());
+    for entry in candidates.iter().take(LISTED_CANDIDATES) {
+        message += &format!("\n  {}  {}", entry.path(), text::one_line(entry.title(), 80));
     }
+    if candidates.len() > LISTED_CANDIDATES {
+        message += &format!("\n  and {} more", candidates.len() - LISTED_CANDIDATES);
+    }
+    Error::new(ErrorKind::Ambiguous, message).with_hint("give a path, or more of the ID")
+}
+
+/// `path` as typed, and with its accents composed and decomposed. macOS stores names in the last
+/// form, and keyboards give the other.
+pub(super) fn unicode_forms(path: &str) -> Vec<String> {
+    let mut forms = vec![path.into(), path.nfc().collect(), path.nfd().collect()];
+    forms.dedup();
+    forms
 }
 
 /// The documents that `reference` names equally well, in path order.
 pub fn candidates<'a>(view: View<'a>, reference: &str) -> Result<Vec<Entry<'a>>> {
     let mut named: Vec<(Naming, Entry)> =
-        named(view, reference)?.into_iter().map(|(naming, _, it)| (naming, it)).collect();
+        named(view, reference)?.into_iter().map(|(naming, _, entry)| (naming, entry)).collect();
     named.retain(|(_, entry)| view.shows(*entry));
     if named.is_empty() {
-        // Only slugs and the former paths of packed documents are left, and no term holds those.
-        let id_of = |entry: Entry<'_>| is_run_of(reference, entry.id().unwrap_or(paths::stem(entry.path())));
-        let fits =
-            |entry: &Entry| entry.path() == reference || (entry.role() != FileRole::Page && id_of(*entry));
+        // Only slugs, the former paths of packed documents, and paths that mix both forms of
+        // accents are left. No term holds those.
+        let is_at_path = |entry: Entry| {
+            entry.path() == reference || (!reference.is_ascii() && entry.path().nfc().eq(reference.nfc()))
+        };
+        let is_in_id = |entry: Entry| is_run_of(reference, entry.id().unwrap_or(paths::stem(entry.path())));
+        let fits = |entry: &Entry| is_at_path(*entry) || (entry.role() != FileRole::Page && is_in_id(*entry));
         named.extend(view.entries().filter(fits).map(|entry| (Naming::IdPart, entry)));
     }
     // A live document outranks its namesake beside the tree, in the archive, or among a skill's files.
@@ -112,7 +122,7 @@ pub fn candidates<'a>(view: View<'a>, reference: &str) -> Result<Vec<Entry<'a>>>
     };
     let best = named.iter().map(claim).min();
     let mut found: Vec<Entry> =
-        named.iter().filter(|it| Some(claim(it)) == best).map(|(_, entry)| *entry).collect();
+        named.iter().filter(|candidate| Some(claim(candidate)) == best).map(|(_, entry)| *entry).collect();
     found.sort_by(|a, b| a.file_order(*b));
     Ok(found)
 }
@@ -134,10 +144,7 @@ pub(crate) fn short_name<'a>(view: View, entry: Entry<'a>) -> Option<&'a str> {
 
 /// Every document that the index can tell `typed` names, with its layer's number.
 pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usize, Entry<'a>)>> {
-    let path = view.root().relative(typed).unwrap_or_default();
-    // A link, or a skill's folder, stands for the file behind it.
-    let real = typed.contains(['/', '.']).then(|| view.root().real(&path).ok()).flatten();
-    let files = [Some(paths::join(&path, "SKILL.md")), real.map(String::from), Some(path.into())];
+    let files = files_meant(view, typed);
     let unpadded = text::unpadded(typed);
     let mut names = vec![typed, &unpadded, paths::stem(typed), paths::name(paths::parent(typed))];
     if !typed.contains(char::is_whitespace) {
@@ -158,14 +165,7 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
             let first = layer.within(path).filter_map(|doc| layer.entry(doc)).next();
             first.filter(|entry| entry.path() == path)
         };
-        named.extend(
-            files
-                .iter()
-                .flatten()
-                .filter(|it| !it.is_empty())
-                .find_map(in_file)
-                .map(|it| (Naming::Path, index, it)),
-        );
+        named.extend(files.iter().find_map(in_file).map(|entry| (Naming::Path, index, entry)));
         let mut docs = Vec::new();
         for handle in &handles {
             docs.extend(
@@ -181,6 +181,22 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
         }
     }
     Ok(named)
+}
+
+/// The files that `typed` may be the path of. A link, or a skill's folder, stands for the file
+/// behind it.
+fn files_meant(view: View, typed: &str) -> Vec<String> {
+    let Some(path) = view.root().relative(typed).ok().filter(|_| !typed.is_empty()) else {
+        return Vec::new();
+    };
+    let forms = unicode_forms(&path);
+    let mut files: Vec<String> = forms.iter().map(|folder| paths::join(folder, "SKILL.md")).collect();
+    if typed.contains(['/', '.']) {
+        files.extend(view.root().real(&path).ok().map(String::from));
+    }
+    files.extend(forms);
+    files.retain(|file| !file.is_empty());
+    files
 }
 
 impl<S: AsRef<str>> Link<S> {
@@ -233,5 +249,5 @@ fn ends_with_path(path: &str, typed: &str) -> bool {
     let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
     [path, bare]
         .iter()
-        .any(|it| it.strip_suffix(typed).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
+        .any(|form| form.strip_suffix(typed).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
 }

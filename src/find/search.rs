@@ -1,18 +1,17 @@
 //! `search`: ranked documents, each with its best passage.
 
-use std::fmt;
-
 use serde::Serialize;
 
-use super::list::{archive_note, write_footer};
-use super::rank::{Ranked, Ranking};
+use super::filter::Filter;
+use super::flags;
+use super::list::{self, Item};
+use super::note::Note;
+use super::passages::matching::TermMatcher;
+use super::rank::{self, Ranked, Reason};
+use super::semantic;
 use super::snippet::snippet;
 use super::syntax::Query;
 use crate::base::error::Result;
-use crate::base::text;
-use crate::find::filter::{self, Filter};
-use crate::find::list::{self, Item};
-use crate::find::rank::{self, Reason};
 use crate::index::View;
 
 /// What to search for.
@@ -62,33 +61,22 @@ pub struct SearchReport {
     /// The best of them, best first.
     pub hits: Vec<Hit>,
     /// How the query was relaxed, what was left out, or why nothing matched.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// Ranks the documents that match any of the words.
 pub fn run(view: View, request: &SearchRequest) -> Result<SearchReport> {
-    let query = Query { semantic: request.semantic, ..Query::parse(&request.text)? };
-    let ranking = rank::rank(view, &query, &request.filter, request.limit)?;
-    let hits = ranking.hits.iter().map(|ranked| hit(view, ranked, &ranking, request.explain)).collect();
-    Ok(SearchReport { total: ranking.total, hits, notes: ranking_notes(view, &ranking, &request.filter)? })
+    let flags = flags::quoted_in_documents(view, &request.text)?;
+    let query = Query { semantic: request.semantic, ..Query::parse_with_flags(&request.text, &flags)? };
+    let ranking = rank::rank_with(view, &query, &request.filter, request.limit, semantic::score)?;
+    let matcher = TermMatcher::new(&ranking.terms);
+    let hits = ranking.hits.iter().map(|ranked| hit(view, ranked, &matcher, request.explain)).collect();
+    Ok(SearchReport { total: ranking.total, hits, notes: ranking.notes })
 }
 
-pub(crate) fn ranking_notes(view: View, ranking: &Ranking, filter: &Filter) -> Result<Vec<String>> {
-    let mut notes = ranking.notes.clone();
-    if ranking.total == 0 && ranking.filtered > 0 {
-        notes.push(format!(
-            "The filters left out {} that matched.",
-            text::counted(ranking.filtered, "document")
-        ));
-        notes.extend(filter::unmet_conditions(view, filter)?);
-    }
-    notes.extend(archive_note(ranking.shelved));
-    Ok(notes)
-}
-
-fn hit(view: View, ranked: &Ranked, ranking: &Ranking, explain: bool) -> Hit {
+fn hit(view: View, ranked: &Ranked, matcher: &TermMatcher, explain: bool) -> Hit {
     let (line, snippet) = match view.outline(ranked.entry) {
-        Ok(outline) => snippet(&outline, ranked.entry.role(), &ranked.passages, &ranking.words),
+        Ok(outline) => snippet(&outline, ranked.entry.role(), &ranked.passages, matcher),
         Err(error) => (1, format!("[{error}]")),
     };
     Hit {
@@ -97,24 +85,5 @@ fn hit(view: View, ranked: &Ranked, ranking: &Ranking, explain: bool) -> Hit {
         line,
         snippet,
         explain: if explain { ranked.reasons.clone() } else { Vec::new() },
-    }
-}
-
-impl fmt::Display for Hit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}:{}  {}\n    {}", self.item.path, self.line, self.item.description(), self.snippet)?;
-        if !self.explain.is_empty() {
-            let parts: Vec<String> =
-                self.explain.iter().map(|it| format!("{:+.2} {}", it.points, it.cause)).collect();
-            writeln!(f, "    score {:.2}: {}", self.score, parts.join(", "))?;
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for SearchReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.hits.iter().try_for_each(|hit| write!(f, "{hit}"))?;
-        write_footer(f, self.total, self.hits.len(), &self.notes)
     }
 }

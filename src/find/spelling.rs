@@ -20,42 +20,58 @@ const MAX_SUGGESTIONS: usize = 3;
 static ONE_SLIP: LazyLock<LevenshteinAutomatonBuilder> =
     LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
 
-/// The commonest words that are one slip away from `word`, or else that start with it. A word with
-/// a digit has none: `v3` is not a misspelt `v2`.
-pub fn suggest(view: View, selection: &Selection, word: &str) -> Result<Vec<String>> {
-    if word.chars().count() < MIN_LETTERS || !word.chars().all(char::is_alphabetic) {
+/// The commonest words of the tree that are one slip away from `word`. People seldom get the first
+/// letter wrong, so `sentry` does not become `entry`.
+pub fn one_slip_from(view: View, selection: &Selection, word: &str) -> Result<Vec<String>> {
+    if !may_be_misspelt(word) {
         return Ok(Vec::new());
     }
     let automaton = ONE_SLIP.build_dfa(word);
-    let start = Pattern::Prefix(word.into());
-    let mut found = tally(view, selection, |layer| layer.near_spellings(&automaton, word.is_ascii()))?;
-    if found.is_empty() {
-        found = tally(view, selection, |layer| layer.spellings(Field::Body, &start))?;
+    let starts_alike = |other: &str| {
+        let mut letters = word.chars();
+        let (first, second) = (letters.next(), letters.next());
+        other.chars().next() == first || other.chars().take(2).eq(second.into_iter().chain(first))
+    };
+    commonest(view, selection, |layer| {
+        let mut near = layer.near_spellings(&automaton, word.is_ascii())?;
+        near.retain(|spelling| starts_alike(&spelling.word));
+        Ok(near)
+    })
+}
+
+/// The commonest words of the tree that start with `start`.
+pub fn starting_with(view: View, selection: &Selection, start: &str) -> Result<Vec<String>> {
+    if !may_be_misspelt(start) {
+        return Ok(Vec::new());
     }
-    found.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    Ok(found.into_iter().take(MAX_SUGGESTIONS).map(|(word, _)| word).collect())
+    commonest(view, selection, |layer| layer.spellings(Field::Body, &Pattern::Prefix(start.into())))
+}
+
+/// `v3` is not a misspelt `v2`.
+fn may_be_misspelt(word: &str) -> bool {
+    word.chars().count() >= MIN_LETTERS && word.chars().all(char::is_alphabetic)
 }
 
 /// Counts only documents that the caller may see, so that no private word is ever suggested.
-fn tally(
+fn commonest(
     view: View,
     selection: &Selection,
     find: impl Fn(&LiveLayer) -> Result<Vec<Spelling>>,
-) -> Result<Vec<(String, usize)>> {
-    let mut counts = BTreeMap::new();
+) -> Result<Vec<String>> {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for layer in view.layers() {
         for spelling in find(layer)? {
             let mut count = 0;
             layer.each_posting(Field::Body, &spelling, |doc, _| {
                 count += usize::from(layer.entry(doc).is_some_and(|entry| selection.may_see(entry)));
             })?;
-            if count > 0
-                && spelling.word.chars().all(char::is_alphabetic)
-                && !english::is_stop_word(&spelling.word)
-            {
+            let is_word = spelling.word.chars().all(char::is_alphabetic);
+            if count > 0 && is_word && !english::is_stop_word(&spelling.word) {
                 *counts.entry(spelling.word).or_default() += count;
             }
         }
     }
-    Ok(counts.into_iter().collect())
+    let mut found = Vec::from_iter(counts);
+    found.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    Ok(found.into_iter().take(MAX_SUGGESTIONS).map(|(word, _)| word).collect())
 }

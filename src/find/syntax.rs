@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::note::Note;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::document::words::{self, Cut, english};
@@ -11,6 +12,14 @@ use crate::index::store::postings::Pattern;
 const COMPOUND_WEIGHT: f32 = 0.25;
 /// Someone who writes `PowerPoint` means neither power nor points.
 const PART_WEIGHT: f32 = 0.5;
+/// A path in a sentence says where the work is, and less about what it is.
+const FOLDER_WEIGHT: f32 = 0.2;
+const FILE_NAME_WEIGHT: f32 = 0.5;
+const MENTION_WEIGHT: f32 = 0.25;
+/// What words such as "need" and "maybe" count for in a sentence.
+const CHATTER_WEIGHT: f32 = 0.1;
+/// With fewer words than this, people mean exactly those words.
+const SENTENCE_WORDS: usize = 3;
 
 /// Words that stand in a row: each one's offset from the first, and what it matches.
 pub type Sequence = Vec<(u32, Pattern)>;
@@ -22,7 +31,7 @@ pub struct Query {
     pub clauses: Vec<Clause>,
     pub excluded: Vec<Sequence>,
     /// How it was read, if that may surprise.
-    pub note: Option<&'static str>,
+    pub note: Option<Note>,
     /// For each layer, the only documents that may be hits.
     pub among: Option<Vec<FixedBitSet>>,
     /// Whether to rank by meaning too; `None` leaves that to the config.
@@ -37,6 +46,8 @@ pub struct Clause {
     pub weight: f32,
     /// Whether it was quoted, so that every hit must have it.
     pub is_required: bool,
+    /// Whether it is a word of conversation, which says nothing about the subject.
+    pub is_chatter: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,15 +57,43 @@ pub enum Matcher {
     Sequence(Sequence),
 }
 
+impl Clause {
+    /// A clause for `word` in any of its forms.
+    pub fn word(word: &str) -> Self {
+        Self::new(word, Matcher::Word(vec![any_form(word)]), 1.0)
+    }
+
+    fn new(typed: &str, matcher: Matcher, weight: f32) -> Self {
+        Self { typed: typed.into(), matcher, weight, is_required: false, is_chatter: false }
+    }
+
+    pub fn is_word(&self) -> bool {
+        matches!(self.matcher, Matcher::Word(_))
+    }
+
+    /// Whether it is a word that was typed in full, and not the start of one.
+    pub fn is_whole_word(&self) -> bool {
+        matches!(&self.matcher, Matcher::Word(patterns) if !matches!(patterns[..], [Pattern::Prefix(_)]))
+    }
+}
+
 impl Query {
     /// Reads `"a phrase"`, `-word`, `-"a phrase"` and `prefix*`. All else is words.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with_flags(text, &[])
+    }
+
+    /// Like [`Query::parse`], where each of `flags`, such as `-rf`, is a word and no exclusion.
+    pub fn parse_with_flags(text: &str, flags: &[&str]) -> Result<Self> {
         let mut query = Self::empty(text)?;
         let text = text.replace(['“', '”'], "\"");
         let mut rest = text.trim_start();
+        let mut previous = "";
         while !rest.is_empty() {
+            let is_flag = rest.split_whitespace().next().is_some_and(|next| flags.contains(&next));
+            let starts_operand = |first: char| first.is_alphanumeric() || first == '"';
             let negated =
-                rest.strip_prefix('-').filter(|it| it.starts_with(|c: char| c.is_alphanumeric() || c == '"'));
+                rest.strip_prefix('-').filter(|after| !is_flag && after.starts_with(starts_operand));
             let operand = negated.unwrap_or(rest);
             let quoted = operand.strip_prefix('"').and_then(|inner| inner.split_once('"'));
             let (term, after) =
@@ -62,43 +101,67 @@ impl Query {
             match (negated, quoted) {
                 (Some(_), _) => query.excluded.push(exclusion(term)),
                 (None, Some(_)) => query.add_phrase(term),
-                (None, None) => query.add_term(term, is_prefix(term)),
+                (None, None) => query.add_term(previous, term, is_prefix(term)),
             }
-            rest = after.trim_start();
+            (previous, rest) = (term, after.trim_start());
         }
         // With nothing to take them from, `-v` and `-1` are just words.
         if query.clauses.is_empty() {
-            let note = "With nothing else to search for, a word after `-` is not excluded but sought.";
-            return Ok(Self { note: (!query.excluded.is_empty()).then_some(note), ..Self::prose(&text)? });
+            let note = (!query.excluded.is_empty()).then_some(Note::ExclusionsSought);
+            return Ok(Self { note, ..Self::prose(&text)? });
         }
-        Ok(query.without_stop_words())
+        Ok(query.without_noise())
     }
 
     /// Reads plain prose, in which no character is an operator.
     pub fn prose(text: &str) -> Result<Self> {
         let mut query = Self::empty(text)?;
-        text.split_whitespace().for_each(|term| query.add_term(term, false));
-        Ok(query.without_stop_words())
+        let mut previous = "";
+        for term in text.split_whitespace() {
+            query.add_term(previous, term, false);
+            previous = term;
+        }
+        Ok(query.without_noise())
     }
 
     /// Matches only where the words of `text` stand in a row.
     pub fn phrase(text: &str) -> Result<Self> {
         let mut query = Self { text: String::new(), ..Self::empty(text)? };
-        query.add(text, Matcher::Sequence(sequence(text, false)), 1.0);
+        query.add(Clause::new(text, Matcher::Sequence(sequence(text, false)), 1.0));
         Ok(query)
+    }
+
+    /// Also rewards the documents that name the file `path`.
+    pub fn add_mention(&mut self, path: &str) {
+        self.add(Clause::new(path, Matcher::Sequence(sequence(path, false)), MENTION_WEIGHT));
+    }
+
+    /// Whether it has enough words to be a description, and not a name or a term.
+    pub fn is_sentence(&self) -> bool {
+        self.clauses.iter().filter(|clause| clause.is_whole_word()).count() >= SENTENCE_WORDS
+    }
+
+    /// Whether it asks for a reason.
+    pub fn asks_why(&self) -> bool {
+        words::normalised(&self.text).split(' ').any(english::asks_why)
     }
 
     /// Each two neighbouring words as one, since one person's `set up` or `UTF-8` is another's
     /// `setup` or `utf8`. Numbers stay apart: `3.1` is not `31`.
     pub fn joined_words(&self) -> Vec<String> {
+        if !self.excluded.is_empty() {
+            return Vec::new();
+        }
         let mut words = cut(&self.text);
         words.retain(|(_, cut)| *cut == Cut::Whole);
-        let is_clause =
-            |word: &str| self.clauses.iter().any(|it| it.matcher == Matcher::Word(vec![any_form(word)]));
+        let is_clause = |word: &str| {
+            let matcher = Clause::word(word).matcher;
+            self.clauses.iter().any(|clause| clause.matcher == matcher)
+        };
         let pairs = words.windows(2).map(|pair| (&pair[0].0, &pair[1].0));
         let pairs = pairs.filter(|(first, _)| first.chars().all(char::is_alphabetic) && is_clause(first));
         let mut joined: Vec<String> = pairs.map(|(first, second)| format!("{first}{second}")).collect();
-        joined.retain(|word| self.excluded.is_empty() && !is_clause(word) && !english::is_stop_word(word));
+        joined.retain(|word| !is_clause(word) && !english::is_stop_word(word) && !english::is_chatter(word));
         joined.sort();
         joined.dedup();
         joined
@@ -114,58 +177,74 @@ impl Query {
     }
 
     fn add_phrase(&mut self, phrase: &str) {
-        phrase.split_whitespace().for_each(|term| self.add_words(term, false));
+        for term in phrase.split_whitespace() {
+            self.add_words(term, 1.0, false);
+        }
         let words = sequence(phrase, false);
         if !words.is_empty() {
-            self.clauses.push(Clause {
-                typed: phrase.into(),
-                matcher: Matcher::Sequence(words),
-                weight: 1.0,
-                is_required: true,
-            });
+            self.clauses
+                .push(Clause { is_required: true, ..Clause::new(phrase, Matcher::Sequence(words), 1.0) });
         }
     }
 
-    fn add_term(&mut self, term: &str, is_prefix: bool) {
-        self.add_words(term, is_prefix);
-        let words = sequence(term, is_prefix);
+    /// Adds what stands between two spaces. `previous` is what stood before it.
+    fn add_term(&mut self, previous: &str, term: &str, is_prefix: bool) {
+        let is_alone = term.len() == self.text.len();
+        match as_file_path(term).filter(|_| !is_alone) {
+            Some((folders, file_stem)) => {
+                self.add_words(folders, FOLDER_WEIGHT, false);
+                self.add_words(file_stem, FILE_NAME_WEIGHT, false);
+            }
+            None => self.add_words(term, 1.0, is_prefix),
+        }
+        // A short flag means nothing without its command.
+        let is_short_flag = term.strip_prefix('-').is_some_and(|name| name.starts_with(char::is_alphabetic));
+        let compound = if is_short_flag { format!("{previous} {term}") } else { term.into() };
+        let words = sequence(&compound, is_prefix);
         let is_contraction = term.contains(['\'', '’']) && words.len() == 2;
         if words.len() > 1 && !is_contraction {
-            self.add(term, Matcher::Sequence(words), COMPOUND_WEIGHT);
+            self.add(Clause::new(compound.trim(), Matcher::Sequence(words), COMPOUND_WEIGHT));
         }
     }
 
-    fn add_words(&mut self, term: &str, is_prefix: bool) {
+    fn add_words(&mut self, term: &str, weight: f32, is_prefix: bool) {
         let words = cut(term);
+        let last_whole = words.iter().rposition(|(_, cut)| *cut != Cut::Part).unwrap_or(0);
         for (index, (word, cut)) in words.iter().enumerate() {
-            let is_last = words[index + 1..].iter().all(|(_, cut)| *cut == Cut::Part);
+            let may_go_on = is_prefix && index >= last_whole;
             let pattern = match cut {
                 Cut::Last if follows_pair(&words, index) => continue,
-                Cut::Part if is_prefix && is_last => continue,
+                Cut::Part if may_go_on => continue,
                 Cut::Last => Pattern::Prefix(word.clone()),
-                _ if is_prefix && is_last => Pattern::Prefix(word.clone()),
+                _ if may_go_on => Pattern::Prefix(word.clone()),
                 _ => any_form(word),
             };
-            self.add(word, Matcher::Word(vec![pattern]), if *cut == Cut::Part { PART_WEIGHT } else { 1.0 });
+            let weight = if *cut == Cut::Part { weight * PART_WEIGHT } else { weight };
+            self.add(Clause::new(word, Matcher::Word(vec![pattern]), weight));
         }
     }
 
-    fn add(&mut self, typed: &str, matcher: Matcher, weight: f32) {
-        if self.clauses.iter().all(|clause| clause.matcher != matcher) {
-            self.clauses.push(Clause { typed: typed.into(), matcher, weight, is_required: false });
+    /// A word that is typed twice counts once, at the higher of its weights.
+    fn add(&mut self, clause: Clause) {
+        match self.clauses.iter_mut().find(|known| known.matcher == clause.matcher) {
+            Some(known) => known.weight = known.weight.max(clause.weight),
+            None => self.clauses.push(clause),
         }
     }
 
-    /// Stop words count only where the query has nothing else.
-    fn without_stop_words(mut self) -> Self {
-        let is_stop = |clause: &Clause| match &clause.matcher {
-            Matcher::Word(patterns) => {
-                !matches!(patterns[..], [Pattern::Prefix(_)]) && english::is_stop_word(&clause.typed)
+    /// Drops stop words, unless the query has nothing else, and plays down chatter.
+    fn without_noise(mut self) -> Self {
+        let is_sentence = self.is_sentence();
+        let is_stop_word = |clause: &Clause| clause.is_whole_word() && english::is_stop_word(&clause.typed);
+        if !self.clauses.iter().all(is_stop_word) {
+            self.clauses.retain(|clause| !is_stop_word(clause));
+        }
+        for clause in self.clauses.iter_mut().filter(|clause| clause.is_whole_word()) {
+            let says_little = english::is_chatter(&clause.typed) || english::is_stop_word(&clause.typed);
+            clause.is_chatter = english::is_pleasantry(&clause.typed) || (is_sentence && says_little);
+            if clause.is_chatter {
+                clause.weight *= CHATTER_WEIGHT;
             }
-            Matcher::Sequence(_) => false,
-        };
-        if !self.clauses.iter().all(is_stop) {
-            self.clauses.retain(|clause| !is_stop(clause));
         }
         self
     }
@@ -188,11 +267,22 @@ pub fn sequence(text: &str, is_prefix: bool) -> Sequence {
 
 /// An English word in any of its forms; anything else as it is.
 pub fn any_form(word: &str) -> Pattern {
-    match word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase()) && !english::is_stop_word(word)
-    {
-        true => Pattern::Stem(english::stem(word).into()),
-        false => Pattern::Exact(word.into()),
+    let is_english = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    if is_english && !english::is_stop_word(word) {
+        Pattern::Stem(english::stem(word).into())
+    } else {
+        Pattern::Exact(word.into())
     }
+}
+
+/// The folders and the file's name without its extension, if `term` is the path of a file.
+fn as_file_path(term: &str) -> Option<(&str, &str)> {
+    const MAX_EXTENSION_BYTES: usize = 5;
+    let (folders, name) = term.rsplit_once(['/', '\\'])?;
+    // A stack trace puts a line number after the path, and a sentence may end there.
+    let name = name.trim_end_matches(|character: char| !character.is_alphabetic());
+    let (file_stem, extension) = name.rsplit_once('.')?;
+    (extension.len() <= MAX_EXTENSION_BYTES).then_some((folders, file_stem))
 }
 
 fn exclusion(term: &str) -> Sequence {
@@ -216,4 +306,31 @@ fn cut(text: &str) -> Vec<(String, Cut)> {
 
 fn follows_pair(words: &[(String, Cut)], index: usize) -> bool {
     index > 0 && words[index - 1].1 == Cut::Pair
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn weights(text: &str) -> String {
+        let clauses = Query::prose(text).unwrap().clauses;
+        let weights = clauses.iter().map(|clause| format!("{}={}", clause.typed, clause.weight));
+        weights.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn chatter_counts_for_little_in_a_sentence_but_fully_as_a_term() {
+        assert_eq!(weights("hey, I need the kiln"), "hey=0.1 need=0.1 kiln=1");
+        assert_eq!(weights("get command"), "get=1 command=1");
+    }
+
+    #[test]
+    fn a_path_counts_for_less_than_the_words_beside_it() {
+        assert_eq!(weights("kiln src/kiln/cool.rs:12"), "kiln=1 src=0.2 cool=0.5 src/kiln/cool.rs:12=0.25");
+    }
+
+    #[test]
+    fn a_short_flag_is_sought_with_its_command() {
+        assert_eq!(weights("rm -rf"), "rm=1 rf=1 rm -rf=0.25");
+    }
 }

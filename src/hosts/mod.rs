@@ -4,6 +4,7 @@ pub(crate) mod caps;
 mod disk;
 pub(crate) mod file_tree;
 mod follow;
+pub(crate) mod governing;
 pub(crate) mod hook;
 pub(crate) mod imports;
 mod listing;

@@ -5,10 +5,7 @@
 /// Each phrase of the library's, and what a client of the server is told instead. Those that `load`
 /// prints must not grow, since it has counted their tokens.
 const PHRASES: &[(&str, &str)] = &[
-    ("in the archive (--archived)", "in the archive (set archived)"),
     ("raise --tokens", "raise tokens"),
-    ("\n  ctxdex get ", "\n  get_entity "),
-    (" --lines ", " lines="),
     ("try `ctxdex search ", "try search_entities for `"),
     (" more (--rule ", " more (rule="),
     (" --limit 0)\n", ", limit=0)\n"),

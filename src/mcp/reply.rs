@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 
 use ctxdex::Error;
 use ctxdex::base::diagnostic::Diagnostic;
+use ctxdex::find::note::Note;
 use ctxdex::render::{Render, Surface};
 
-use super::advice;
 use super::tool::Call;
 
 /// Copilot moves a reply of more than 8,192 characters to a file, out of the model's sight.
@@ -51,8 +51,8 @@ impl Window {
     }
 
     /// As many whole rows from the offset as fit, then how to get the rest of `total`, then `notes`.
-    pub fn rows(&self, rows: &[impl Display], total: usize, notes: &[String]) -> String {
-        let notes: String = notes.iter().map(|note| advice::for_tools(note) + "\n").collect();
+    pub fn rows(&self, rows: &[impl Display], total: usize, notes: &[Note]) -> String {
+        let notes: String = notes.iter().map(|note| format!("{}\n", note.on(Surface::Mcp))).collect();
         // Notes repeat what the caller typed, which can be of any length.
         let notes = shortened(&notes, DEFAULT_CHARS / 2);
         let (mut text, mut next) = (String::new(), self.offset);

@@ -56,8 +56,11 @@ impl Index<'_> {
         let (mut entries, _) = filter::select(self.view, &filter)?;
         entries.retain(|entry| entry.is_event() && is_entity(*entry));
         entries.sort_unstable_by(|a, b| b.happened().cmp(&a.happened()).then_with(|| a.file_order(*b)));
-        let notes =
-            if entries.is_empty() { filter::unmet_conditions(self.view, &filter)? } else { Vec::new() };
+        let notes = if entries.is_empty() {
+            filter::unmet_conditions(self.view, &filter)?.iter().map(ToString::to_string).collect()
+        } else {
+            Vec::new()
+        };
 
         let (mut events, mut total) = (Vec::new(), entries.len());
         for entry in entries {

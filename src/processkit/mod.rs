@@ -94,7 +94,7 @@ impl Index<'_> {
         let is = |wanted: Option<&str>, actual: Option<&str>| wanted.is_none() || wanted == actual;
         entries.retain(|entry| is(kind, entry.kind()) && is(state, entry.state()));
         let notes = match near_miss {
-            None => filter::unmet_conditions(self.view, &filter)?,
+            None => filter::unmet_conditions(self.view, &filter)?.iter().map(ToString::to_string).collect(),
             Some(entry) if entries.is_empty() => {
                 let spelt: Vec<&str> =
                     kind.and(entry.kind()).into_iter().chain(state.and(entry.state())).collect();

@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::find::filter::Filter;
 use crate::find::list::{keep_first, newest_first};
+use crate::find::note::Note;
 use crate::find::syntax::Query;
 use crate::find::{rank, semantic};
 use crate::index::Entry;
@@ -76,13 +77,16 @@ impl Index<'_> {
         let semantic = semantic::has_vectors(self.view).then_some(true);
         let query = Query { among: Some(among), semantic, ..Query::parse(text)? };
         let filter = Filter::default();
-        let ranking = rank::rank(self.view, &query, &filter, LIMIT.of(limit))?;
+        let ranking = rank::rank_with(self.view, &query, &filter, LIMIT.of(limit), semantic::score)?;
         let best = ranking.hits.first().map_or(1.0, |hit| hit.score);
         let rows = ranking.hits.iter().map(|hit| {
             let share = f64::from(hit.score / best);
             Scored { distance: Some(rounded(1.0 / share - 1.0)), ..Scored::new(hit.entry, share) }
         });
-        Ok(sorted(rows.collect(), ranking.total, ranking.notes))
+        // These tools have no filter and no archive to speak of.
+        let notes =
+            ranking.notes.iter().filter(|note| !matches!(note, Note::FilteredOut(_) | Note::InArchive(_)));
+        Ok(sorted(rows.collect(), ranking.total, notes.map(Note::to_string).collect()))
     }
 
     /// [`Index::similar`], with the fields of processkit's hybrid search.

@@ -4,11 +4,14 @@
 
 mod budget;
 mod check;
+mod find;
 mod gate;
+mod get;
 mod groom;
 mod handout;
 mod hosts;
 mod init;
+mod load;
 mod moves;
 mod next_step;
 mod packet;

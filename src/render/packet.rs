@@ -30,7 +30,7 @@ impl Render for PacketReport {
 impl Render for PacketNote {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         match self {
-            Self::Matching(note) => write!(f, "{note}"),
+            Self::Matching(note) => note.render(f, surface),
             Self::NextBest(documents) => write!(f, "Next best, left out:\n  {}", documents.join("\n  ")),
             Self::NoOtherMatch => f.write_str("No other document matches the objective."),
             Self::UnknownRole(role) => {

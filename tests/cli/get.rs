@@ -73,3 +73,37 @@ fn a_trail_tells_sections_of_one_name_apart() {
     let project = Sandbox::with(&[("context/a.md", "## Mac\n### Setup\nbrew\n## Linux\n### Setup\napt\n")]);
     assert_eq!(text_of(&project, &["a", "--section", "Linux > Setup"]), "### Setup\napt\n");
 }
+
+#[test]
+fn every_printed_place_is_a_reference() {
+    let text = "# Kiln\n\nIntro.\n\n## What's new in v1.2?\n\nA damper.\n\n## Mac\n### Setup\nbrew\n## Linux\n### Setup\napt\n";
+    let project = Sandbox::with(&[("docs/kiln.md", text), ("docs/C#.md", "Sharp.\n")]);
+    let places = [
+        ("docs/kiln.md:7", "## What's new in v1.2?\n\nA damper.\n"),
+        ("kiln:3-3,7-7", "Intro.\nA damper.\n"),
+        ("docs/kiln.md#whats-new-in-v12", "## What's new in v1.2?\n\nA damper.\n\n"),
+        ("docs/kiln.md#setup-1", "### Setup\napt\n"),
+        ("docs/kiln.md#Mac > Setup", "### Setup\nbrew\n"),
+        ("docs/C#.md", "Sharp.\n"),
+    ];
+    for (place, expected) in places {
+        assert_eq!(text_of(&project, &[place]), expected, "{place}");
+    }
+    let header = project.text(&["load", "brew"]).lines().next().unwrap().to_owned();
+    assert_has(&text_of(&project, &[&header]), "brew");
+    assert_has(&project.text(&["load", "damper", "--skip", "docs/kiln.md:7"]), "which you have");
+    assert_has(&project.run(&["get", "docs/kiln.md:99"]).stderr, "has 14 lines");
+}
+
+#[test]
+fn a_path_outside_is_no_name_for_the_top_skill() {
+    let project = Sandbox::with(&[("SKILL.md", "---\nname: top\ndescription: d\n---\n# Top\n")]);
+    assert_eq!(project.run(&["get", "../nothing"]).code, 1);
+}
+
+#[test]
+fn a_path_is_found_in_either_form_of_its_accents() {
+    let project = Sandbox::with(&[("cafe\u{301}/me\u{301}nu.md", "Tea.\n")]);
+    assert_eq!(text_of(&project, &["caf\u{e9}/m\u{e9}nu.md"]), "Tea.\n");
+    assert_eq!(project.json(&["list", "--under", "caf\u{e9}"])["total"], 1);
+}

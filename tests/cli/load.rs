@@ -13,14 +13,11 @@ const FENCED: &str = "```sh\nretry --first\n\nretry --second\n```\n";
 static CROWDED: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     let mut files = Sandbox::fixture("tidewatch").files();
     for number in 0..12 {
-        let paragraph = |part: usize| {
-            format!(
-                "Gauge {number} part {part} 迁移 {}\n\n",
-                "retry the upload of readings. ".repeat(part * 3)
-            )
-        };
         let section = |part: usize| {
-            format!("## Step {part}\n\n{}{FENCED}\n- alert {part}\n- release\n\n", paragraph(part))
+            let prose = format!("retry upload {number} of readings. ").repeat(part * 3);
+            format!(
+                "## Step {part}\n\nGauge {number} part {part} 迁移 {prose}\n\n{FENCED}\n- alert {part}\n- release\n\n"
+            )
         };
         files.push((
             format!("context/long/guide-{number}.md"),
@@ -36,29 +33,148 @@ fn paths(project: &Sandbox, arguments: &[&str]) -> Vec<String> {
     paths
 }
 
+/// `count` paragraphs that are about nothing.
+fn padding(count: usize) -> String {
+    (0..count)
+        .map(|number| {
+            format!("Paragraph {number} says little, and it takes a good many words to say it.\n\n")
+        })
+        .collect()
+}
+
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(16))]
 
     #[test]
     fn the_printed_text_never_exceeds_the_cap(
-        cap in prop_oneof![Just(100usize), 100usize..600, 600usize..20_000, Just(20_000usize)],
+        cap in prop_oneof![1usize..100, 100usize..600, 600usize..20_000],
         task in prop::sample::select(&["retry gauge uploads", "迁移 readings", "relase alert", "WarmOak"][..]),
     ) {
         let project = Sandbox::with(&[]);
         CROWDED.iter().for_each(|(path, bytes)| project.write(path, bytes));
         let arguments = ["load", task, "--tokens", &cap.to_string()];
-        let (printed, loaded) = (project.text(&arguments), project.json(&arguments));
+        let (printed, loaded) = (project.run(&arguments).stdout, project.json(&arguments));
         let count = o200k_base_singleton().count_ordinary(&printed);
         prop_assert!(count <= cap, "{count} tokens:\n{printed}");
         prop_assert_eq!(&loaded["tokens"], count);
         prop_assert!(cap < 200 || !loaded["parts"].as_array().unwrap().is_empty());
+        prop_assert!(printed.matches("```").count().is_multiple_of(2));
         for part in loaded["parts"].as_array().unwrap() {
             let [start, end] = ["start_line", "end_line"].map(|key| part[key].as_u64().unwrap() as usize);
-            let lines: String = project.read(part["path"].as_str().unwrap()).split_inclusive('\n').take(end).skip(start - 1).collect();
-            prop_assert_eq!(&part["text"], &lines);
-            prop_assert!(printed.contains(&lines) && lines.matches("```").count().is_multiple_of(2));
+            let (file, text) = (project.read(part["path"].as_str().unwrap()), part["text"].as_str().unwrap());
+            let lines: String = file.split_inclusive('\n').take(end).skip(start - 1).collect();
+            prop_assert!(lines.contains(text.trim_end()) && printed.contains(text));
+            prop_assert_eq!(text.lines().count(), end + 1 - start);
         }
     }
+}
+
+#[test]
+fn a_sentence_is_found_inside_one_enormous_line() {
+    let filler =
+        |from: usize| (from..from + 900).map(|n| format!("remark {n} is of no interest to anybody at all. "));
+    let answer = "the damper relay sits on pin 14 of the controller board. ";
+    let text: String = filler(0).chain([answer.into()]).chain(filler(900)).collect();
+    let loaded = Sandbox::with(&[("log.md", &text)]).json(&["load", "which pin has the damper relay?"]);
+    assert_has(loaded["parts"][0]["text"].as_str().unwrap(), answer.trim_end());
+    assert_eq!(loaded["parts"][0]["cut"], true);
+    assert!(loaded["tokens"].as_u64().unwrap() < 300, "{loaded}");
+}
+
+#[test]
+fn a_row_comes_with_its_header() {
+    let row = |n: usize| {
+        format!("| {} | {} |\n", if n == 300 { "quokka".into() } else { format!("svc{n}") }, n * 3)
+    };
+    let table: String = (0..400).map(row).collect();
+    let project =
+        Sandbox::with(&[("t.md", &format!("# Limits\n\n| Service | Timeout |\n|---|---|\n{table}"))]);
+    let printed = project.text(&["load", "quokka", "--tokens", "150"]);
+    assert_has(&printed, "| Service | Timeout |\n|---|---|\n");
+    assert_has(&printed, "| quokka | 900 |\n");
+}
+
+#[test]
+fn an_item_comes_with_its_parents() {
+    let siblings: String = (0..80).map(|n| format!("  - shelf {n} holds nothing of note\n")).collect();
+    let text = format!("# Store\n\nNever touch these:\n\n- In the cellar\n{siblings}  - the cobalt glaze\n");
+    let printed = Sandbox::with(&[("a.md", &text)]).text(&["load", "cobalt", "--tokens", "120"]);
+    for line in ["Never touch these:\n", "- In the cellar\n", "  - the cobalt glaze\n"] {
+        assert_has(&printed, line);
+    }
+}
+
+#[test]
+fn a_command_comes_with_its_introduction_and_a_step_with_its_procedure() {
+    let command =
+        format!("Only on the spare machine, run:\n\n```sh\nkilnctl purge\n{}```\n", "sleep 1\n".repeat(60));
+    let step = |n: usize| {
+        format!("{n}. Turn the wheel to mark {n}, and wait there until the needle has come to rest.\n")
+    };
+    let steps: String = (1..=9).map(step).collect::<String>() + "10. Open the flue.\n";
+    let project = Sandbox::with(&[("a.md", &format!("# A\n\n{0}{command}\n{0}{steps}\n{0}", padding(30)))]);
+    assert_has(&project.text(&["load", "purge"]), &command);
+    assert_has(&project.text(&["load", "flue"]), &steps);
+}
+
+#[test]
+fn image_data_and_badges_are_not_sent() {
+    let image = format!("![panel](data:image/png;base64,{})", "iVBORw0K".repeat(40));
+    let text = format!("# Relay\n\n[![ci](ci.svg)](ci)\n\nThe relay is on pin 14. {image}\n");
+    let printed = Sandbox::with(&[("a.md", &text)]).text(&["load", "relay pin", "--tokens", "2000"]);
+    assert_has(&printed, "The relay is on pin 14.\n[cut]\n");
+    assert!(!printed.contains("iVBOR") && !printed.contains("ci.svg"), "{printed}");
+}
+
+#[test]
+fn it_stops_early_unless_given_room_and_counts_what_is_left() {
+    let project = Sandbox::with(&[("other.md", "# Other\n\nNothing about that.\n")]);
+    for number in 0..120 {
+        project.write(
+            &format!("r{number}.md"),
+            format!("# Rule {number}\n\nThe kiln rule w{number} applies.\n"),
+        );
+    }
+    let brief = project.json(&["load", "kiln"]);
+    let given = brief["parts"].as_array().unwrap().len();
+    assert!(brief["tokens"].as_u64().unwrap() < 700, "{brief}");
+    assert_eq!(brief["more"], 120 - given);
+    assert_eq!(paths(&project, &["kiln", "--tokens", "200000"]).len(), 120);
+    assert_eq!(paths(&project, &["kiln", "--tokens", &usize::MAX.to_string()]).len(), 120);
+}
+
+#[test]
+fn a_task_that_nothing_is_about_gets_a_line() {
+    let project = Sandbox::fixture("tidewatch");
+    for small_talk in ["thanks, that looks good. commit it", "ok"] {
+        assert!(paths(&project, &[small_talk]).is_empty(), "{small_talk}");
+    }
+    let printed =
+        project.text(&["load", "can a gauge send its traces to Datadog through Kafka?", "--tokens", "900"]);
+    assert!(printed.starts_with("Nothing relevant.\nNo document has: datadog, kafka"), "{printed}");
+}
+
+#[test]
+fn a_real_word_is_not_taken_for_a_slip_and_a_slip_is_stated() {
+    let project =
+        Sandbox::with(&[("a.md", "We strip parameters.\n"), ("b.md", "Flushing is done at exit.\n")]);
+    assert!(paths(&project, &["Stripe invoicing webhook"]).is_empty());
+    assert!(paths(&project, &["flashing"]).is_empty());
+    assert_has(
+        &project.text(&["load", "flushnig"]),
+        "exit.\nNo document has `flushnig`; searched for flushing.\n",
+    );
+}
+
+#[test]
+fn guidance_beats_a_changelog_unless_that_is_asked_for() {
+    let project = Sandbox::with(&[
+        ("CHANGELOG.md", "# 2.0\n\nThe damper opens slowly. Damper!\n"),
+        ("tests/fixtures/a.md", "# A\n\nThe damper opens slowly. Damper.\n"),
+        ("docs/firing.md", "# Firing\n\nThe damper opens slowly, by hand.\n"),
+    ]);
+    assert_eq!(paths(&project, &["damper opens"])[0], "docs/firing.md");
+    assert_eq!(paths(&project, &["damper opens history"])[0], "CHANGELOG.md");
 }
 
 #[test]
@@ -70,11 +186,16 @@ fn a_superseded_decision_gives_way_and_the_always_loaded_is_not_resent() {
 }
 
 #[test]
-fn a_matching_skill_comes_first() {
-    let loaded =
-        paths(&Sandbox::fixture("tidewatch"), &["partition the readings table, add a column and an index"]);
-    assert_eq!(loaded[0], "context/skills/engineering/database-migrations/SKILL.md");
-    assert!(loaded.iter().any(|path| path.contains("SwiftPine")));
+fn an_archived_successor_is_not_served() {
+    let project = Sandbox::with(&[
+        (
+            "context/old.md",
+            "---\nid: DEC-1\nstate: superseded\nsuperseded_by: DEC-2\n---\nFire at cone six.\n",
+        ),
+        ("context/archive/new.md", "---\nid: DEC-2\nstate: accepted\n---\nGlaze.\n"),
+    ]);
+    assert_eq!(paths(&project, &["fire cone"]), ["context/old.md"]);
+    assert_eq!(paths(&project, &["fire cone", "--archived"]), ["context/archive/new.md"]);
 }
 
 #[test]
@@ -91,57 +212,60 @@ fn repeated_text_appears_once() {
 }
 
 #[test]
-fn a_cut_is_marked_and_the_footer_names_what_is_next() {
+fn what_governs_a_file_comes_most_specific_first() {
+    let project = Sandbox::with(&[
+        ("src/AGENTS.md", "Source.\n"),
+        ("src/pay/CLAUDE.md", "Payments.\n"),
+        ("src/shop/AGENTS.md", "Another folder.\n"),
+        ("src/.cursor/rules/tests.mdc", "---\nglobs: [\"pay/api/**\"]\n---\nNested rule.\n"),
+        (".claude/rules/python.md", "---\npaths: [\"**/*.py\"]\n---\nPython.\n"),
+        (".claude/rules/not-pay.md", "---\npaths: [\"**/*.py\", \"!src/pay/**\"]\n---\nExcluded.\n"),
+        (".github/instructions/all.instructions.md", "---\napplyTo: \"**\"\n---\nEverything.\n"),
+        ("docs/refunds.md", "Refunds are in `src/pay/api/refund.py`.\n"),
+    ]);
+    let expected = [
+        "src/.cursor/rules/tests.mdc",
+        "src/pay/CLAUDE.md",
+        "src/AGENTS.md",
+        ".claude/rules/python.md",
+        ".github/instructions/all.instructions.md",
+        "docs/refunds.md",
+    ];
+    assert_eq!(paths(&project, &["--for", "./src/pay/api/refund.py"]), expected);
+}
+
+#[test]
+fn long_rules_are_named_after_the_answer() {
+    let rule = format!("---\nglobs: [\"**/*.py\"]\n---\n# Style\n\n{}", padding(40));
+    let project = Sandbox::with(&[
+        (".cursor/rules/style.mdc", &rule),
+        ("docs/a.md", "Every fix needs a release note.\n"),
+    ]);
+    let loaded = project.json(&["load", "write a release note", "--for", "a.py"]);
+    assert_eq!(column(&loaded["parts"], "path"), ["docs/a.md"]);
+    assert_eq!(column(&loaded["governing"], "path"), [".cursor/rules/style.mdc"]);
+    let roomy = paths(&project, &["write a release note", "--for", "a.py", "--tokens", "2000"]);
+    assert_eq!(roomy, ["docs/a.md", ".cursor/rules/style.mdc"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn every_suggested_command_works_as_printed_and_is_cheap() {
     let project = Sandbox::with(&[]);
-    for number in 0..8 {
-        let paragraphs: String = (0..30)
-            .map(|part| format!("Paragraph {number}.{part} on the otter and its many habits.\n\n"))
-            .collect();
-        project.write(
-            &format!("context/note-{number}.md"),
-            format!("# Otters {number}\n\n## Habits\n\n{paragraphs}"),
-        );
+    for (number, name) in ["private/a.md", "-dash.md", "it's #1.md", "huge.md"].into_iter().enumerate() {
+        let answer = format!("The otter {number} {}.\n\n", "swims and dives, ".repeat(14));
+        project.write(name, answer + &padding(if name == "huge.md" { 3000 } else { 30 }));
     }
-    let printed = project.text(&["load", "otter habits", "--tokens", "500"]);
-    assert_has(&printed, "-- lines 3-");
-    assert_has(&printed, ": Habits\n");
-    assert_has(&printed, "\n[cut]\n");
-    assert_has(&printed, "Next best:\n  ctxdex get context/note-");
-}
-
-#[test]
-fn what_applies_to_a_file_comes_first() {
-    let project = Sandbox::fixture("tidewatch");
-    assert_eq!(paths(&project, &["--for", "src/alerts/not/yet.rs"]), ["context/notes/alert-thresholds.md"]);
-    assert_eq!(
-        paths(&project, &["calibrate a sensor", "--for", "src/alerts/a.rs"])[..2],
-        ["context/notes/alert-thresholds.md", "context/skills/engineering/gauge-calibration/SKILL.md"]
-    );
-    assert!(paths(&project, &["--for", "./src/ingest/retry.rs"])[0].contains("CalmOtter"));
-    assert!(paths(&project, &["--for", "src/ingest/retry.rs", "--skip", "CalmOtter"]).is_empty());
-}
-
-#[test]
-fn nonsense_loads_nothing() {
-    assert_eq!(Sandbox::fixture("tidewatch").text(&["load", "zzqx wvvk"]), "No documents match.\n");
-}
-
-#[test]
-fn a_match_too_long_for_the_cap_is_named() {
-    let table = "| quokka | a long row of the table |\n".repeat(400);
-    let project =
-        Sandbox::with(&[("context/t.md", &format!("# T\n\nintro\n\n## Limits\n\n|a|b|\n|-|-|\n{table}"))]);
-    assert_has(
-        &project.text(&["load", "quokka"]),
-        "ctxdex get context/t.md --lines 5-408  (its best match, ",
-    );
-    assert_eq!(project.json(&["load", "quokka"])["omitted"][0]["path"], "context/t.md");
-}
-
-#[test]
-fn a_small_cap_goes_to_the_best_document() {
-    let printed =
-        Sandbox::fixture("tidewatch").text(&["load", "who is told about a severe flood", "--tokens", "200"]);
-    assert_has(&printed, "Severe flood\n    warnings always go out at once.");
-    assert_eq!(printed.matches("==> ").count(), 1, "{printed}");
+    project.write("best.md", "Otter otter otter.\n");
+    let loaded = project.json(&["load", "otter", "--private", "--tokens", "100"]);
+    assert_eq!(loaded["omitted"].as_array().unwrap().len(), 4, "{loaded}");
+    for only in ["private", "./-dash.md", "it's #1.md", "huge.md"] {
+        let printed = project.text(&["load", "otter", "--private", "--tokens", "60", "--under", only]);
+        let suggestion = printed.lines().find_map(|line| line.strip_prefix("  ctxdex ")).expect(&printed);
+        let command = format!("\"$0\" {}", suggestion.split("  (").next().unwrap());
+        let output =
+            project.program("sh").args(["-c", &command, env!("CARGO_BIN_EXE_ctxdex")]).output().unwrap();
+        assert_has(&String::from_utf8_lossy(&output.stdout), "The otter");
+        assert!(output.stdout.len() < 3000, "{command}");
+    }
 }

@@ -177,3 +177,12 @@ fn filters_narrow_and_explain_an_empty_result() {
     assert_has(&emptied, "The filters left out");
     assert_has(&emptied, "No document has state paused. In use: ");
 }
+
+#[test]
+fn a_dashed_word_is_a_flag_where_a_document_writes_it_so() {
+    let project =
+        Sandbox::with(&[("a.md", "Ask before rm -rf.\n"), ("b.md", "kiln Cooling\n"), ("c.md", "kiln\n")]);
+    assert_eq!(project.search("rm -rf"), ["a.md"]);
+    assert_eq!(project.json(&["search", "kiln", "-Cooling"])["total"], 1);
+    assert_eq!(project.json(&["load", "rm", "-rf"])["parts"][0]["path"], "a.md");
+}

@@ -19,6 +19,7 @@ use crate::delegate::format::{
 use crate::edit::Plan;
 use crate::find::filter::Filter;
 use crate::index::View;
+use crate::serve::load::LoadNote;
 
 const STOCK_INSTRUCTION: &str = "If you need more than this, say so in your result; do not widen the scope.";
 const STOCK_OMISSION: &str = "The conversation so far, and other agents' reasoning.";
@@ -91,7 +92,7 @@ pub struct PacketReport {
 #[non_exhaustive]
 pub enum PacketNote {
     /// How the objective was matched.
-    Matching(String),
+    Matching(LoadNote),
     /// The best documents that were left out, each with its cost.
     NextBest(Vec<String>),
     /// Nothing was added to what was named.

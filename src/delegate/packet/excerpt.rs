@@ -7,8 +7,8 @@ use crate::base::{paths, text};
 use crate::delegate::format::{RunFile, hash_of, id_from, is_run_file};
 use crate::document::{Document, FileRole};
 use crate::find::names;
+use crate::find::place::{Place, Portion};
 use crate::index::{Hidden, View};
-use crate::serve::get::GetRequest;
 
 /// What agents write for each other. A run's folder is often ignored, and these are still shared.
 const RUN_OUTPUTS: [&str; 5] = ["md", "txt", "log", "diff", "patch"];
@@ -52,23 +52,16 @@ impl<'a> Reader<'a> {
     /// Opens what a user named: a file or a document, perhaps with `:10-40` or `#Section` after it.
     /// There are no lines for all of it.
     pub fn open_named(self, typed: &str) -> Result<(Excerpt, Vec<LineSpan>)> {
-        let typed = typed.trim();
-        if self.view.root().exists(typed) {
-            return Ok((self.open_whole(typed)?, Vec::new()));
+        let Place { name, part } = Place::parse(self.view, typed);
+        let excerpt = self.open_whole(name)?;
+        if part == Portion::Whole {
+            return Ok((excerpt, Vec::new()));
         }
-        if let Some((name, lines)) = typed.rsplit_once(':')
-            && let Ok(lines) = GetRequest::parse_lines(lines)
-        {
-            let excerpt = self.open_whole(name)?;
-            let span = excerpt.span_within(*lines.start(), *lines.end())?;
-            return Ok((excerpt, vec![span]));
-        }
-        if let Some((name, section)) = typed.split_once('#') {
-            let excerpt = self.open_whole(name)?;
-            let span = excerpt.span_of_section(section, self.view.tokenizer())?;
-            return Ok((excerpt, vec![span]));
-        }
-        Ok((self.open_whole(typed)?, Vec::new()))
+        let path = &excerpt.reference.path;
+        let document = Document::parse(path, excerpt.text.clone(), FileRole::of(path), self.view.tokenizer());
+        let runs = part.lines(path, &document.outline)?;
+        let spans = runs.iter().map(|run| LineSpan { start_line: *run.start(), end_line: *run.end() });
+        Ok((excerpt, spans.collect()))
     }
 
     /// Opens a file by its path, or a document by any of its names.
@@ -174,31 +167,5 @@ impl Excerpt {
             [only] if only.start_line == 1 && is_blank_between(only.end_line, usize::MAX) => Vec::new(),
             _ => joined,
         }
-    }
-
-    fn span_within(&self, start_line: usize, end_line: usize) -> Result<LineSpan> {
-        let count = self.line_starts.len();
-        if count < start_line {
-            return Err(Error::not_found(format!(
-                "{} has {}",
-                self.reference.path,
-                text::counted(count, "line")
-            )));
-        }
-        Ok(LineSpan { start_line, end_line: end_line.min(count) })
-    }
-
-    fn span_of_section(&self, name: &str, tokenizer: Tokenizer) -> Result<LineSpan> {
-        let path = &self.reference.path;
-        let document = Document::parse(path, self.text.clone(), FileRole::of(path), tokenizer);
-        let sections = document.outline.sections();
-        let Some(section) = sections.iter().find(|section| text::key(&section.heading) == text::key(name))
-        else {
-            let names: Vec<&str> = sections.iter().map(|section| section.heading.as_str()).collect();
-            return Err(Error::not_found(format!("{path} has no section `{name}`"))
-                .with_hint(format!("choose from: {}", text::one_line(&names.join("; "), 1000))));
-        };
-        let length = self.text[section.whole.clone()].trim_end().lines().count();
-        Ok(LineSpan { start_line: section.line, end_line: section.line + length.saturating_sub(1) })
     }
 }

@@ -1,5 +1,7 @@
 //! Fills a packet: first what was named, then what `load` would choose, while the cap allows.
 
+use foldhash::HashSet;
+
 use super::build::{PacketNote, PacketRequest};
 use super::excerpt::{Excerpt, Reader};
 use super::prompt;
@@ -11,7 +13,7 @@ use crate::base::text::{key, thousands};
 use crate::base::tokens::Tokenizer;
 use crate::delegate::format::{Packet, id_from, rules};
 use crate::index::Entry;
-use crate::serve::load::{self, LoadRequest, Part};
+use crate::serve::load::{self, LoadNote, LoadRequest, Part};
 
 /// How many of the next best documents are named as left out.
 const NEXT_BEST: usize = 5;
@@ -61,7 +63,7 @@ impl<'a> Selection<'a> {
             hidden_kinds = &role.hidden_kinds;
         }
         let load = LoadRequest {
-            tokens: self.room()?,
+            tokens: Some(self.room()?),
             for_path: request.for_path.clone(),
             filter,
             ..LoadRequest::new(&request.objective)
@@ -75,11 +77,18 @@ impl<'a> Selection<'a> {
 
         let named = self.excerpts.len();
         let mut left_out = self.add_parts(&loaded.parts);
-        let omitted = loaded.omitted.into_iter();
+        let mut seen: HashSet<String> = loaded.parts.iter().map(|part| part.path.clone()).collect();
+        let omitted = loaded.governing.into_iter().chain(loaded.omitted);
+        let omitted = omitted.filter(|omitted| seen.insert(omitted.path.clone()));
         left_out.extend(omitted.map(|omitted| LeftOut { path: omitted.path, tokens: omitted.tokens }));
         let next_best = self.record_omissions(&left_out, hidden_kinds);
 
-        let mut notes: Vec<PacketNote> = loaded.notes.into_iter().map(PacketNote::Matching).collect();
+        // A packet has its own words for having nothing, or no room.
+        let about_words = loaded
+            .notes
+            .into_iter()
+            .filter(|note| matches!(note, LoadNote::Ranking(_) | LoadNote::AbsentWords(_)));
+        let mut notes: Vec<PacketNote> = about_words.map(PacketNote::Matching).collect();
         if !next_best.is_empty() {
             notes.push(PacketNote::NextBest(next_best));
         } else if self.excerpts.len() == named {
@@ -117,7 +126,9 @@ impl<'a> Selection<'a> {
             let index = self.excerpts.len();
             let spans =
                 parts.iter().map(|part| LineSpan { start_line: part.start_line, end_line: part.end_line });
-            self.add(excerpt, spans.collect());
+            let tokens = self.reader.view.entry(path).map_or(0, Entry::tokens);
+            // A document that is no longer than a crumb is read whole.
+            self.add(excerpt, spans.filter(|_| tokens >= MIN_EXCERPT_TOKENS).collect());
 
             let relevance = parts[0].relevance / best;
             let added = &self.excerpts[index].reference;
@@ -126,7 +137,6 @@ impl<'a> Selection<'a> {
             // `load` has counted its own layout, and only a count of this one is a guarantee.
             if is_weak || self.cost() > self.limit {
                 self.excerpts.truncate(index);
-                let tokens = self.reader.view.entry(path).map_or(0, Entry::tokens);
                 left_out.push(LeftOut { path: path.clone(), tokens });
             } else if relevance >= STRONG_RELEVANCE {
                 strong.push(index);

@@ -1,8 +1,10 @@
-//! English stems and stop words.
+//! English: stems, stop words, chatter, and which words are real.
 
 use std::borrow::Cow;
 
 use frostem::{Algorithm, Stemmer};
+
+use crate::base::tokens;
 
 /// The Snowball stem: the same for `migrate`, `migrated` and `migration`.
 pub fn stem(word: &str) -> Cow<'_, str> {
@@ -43,4 +45,58 @@ pub fn is_stop_word(word: &str) -> bool {
         | "very" | "just" | "now" | "please"
         | "s" | "t" | "d" | "m" | "ll" | "re" | "ve" | "don" | "doesn" | "didn" | "isn" | "aren"
         | "wasn" | "weren" | "hasn" | "haven" | "couldn" | "wouldn" | "shouldn")
+}
+
+/// Whether a lower-case word is one of greeting, thanks or approval.
+#[rustfmt::skip]
+pub fn is_pleasantry(word: &str) -> bool {
+    matches!(word,
+        "hi" | "hey" | "hello" | "thanks" | "thank" | "thx" | "cheers" | "sorry" | "oops" | "hmm"
+        | "ok" | "okay" | "yes" | "yeah" | "yep" | "nope" | "lgtm" | "looks" | "sounds" | "ahead"
+        | "good" | "great" | "nice" | "fine" | "perfect" | "awesome")
+}
+
+/// Whether a lower-case word asks for a reason.
+pub fn asks_why(word: &str) -> bool {
+    matches!(word, "why" | "rationale" | "reason" | "reasons" | "reasoning" | "motivation")
+}
+
+/// Whether a lower-case word in a heading promises a reason.
+pub fn tells_why(word: &str) -> bool {
+    asks_why(word) || matches!(word, "background" | "context" | "problem")
+}
+
+/// Whether a lower-case word is one that people say around a request, and documents seldom use.
+/// Being rare in the documents, it would otherwise pass for a telling word.
+#[rustfmt::skip]
+pub fn is_chatter(word: &str) -> bool {
+    matches!(word,
+        "want" | "wants" | "wanted" | "wanna" | "need" | "needs" | "needed" | "like" | "know" | "think"
+        | "guess" | "wonder" | "wondering" | "trying" | "tell" | "remind" | "supposed" | "seem" | "seems"
+        | "look" | "get" | "gets" | "got" | "getting" | "let" | "lets" | "us"
+        | "go" | "goes" | "going" | "gonna" | "happens" | "keeps"
+        | "sure" | "maybe" | "perhaps" | "probably" | "actually" | "really" | "basically" | "apparently"
+        | "still" | "already" | "also" | "even" | "though" | "tho" | "however" | "anyway" | "anymore"
+        | "instead" | "rather" | "else" | "somehow" | "somewhere" | "yesterday"
+        | "anything" | "something" | "everything" | "whatever" | "anyone" | "someone" | "thing" | "things"
+        | "stuff" | "way" | "idea" | "ideas" | "couple" | "bunch" | "weird" | "difference" | "vs"
+        | "pls" | "plz" | "btw" | "im" | "ive" | "youre" | "theyre" | "whats" | "thats" | "hows"
+        | "theres" | "wheres" | "dont" | "doesnt" | "didnt" | "isnt" | "arent" | "wasnt" | "cant"
+        | "wont" | "couldnt" | "shouldnt" | "wouldnt" | "havent")
+}
+
+/// Whether a lower-case word is one that people write on purpose, and so no misspelling.
+///
+/// The tokenizer's vocabulary serves as the dictionary. It holds the common words and names whole.
+pub fn is_real_word(word: &str) -> bool {
+    /// The vocabulary also holds fragments of words, most of them short.
+    const MIN_BASE_LETTERS: usize = 4;
+    let is_listed = |word: &str| {
+        let mut letters = word.chars();
+        let capitalised: String =
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        tokens::word_rank(word).is_some() || tokens::word_rank(&capitalised).is_some()
+    };
+    let mut bases = ["s", "ed", "ing", "ly"].iter().filter_map(|ending| word.strip_suffix(ending));
+    is_listed(word) || bases.any(|base| base.len() >= MIN_BASE_LETTERS && is_listed(base))
 }

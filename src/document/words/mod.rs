@@ -4,6 +4,7 @@
 //! [`english`]), which keeps phrases, prefixes and spelling suggestions exact.
 
 pub mod english;
+mod fold;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -47,7 +48,7 @@ pub fn each(text: &str, mut emit: impl FnMut(&str, Cut, usize)) {
         }
         // C++, C# and F# would otherwise be bare letters.
         if at == start + 1 && matches!(bytes[start] | 0x20, b'c' | b'f') {
-            at += ["++", "#"].iter().find(|it| text[at..].starts_with(**it)).map_or(0, |it| it.len());
+            at += ["++", "#"].into_iter().find(|sign| text[at..].starts_with(sign)).map_or(0, str::len);
         }
         let word = &text[start..at.min(start + MAX_WORD_BYTES)];
         if has_upper {
@@ -86,7 +87,7 @@ fn mixed_case(word: &str, lower: &mut String, emit: &mut impl FnMut(&str, Cut)) 
         // The second test finds the end of an acronym: `HTTPServer`, but not `URLs`.
         let starts_part = bytes[at].is_ascii_uppercase()
             && (bytes[at - 1].is_ascii_lowercase()
-                || bytes.get(at + 1..at + 3).is_some_and(|it| it.iter().all(u8::is_ascii_lowercase)));
+                || bytes.get(at + 1..at + 3).is_some_and(|next| next.iter().all(u8::is_ascii_lowercase)));
         if starts_part {
             emit(&lower[start..at], Cut::Part);
             start = at;
@@ -104,11 +105,13 @@ fn beyond_ascii(text: &str, folded: &mut String, emit: &mut impl FnMut(&str, Cut
         return first.len_utf8();
     }
     let unspaced = is_unspaced(first);
-    let belongs = |c: char| (c.is_alphanumeric() && is_unspaced(c) == unspaced) || is_combining_mark(c);
+    let belongs = |c: char| {
+        (c.is_alphanumeric() && is_unspaced(c) == unspaced) || is_combining_mark(c) || fold::is_invisible(c)
+    };
     let run = &text[..text.find(|c| !belongs(c)).unwrap_or(text.len())];
     folded.clear();
     if unspaced {
-        folded.extend(run.nfkc());
+        folded.extend(run.nfkc().filter(|c| !fold::is_invisible(*c)));
         let mut rest = folded.as_str();
         while let Some(c) = rest.chars().next() {
             match rest[c.len_utf8()..].chars().next() {
@@ -118,14 +121,12 @@ fn beyond_ascii(text: &str, folded: &mut String, emit: &mut impl FnMut(&str, Cut
             rest = &rest[c.len_utf8()..];
         }
     } else {
-        let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-        let plain: String =
-            run.nfkd().filter(|c| !is_accent(c) && *c != ' ').nfc().take(MAX_WORD_BYTES).collect();
-        if plain.is_ascii() {
-            mixed_case(&plain, folded, emit);
-        } else {
-            let lower = plain.to_lowercase().replace('ß', "ss");
+        let plain = fold::without_marks(&run[..run.floor_char_boundary(MAX_WORD_BYTES * 4)]);
+        if !plain.is_ascii() {
+            let lower = fold::lower_case(&plain);
             emit(&lower[..lower.floor_char_boundary(MAX_WORD_BYTES)], Cut::Whole);
+        } else if !plain.is_empty() {
+            mixed_case(&plain[..plain.len().min(MAX_WORD_BYTES)], folded, emit);
         }
     }
     run.len()

@@ -1,96 +1,96 @@
 //! Looks up each clause of a query, allowing for the ways in which writer and reader differ.
 
-use super::evidence::{Collection, Evidence};
+use super::bm25::{Collection, Term};
 use crate::base::error::Result;
-use crate::base::text;
+use crate::document::words::{self, english};
+use crate::find::note::Note;
 use crate::find::spelling;
 use crate::find::syntax::{Clause, Matcher, Query, any_form};
 use crate::index::store::postings::Pattern;
 
 /// What a near spelling or a related word counts for, beside the word itself.
 const GUESS_WEIGHT: f32 = 0.5;
-/// With fewer words than this, people mean exactly those words.
-const SENTENCE_WORDS: usize = 3;
 /// Related words share all but the last three letters of a stem, and at least five.
 const SHARED_LETTERS: usize = 5;
 const FREE_LETTERS: usize = 3;
+/// A shorter stem starts too many unrelated words.
+const MIN_STEM_LETTERS: usize = 4;
 /// The shortest half of a compound word.
 const HALF_LETTERS: usize = 4;
 
-/// The evidence of each clause that matches, and what had to be changed for it to.
-pub fn clauses(collection: &Collection, query: &Query) -> Result<(Vec<Evidence>, Vec<String>)> {
-    let is_sentence = query.clauses.iter().filter(|it| is_plain_word(query, it)).count() >= SENTENCE_WORDS;
-    let (mut found, mut notes) = (Vec::new(), Vec::from_iter(query.note.map(String::from)));
+/// A term for each clause, and what had to be changed for them to match.
+pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<Note>)> {
+    let codes = query.text.split_whitespace().filter(|term| term.contains(|c: char| c.is_ascii_digit()));
+    let codes = codes.collect::<Vec<_>>().join(" ").to_lowercase();
+    let is_sentence = query.is_sentence();
+    let (mut terms, mut notes) = (Vec::new(), Vec::from_iter(query.note.clone()));
     for clause in &query.clauses {
-        let guess = |patterns| {
-            collection.evidence(Clause {
-                matcher: Matcher::Word(patterns),
-                weight: clause.weight * GUESS_WEIGHT,
-                ..clause.clone()
-            })
-        };
-        let mut evidence = collection.evidence(clause.clone())?;
-        let (word, is_plain) = (&clause.typed, is_plain_word(query, clause));
-        if is_plain
+        let mut term = collection.term(clause.clone())?;
+        // An ID or a version is right or wrong, but never misspelt.
+        let is_plain_word = clause.is_whole_word()
+            && !clause.is_chatter
+            && !clause.typed.starts_with(words::is_unspaced)
+            && !codes.contains(&clause.typed);
+        if term.is_absent() && clause.is_required {
+            notes.push(Note::PhraseNotFound(clause.typed.clone()));
+        } else if term.is_absent() && is_plain_word {
+            let searched = stand_ins(collection, &clause.typed, is_sentence)?;
+            if !searched.is_empty() {
+                term = guess(collection, clause, searched.iter().map(|word| any_form(word)).collect())?;
+                notes.push(Note::Corrected { typed: clause.typed.clone(), searched });
+            }
+        } else if is_plain_word
             && is_sentence
-            && let Some(start) = shared_start(word)
+            && let Some(start) = shared_start(&clause.typed)
         {
-            evidence = evidence.widen(guess(vec![any_form(word), Pattern::Prefix(start)])?);
+            term.widen(guess(collection, clause, vec![any_form(&clause.typed), Pattern::Prefix(start)])?);
         }
-        if evidence.is_empty() && clause.is_required {
-            notes.push(format!(
-                "No document has the phrase \"{}\"; these match its words.",
-                text::one_line(word, 80)
-            ));
-        } else if evidence.is_empty() && is_plain {
-            let mut guesses = spelling::suggest(collection.view, collection.selection, word)?;
-            if guesses.is_empty() {
-                guesses = halves(collection, clause)?;
-            }
-            if !guesses.is_empty() {
-                notes.push(format!("No document has `{word}`; searched for {}.", guesses.join(", ")));
-                evidence = guess(guesses.iter().map(|it| any_form(it)).collect())?;
-            }
-        }
-        found.push(evidence);
+        terms.push(term);
     }
     for joined in query.joined_words() {
-        found.push(collection.evidence(word_clause(joined))?);
+        terms.extend(Some(collection.term(Clause::word(&joined))?).filter(|term| !term.is_absent()));
     }
-    found.retain(|evidence| !evidence.is_empty());
-    Ok((found, notes))
+    Ok((terms, notes))
 }
 
-/// Whether the clause is a word of the language. An ID or a version is right or wrong, but never
-/// misspelt.
-fn is_plain_word(query: &Query, clause: &Clause) -> bool {
-    let codes = query.text.split_whitespace().filter(|term| term.contains(|c: char| c.is_ascii_digit()));
-    clause.matcher == Matcher::Word(vec![any_form(&clause.typed)])
-        && !clause.typed.starts_with(crate::document::words::is_unspaced)
-        && !codes.map(str::to_lowercase).any(|code| code.contains(&clause.typed))
+fn guess(collection: &Collection, clause: &Clause, patterns: Vec<Pattern>) -> Result<Term> {
+    let weight = clause.weight * GUESS_WEIGHT;
+    collection.term(Clause { matcher: Matcher::Word(patterns), weight, ..clause.clone() })
+}
+
+/// The words of the tree that may be meant by one that it lacks. A real word is no misspelling, so
+/// only its relatives may stand in for it.
+fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Result<Vec<String>> {
+    let Collection { view, selection, .. } = *collection;
+    let is_real = english::is_real_word(word);
+    if !is_real {
+        let near = spelling::one_slip_from(view, selection, word)?;
+        if !near.is_empty() {
+            return Ok(near);
+        }
+    }
+    // Here the whole stem must be shared, or `stripe` would become `strip`.
+    let stem = english::stem(word);
+    let start = if is_in_sentence && stem.len() > SHARED_LETTERS { &stem } else { word };
+    let longer = spelling::starting_with(view, selection, start)?;
+    if longer.is_empty() && !is_real { halves(collection, word) } else { Ok(longer) }
 }
 
 /// How words related to `word` start, where stemming does not join them: finance and financial.
 fn shared_start(word: &str) -> Option<String> {
     let Pattern::Stem(mut stem) = any_form(word) else { return None };
     stem.truncate(stem.len().saturating_sub(FREE_LETTERS).max(SHARED_LETTERS));
-    (stem.len() >= SHARED_LETTERS - 1).then_some(stem)
+    (stem.len() >= MIN_STEM_LETTERS).then_some(stem)
 }
 
-/// The two words of the tree that a word is made of, if it is.
-fn halves(collection: &Collection, clause: &Clause) -> Result<Vec<String>> {
-    let word = &clause.typed;
+/// The two words of the tree that `word` is made of, if it is.
+fn halves(collection: &Collection, word: &str) -> Result<Vec<String>> {
+    let exists = |half: &str| collection.term(Clause::word(half)).map(|term| !term.is_absent());
     let cuts = HALF_LETTERS..(word.len() + 1).saturating_sub(HALF_LETTERS);
-    for (front, back) in cuts.filter_map(|at| word.split_at_checked(at)) {
-        let exists =
-            |half: &str| collection.evidence(word_clause(half.into())).map(|found| !found.is_empty());
+    for (front, back) in cuts.filter_map(|cut| word.split_at_checked(cut)) {
         if exists(front)? && exists(back)? {
             return Ok(vec![front.into(), back.into()]);
         }
     }
     Ok(Vec::new())
-}
-
-fn word_clause(word: String) -> Clause {
-    Clause { matcher: Matcher::Word(vec![any_form(&word)]), typed: word, weight: 1.0, is_required: false }
 }

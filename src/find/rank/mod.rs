@@ -1,112 +1,151 @@
-//! The ranker behind `search`, `load` and packets.
+//! Ranks documents, for `search` and as the first stage of ranking passages.
 //!
 //! Each clause of the query is looked up ([`lookup`]), and every matching document gets a BM25F
-//! score ([`evidence`]). The best ([`shortlist`]) are then read more closely, by where their words
-//! stand ([`closeness`]). Documents that the query names go on top ([`known`]).
+//! score ([`bm25`]), times a prior for the kind of document that it is ([`prior`]). The best
+//! ([`shortlist`]) then gain for where their words stand ([`proximity`]). Documents that the query
+//! names go on top ([`known`]).
 
-mod closeness;
-mod evidence;
+pub(crate) mod bm25;
 mod known;
 mod lookup;
+mod prior;
+mod proximity;
+pub(crate) mod scorer;
 mod shortlist;
 
 use serde::Serialize;
 
-use self::evidence::Collection;
+use self::bm25::{Collection, Term};
+pub use self::prior::Demotion;
+use self::prior::Priors;
+use self::scorer::Scorer;
 use self::shortlist::Shortlist;
-use super::filter::Selection;
+use super::filter::{self, Filter, Selection};
 use super::names::Naming;
+use super::note::Note;
 use super::syntax::Query;
 use crate::base::error::Result;
-use crate::document::{FileRole, Status};
-use crate::find::filter::Filter;
-use crate::find::semantic::Meaning;
-use crate::index::store::LiveLayer;
 use crate::index::{Entry, View};
 
-/// How many documents are read closely. It is fixed, so that the order is the same at any limit.
-const CLOSE_READS: usize = 50;
-
-/// Each indexed word that matched, with its clause and that clause's weight.
-pub(crate) type MatchedWords = foldhash::HashMap<String, (usize, f32)>;
+/// How many documents gain for where their words stand. It is fixed, so that the order is the same
+/// at any limit.
+const RESCORED: usize = 50;
 
 /// The best documents for a query.
 pub(crate) struct Ranking<'a> {
     pub hits: Vec<Ranked<'a>>,
     /// How many documents match.
     pub total: usize,
-    /// How many more match in the archive.
-    pub shelved: usize,
-    /// How many more match but for the filter.
-    pub filtered: usize,
-    /// How the query was changed so that it could match.
-    pub notes: Vec<String>,
-    pub words: MatchedWords,
+    /// How the query was changed so that it could match, and what was left out.
+    pub notes: Vec<Note>,
+    /// The query's terms, whether or not a document has them.
+    pub terms: Vec<Term>,
+    /// The weight of a term that only one passage has.
+    pub unique_weight: f32,
+    /// About how many passages the tree has.
+    pub passages: f32,
+    /// Whether meaning counted, beside the words.
+    pub used_meaning: bool,
 }
 
 pub(crate) struct Ranked<'a> {
     pub entry: Entry<'a>,
     pub score: f32,
-    /// How well each passage matches.
+    /// What its terms alone score, before the prior and any bonus.
+    pub bm25: f32,
+    /// The factor, up to 1, for the kind of document that it is.
+    pub prior: f32,
+    /// How well each passage matches. Whatever is added here also counts when passages are ranked.
     pub passages: Vec<f32>,
     pub reasons: Vec<Reason>,
     pub naming: Option<Naming>,
-    pub(crate) layer: usize,
+    pub layer: usize,
 }
 
 /// One part of a score. The parts add up to it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reason {
     /// What was found.
-    pub cause: String,
+    pub cause: Cause,
     /// What it adds.
     pub points: f32,
 }
 
-/// The first `limit` documents for `query`, or all for 0.
-pub(crate) fn rank<'a>(
+/// Why a document gained or lost points.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It has this term of the query.
+    Term(String),
+    /// Neighbours in the query are neighbours in it.
+    Proximity,
+    /// One of its passages matches well.
+    BestPassage,
+    /// The query is one of its names.
+    Named(Naming),
+    /// It is a kind of document that is seldom wanted.
+    Demoted(Demotion),
+    /// Its nearest chunk has this similarity to the query.
+    Meaning(f32),
+    /// It has no vectors yet, so its words count once more in their place.
+    NotEmbedded,
+}
+
+/// The first `limit` documents for `query`, or all for 0, by their words.
+pub(crate) fn rank<'a>(view: View<'a>, query: &Query, filter: &Filter, limit: usize) -> Result<Ranking<'a>> {
+    rank_with(view, query, filter, limit, |_, _, _, _, _| Ok(None))
+}
+
+/// Like [`rank`], with what `scorer` adds.
+pub(crate) fn rank_with<'a>(
     view: View<'a>,
     query: &Query,
-    filter: &'a Filter,
+    filter: &Filter,
     limit: usize,
+    scorer: Scorer,
 ) -> Result<Ranking<'a>> {
     let selection = Selection::new(view, filter)?;
     let collection = Collection::new(view, &selection);
-    let (evidence, mut notes) = lookup::clauses(&collection, query)?;
-    let by_words = |(index, layer): (usize, &LiveLayer)| evidence::scores(&evidence, index, layer.len());
-    let mut scores: Vec<_> = view.layers().iter().enumerate().map(by_words).collect();
-    let meaning = Meaning::add(view, query, &selection, &mut scores, &mut notes)?;
+    let priors = Priors::for_query(query);
+    let (terms, mut notes) = lookup::terms(&collection, query)?;
+    let mut scores = collection.scores(&terms);
+    let hit_scorer = scorer(view, query, &selection, &mut scores, &mut notes)?;
 
-    let depth = if limit == 0 { 0 } else { limit.max(CLOSE_READS) };
-    let Shortlist { mut hits, total, shelved, filtered } =
-        Shortlist::draw(view, query, &selection, scores, depth)?;
-    let closely_read = hits.partition_point(|hit| hit.naming.is_some()) + CLOSE_READS;
-    closeness::read(&collection, &evidence, &mut hits, closely_read)?;
-    known::put_first(query, &mut hits, closely_read);
-    hits.truncate(if limit == 0 { usize::MAX } else { limit });
-
-    for hit in &mut hits {
-        hit.reasons.splice(0..0, evidence::reasons(&evidence, hit.layer, hit.entry.doc));
-        meaning.iter().for_each(|meaning| meaning.explain(hit));
-        let points = hit.score - hit.reasons.iter().map(|reason| reason.points).sum::<f32>();
-        hit.reasons.extend(handicap(hit.entry).map(|(cause, _)| Reason { cause: cause.into(), points }));
+    let depth = if limit == 0 { 0 } else { limit.max(RESCORED) };
+    let Shortlist { mut hits, total, archived, filtered } =
+        Shortlist::draw(view, query, &selection, &priors, scores, depth)?;
+    let rescored = hits.partition_point(|hit| hit.naming.is_some()) + RESCORED;
+    proximity::rescore(view, &terms, &mut hits, rescored)?;
+    known::put_first(query, &mut hits, rescored);
+    if limit > 0 {
+        hits.truncate(limit);
     }
-    Ok(Ranking { hits, total, shelved, filtered, notes, words: evidence::matched_words(&evidence) })
-}
+    for hit in &mut hits {
+        hit.reasons.splice(0..0, bm25::reasons(&terms, hit.layer, hit.entry.doc));
+        if let Some(hit_scorer) = &hit_scorer {
+            hit_scorer.rescore(hit);
+        }
+        if let Some(demotion) = priors.demotion(hit.entry) {
+            let points = hit.score - hit.reasons.iter().map(|reason| reason.points).sum::<f32>();
+            hit.reasons.push(Reason { cause: Cause::Demoted(demotion), points });
+        }
+    }
 
-/// Why a document counts for less than an equally good match, and by what factor.
-fn handicap(entry: Entry) -> Option<(&'static str, f32)> {
-    Some(match (entry.role(), entry.status()) {
-        (FileRole::Page, _) => ("an index page", 0.6),
-        _ if entry.is_event() => ("a log entry", 0.7),
-        (_, Status::Retired) => ("no longer in force", 0.8),
-        (FileRole::Resource, _) => ("a skill's side file", 0.85),
-        _ if entry.is_put_away() => ("put away", 0.9),
-        (_, Status::Finished) => ("finished", 0.97),
-        _ => return None,
+    if total == 0 && filtered > 0 {
+        notes.push(Note::FilteredOut(filtered));
+        notes.extend(filter::unmet_conditions(view, filter)?);
+    }
+    if archived > 0 {
+        notes.push(Note::InArchive(archived));
+    }
+    let unique_weight = collection.passage_idf(1.0, 0.0);
+    Ok(Ranking {
+        hits,
+        total,
+        notes,
+        terms,
+        unique_weight,
+        passages: collection.passages,
+        used_meaning: hit_scorer.is_some(),
     })
-}
-
-fn standing(entry: Entry) -> f32 {
-    handicap(entry).map_or(1.0, |(_, factor)| factor)
 }

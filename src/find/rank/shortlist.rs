@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Ranked, standing};
+use super::Ranked;
+use super::prior::Priors;
 use crate::base::error::Result;
 use crate::find::filter::Selection;
 use crate::find::list::{keep_first, newest_first};
@@ -16,12 +18,32 @@ use crate::index::{Entry, View};
 pub struct Shortlist<'a> {
     /// The named documents, then the best of the others.
     pub hits: Vec<Ranked<'a>>,
+    /// How many documents match.
     pub total: usize,
-    pub shelved: usize,
+    /// How many more match in the archive.
+    pub archived: usize,
+    /// How many more match but for the filter.
     pub filtered: usize,
 }
 
-type Scored<'a> = (f32, Entry<'a>);
+/// A matching document, before its prior is known.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    entry: Entry<'a>,
+    bm25: f32,
+    /// The most that it can score.
+    bound: f32,
+}
+
+/// What is the same for every layer.
+struct Draw<'a, 'q> {
+    view: View<'a>,
+    query: &'q Query,
+    selection: &'q Selection<'q>,
+    priors: &'q Priors,
+    named: Vec<(Naming, usize, Entry<'a>)>,
+    depth: usize,
+}
 
 impl<'a> Shortlist<'a> {
     /// Keeps `depth` documents, or all for 0, besides those that the query names.
@@ -29,86 +51,99 @@ impl<'a> Shortlist<'a> {
         view: View<'a>,
         query: &Query,
         selection: &Selection,
+        priors: &Priors,
         scores: Vec<Vec<f32>>,
         depth: usize,
     ) -> Result<Self> {
-        let named = names::named(view, &query.text)?;
-        let of_layer = |(layer, scores): (usize, Vec<f32>)| {
-            let named =
-                named.iter().filter(|(_, at, _)| *at == layer).map(|(naming, _, entry)| (*naming, *entry));
-            Self::of_layer(view, query, selection, layer, scores, named, depth)
-        };
+        let draw = Draw { view, query, selection, priors, named: names::named(view, &query.text)?, depth };
+        let layers = scores.into_par_iter().enumerate().with_min_len(3);
+        let parts: Vec<Self> =
+            layers.map(|(layer, scores)| draw.of_layer(layer, scores)).collect::<Result<_>>()?;
         let mut all = Self::default();
-        for part in
-            scores.into_par_iter().enumerate().with_min_len(3).map(of_layer).collect::<Result<Vec<_>>>()?
-        {
+        for part in parts {
             all.hits.extend(part.hits);
-            (all.total, all.shelved, all.filtered) =
-                (all.total + part.total, all.shelved + part.shelved, all.filtered + part.filtered);
+            all.total += part.total;
+            all.archived += part.archived;
+            all.filtered += part.filtered;
         }
-        let (mut known, mut others): (Vec<_>, Vec<_>) =
+        let (mut named, mut others): (Vec<_>, Vec<_>) =
             all.hits.into_iter().partition(|hit| hit.naming.is_some());
-        let order = |a: &Ranked, b: &Ranked| {
-            a.naming.cmp(&b.naming).then_with(|| best_first(&(a.score, a.entry), &(b.score, b.entry)))
-        };
-        keep_first(&mut known, depth, order);
-        keep_first(&mut others, depth, order);
-        known.extend(others);
-        Ok(Self { hits: known, ..all })
+        keep_first(&mut named, depth, best_first);
+        keep_first(&mut others, depth, best_first);
+        named.extend(others);
+        Ok(Self { hits: named, ..all })
+    }
+}
+
+impl<'a> Draw<'a, '_> {
+    fn of_layer(&self, index: usize, mut scores: Vec<f32>) -> Result<Shortlist<'a>> {
+        let (layer, mut list) = (&self.view.layers()[index], Shortlist::default());
+        for &(naming, _, entry) in self.named.iter().filter(|(_, layer, _)| *layer == index) {
+            let bm25 = std::mem::take(&mut scores[entry.doc as usize]);
+            if self.count(index, entry, &mut list) {
+                list.hits.push(Ranked { naming: Some(naming), ..self.hit(index, entry, bm25) });
+            }
+        }
+        let mut excluded = HashSet::default();
+        for sequence in &self.query.excluded {
+            excluded.extend(layer.sequence(sequence)?.into_iter().map(|(doc, _)| doc));
+        }
+        let matched = (0..).zip(scores).filter(|(doc, score)| *score > 0.0 && !excluded.contains(doc));
+        let mut candidates = Vec::new();
+        for (doc, bm25) in matched {
+            if let Some(entry) = layer.entry(doc).filter(|entry| self.count(index, *entry, &mut list)) {
+                candidates.push(Candidate { entry, bm25, bound: bm25 * self.priors.at_most(entry) });
+            }
+        }
+        list.hits.extend(self.best_of(index, candidates));
+        Ok(list)
     }
 
-    fn of_layer(
-        view: View<'a>,
-        query: &Query,
-        selection: &Selection,
-        index: usize,
-        mut scores: Vec<f32>,
-        named: impl Iterator<Item = (Naming, Entry<'a>)>,
-        depth: usize,
-    ) -> Result<Self> {
-        let (layer, mut list) = (&view.layers()[index], Self::default());
-        let mut excluded = layer.empty_set();
-        for sequence in &query.excluded {
-            layer.sequence(sequence)?.iter().for_each(|(doc, _)| excluded.insert(*doc as usize));
+    /// Counts a match in `list`, and returns whether it may be a hit.
+    fn count(&self, layer: usize, entry: Entry, list: &mut Shortlist) -> bool {
+        if !self.selection.may_see(entry) {
+            return false;
         }
-        let mut admit = |entry: Entry| {
-            let fits = selection.fits(index, entry)
-                && query.among.as_ref().is_none_or(|docs| docs[index].contains(entry.doc as usize));
-            let tally = match (fits, selection.shelves(entry)) {
-                (true, false) => &mut list.total,
-                (true, true) => &mut list.shelved,
-                (false, _) => &mut list.filtered,
-            };
-            *tally += usize::from(selection.may_see(entry));
-            fits && !selection.shelves(entry)
-        };
-        let hit = |naming, (score, entry): Scored<'a>| Ranked {
-            entry,
-            score,
-            passages: Vec::new(),
-            reasons: Vec::new(),
-            naming,
-            layer: index,
-        };
+        let is_among = self.query.among.as_ref().is_none_or(|docs| docs[layer].contains(entry.doc as usize));
+        if !is_among || !self.selection.fits(layer, entry) {
+            list.filtered += 1;
+            false
+        } else if self.selection.leaves_in_archive(entry) {
+            list.archived += 1;
+            false
+        } else {
+            list.total += 1;
+            true
+        }
+    }
 
-        let mut hits = Vec::new();
-        for (naming, entry) in named {
-            let score = std::mem::take(&mut scores[entry.doc as usize]) * standing(entry);
-            hits.extend(admit(entry).then(|| hit(Some(naming), (score, entry))));
+    /// Reading every path for its prior would be slow. So the likeliest candidates are scored
+    /// first, and then only those that could still displace one of them.
+    fn best_of(&self, layer: usize, mut candidates: Vec<Candidate<'a>>) -> Vec<Ranked<'a>> {
+        let score = |candidate: &Candidate<'a>| self.hit(layer, candidate.entry, candidate.bm25);
+        if !(1..candidates.len()).contains(&self.depth) {
+            return candidates.iter().map(score).collect();
         }
-        let matched =
-            (0..).zip(scores).filter(|(doc, score)| *score > 0.0 && !excluded.contains(*doc as usize));
-        let admitted = matched
-            .filter_map(|(doc, score)| Some((score, layer.entry(doc)?)))
-            .filter(|(_, entry)| admit(*entry));
-        let mut best: Vec<Scored> = admitted.map(|(score, entry)| (score * standing(entry), entry)).collect();
-        keep_first(&mut best, depth, best_first);
-        hits.extend(best.into_iter().map(|scored| hit(None, scored)));
-        Ok(Self { hits, ..list })
+        let likeliest_first = |a: &Candidate, b: &Candidate| {
+            b.bound.total_cmp(&a.bound).then_with(|| newest_first(&a.entry, &b.entry))
+        };
+        candidates.select_nth_unstable_by(self.depth, likeliest_first);
+        let (likeliest, rest) = candidates.split_at(self.depth);
+        let mut hits: Vec<Ranked> = likeliest.iter().map(score).collect();
+        let lowest = hits.iter().map(|hit| hit.score).fold(f32::MAX, f32::min);
+        hits.extend(rest.iter().filter(|candidate| candidate.bound >= lowest).map(score));
+        keep_first(&mut hits, self.depth, best_first);
+        hits
+    }
+
+    fn hit(&self, layer: usize, entry: Entry<'a>, bm25: f32) -> Ranked<'a> {
+        let prior = self.priors.of(entry);
+        let (passages, reasons) = (Vec::new(), Vec::new());
+        Ranked { entry, score: bm25 * prior, bm25, prior, passages, reasons, naming: None, layer }
     }
 }
 
 /// Ties go to the newer document, then by path, never by how the index was built.
-fn best_first(a: &Scored, b: &Scored) -> Ordering {
-    b.0.total_cmp(&a.0).then_with(|| newest_first(&a.1, &b.1))
+fn best_first(a: &Ranked, b: &Ranked) -> Ordering {
+    a.naming.cmp(&b.naming).then(b.score.total_cmp(&a.score)).then_with(|| newest_first(&a.entry, &b.entry))
 }

@@ -9,33 +9,25 @@ pub use self::request::{Coverage, EmbedRequest};
 use crate::base::error::{Error, Result};
 use crate::base::next_step::NextStep;
 use crate::find::filter::Selection;
-use crate::find::rank::Ranked;
+use crate::find::note::Note;
+use crate::find::rank::scorer::HitScorer;
 use crate::find::syntax::Query;
 use crate::index::{Project, View};
 
-pub(crate) enum Meaning {}
-
-impl Meaning {
-    pub fn add(
-        view: View,
-        query: &Query,
-        _: &Selection,
-        _: &mut [Vec<f32>],
-        notes: &mut Vec<String>,
-    ) -> Result<Option<Self>> {
-        match query.semantic {
-            Some(true) => return Err(not_built()),
-            None if Settings::of(view.config())?.semantic => {
-                notes.push(format!("Ranked by words alone: {}.", not_built()))
-            }
-            _ => {}
-        }
-        Ok(None)
+/// Takes no part in ranking.
+pub(crate) fn score(
+    view: View,
+    query: &Query,
+    _: &Selection,
+    _: &mut [Vec<f32>],
+    notes: &mut Vec<Note>,
+) -> Result<Option<Box<dyn HitScorer>>> {
+    match query.semantic {
+        Some(true) => return Err(not_built()),
+        None if Settings::of(view.config())?.semantic => notes.push(Note::SemanticNotBuilt),
+        _ => {}
     }
-
-    pub fn explain(&self, _: &mut Ranked) {
-        match *self {}
-    }
+    Ok(None)
 }
 
 /// Fails if embedding was requested: this build cannot search by meaning.

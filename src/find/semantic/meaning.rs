@@ -12,9 +12,10 @@ use super::request::Settings;
 use super::table::{Located, Table};
 use super::vectors::Vectors;
 use crate::base::error::Result;
-use crate::base::text;
 use crate::find::filter::Selection;
-use crate::find::rank::{Ranked, Reason};
+use crate::find::note::Note;
+use crate::find::rank::scorer::HitScorer;
+use crate::find::rank::{Cause, Ranked, Reason};
 use crate::find::syntax::{Matcher, Query};
 use crate::index::{Entry, View};
 
@@ -27,7 +28,7 @@ const MIN_SIMILARITY: f32 = 0.25;
 /// It also needs this share of the most points, or most of a large tree would match.
 const MIN_SHARE: f32 = 0.4;
 
-pub(crate) struct Meaning {
+struct Meaning {
     table: Table,
     similarities: HashMap<Key, f32>,
     scale: Scale,
@@ -57,22 +58,32 @@ struct Nearness {
     overall: f32,
 }
 
+/// The ranker's [`Scorer`](crate::find::rank::scorer::Scorer) for meaning. It takes part if the
+/// query or the config asks.
+pub(crate) fn score(
+    view: View,
+    query: &Query,
+    selection: &Selection,
+    scores: &mut [Vec<f32>],
+    notes: &mut Vec<Note>,
+) -> Result<Option<Box<dyn HitScorer>>> {
+    let meaning = Meaning::add(view, query, selection, scores, notes)?;
+    Ok(meaning.map(|meaning| Box::new(meaning) as _))
+}
+
 impl Meaning {
-    /// Adds to `scores`, which hold each layer's scores by words, if the query or the config asks.
-    pub fn add(
+    fn add(
         view: View,
         query: &Query,
         selection: &Selection,
         scores: &mut [Vec<f32>],
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<Option<Self>> {
         if !query.semantic.map_or_else(|| Settings::of(view.config()).map(|it| it.semantic), Ok)? {
             return Ok(None);
         }
         let Some(files) = ModelFiles::find(view, None)? else {
-            notes.push(
-                "Ranked by words alone: all text is pending until `ctxdex index --semantic` has run.".into(),
-            );
+            notes.push(Note::NotEmbedded);
             return Ok(None);
         };
         let (embedder, table) = rayon::join(|| Embedder::open(&files), || Table::of(view));
@@ -120,18 +131,17 @@ impl Meaning {
         }
         Ok(Some(Self { table, similarities, scale, gains }))
     }
+}
 
-    /// Gives a hit the reason for what it gained, and adds meaning to its passages' scores.
-    pub fn explain(&self, hit: &mut Ranked) {
+impl HitScorer for Meaning {
+    fn rescore(&self, hit: &mut Ranked) {
         let chunks = self.table.chunks(hit.entry);
         let reason =
             match (self.gains.get(&(hit.layer, hit.entry.doc)), Nearness::of(chunks, &self.similarities)) {
                 (Some(&Gain::Measured(points)), Some(near)) => {
-                    Reason { cause: format!("near in meaning ({:.2})", near.best_chunk), points }
+                    Reason { cause: Cause::Meaning(near.best_chunk), points }
                 }
-                (Some(&Gain::Presumed(points)), _) => {
-                    Reason { cause: "its words again, as it is not embedded".into(), points }
-                }
+                (Some(&Gain::Presumed(points)), _) => Reason { cause: Cause::NotEmbedded, points },
                 _ => return,
             };
         hit.reasons.extend(Some(reason).filter(|reason| reason.points > 0.0));
@@ -198,12 +208,9 @@ fn shares(starts: &[u32], chunk: &Located) -> impl Iterator<Item = (usize, f32)>
 }
 
 /// Says how much has no vector, given the count for each document.
-fn pending_note(pending: impl Iterator<Item = usize>) -> Option<String> {
+fn pending_note(pending: impl Iterator<Item = usize>) -> Option<Note> {
     let (chunks, documents) = pending
         .filter(|count| *count > 0)
         .fold((0, 0), |(chunks, documents), count| (chunks + count, documents + 1));
-    let (chunks, amount) = (text::counted(chunks, "chunk"), text::counted(documents, "document"));
-    (documents > 0).then(|| {
-        format!("Pending, and so found by words alone: {chunks} in {amount} (ctxdex index --semantic).")
-    })
+    (documents > 0).then_some(Note::PartlyEmbedded { chunks, documents })
 }

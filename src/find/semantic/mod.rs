@@ -24,5 +24,5 @@ mod vectors;
 mod weights;
 
 pub use self::embed::{coverage, embed, has_vectors};
-pub(crate) use self::meaning::Meaning;
+pub(crate) use self::meaning::score;
 pub use self::request::{Coverage, EmbedRequest};

@@ -2,11 +2,10 @@
 
 use ctxdex::Result;
 use ctxdex::delegate::format::RunFile;
-use ctxdex::delegate::packet::{PacketNote, PacketRequest};
+use ctxdex::delegate::packet::PacketRequest;
 use ctxdex::delegate::run;
 use ctxdex::render::{Render, Surface};
 
-use crate::mcp::advice;
 use crate::mcp::arguments::arguments;
 use crate::mcp::tool::{Call, Reply, Tool};
 use crate::mcp::values::{Lines, List};
@@ -43,12 +42,7 @@ impl Tool for BuildPacket {
             criteria: self.criteria.0,
             ..PacketRequest::default()
         };
-        let mut report = run::build_packet(view, &request)?;
-        for note in &mut report.notes {
-            if let PacketNote::Matching(text) = note {
-                *text = advice::for_tools(text);
-            }
-        }
+        let report = run::build_packet(view, &request)?;
         // Half an assignment is worse than none, and the token cap has bounded it already.
         Ok(report.on(Surface::Mcp).to_string().into())
     }

@@ -1,28 +1,27 @@
 //! `get`: a document's text, at the depth that the reader needs.
 
-pub(crate) mod levels;
-pub(crate) mod parts;
+mod levels;
+mod page;
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+pub(crate) use self::levels::Summary;
+use self::page::PageFinder;
 use crate::base::diagnostic::Rule;
 use crate::base::error::{Error, Result};
 use crate::base::paths;
-use crate::base::tokens::Tokenizer;
-use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::document::{Document, FileRole, Outline};
 use crate::find::list::{self, Item};
 use crate::find::names;
+use crate::find::place::{self, Named, Place, Portion};
 use crate::index::{Entry, View};
-use crate::serve::pages;
 
 /// What to get.
 #[derive(Clone, Debug, Default)]
 pub struct GetRequest {
-    /// Paths, IDs, parts of IDs or skill names.
+    /// Paths, IDs, parts of IDs or skill names. Each may go on with a place, such as `:7-20`.
     pub references: Vec<String>,
     /// 0 is the folder's index page, 1 title and summary, 2 adds overview and outline, 3 is all.
     pub level: Option<u8>,
@@ -35,11 +34,16 @@ pub struct GetRequest {
 impl GetRequest {
     /// Reads a range of lines: `40-80`, `40-` or `40`.
     pub fn parse_lines(text: &str) -> Result<RangeInclusive<usize>> {
-        let (first, last) = text.split_once('-').unwrap_or((text, text));
-        let last = if last.trim().is_empty() { Ok(usize::MAX) } else { last.trim().parse() };
-        match (first.trim().parse(), last) {
-            (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
-            _ => Err(Error::invalid(format!("`{text}` is no range of lines, such as 40-80 or 40-"))),
+        place::parse_lines(text)
+    }
+
+    /// What to give of one document. A section, lines or a lower level override its own place.
+    fn portion(&self, of_reference: Portion) -> Portion {
+        match (&self.section, &self.lines, self.level) {
+            (Some(name), ..) => Portion::Section(name.clone()),
+            (_, Some(lines), _) => Portion::Lines(vec![lines.clone()]),
+            (.., Some(0..=2)) => Portion::Whole,
+            _ => of_reference,
         }
     }
 }
@@ -62,8 +66,9 @@ pub struct Fetched {
     /// A whole skill's other files, and their costs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub resources: Vec<Item>,
-    #[serde(skip)]
-    tokenizer: Tokenizer,
+    /// Whether `tokens` is an estimate.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub estimated: bool,
 }
 
 /// The answer to [`run`].
@@ -83,18 +88,19 @@ pub fn run(view: View, request: &GetRequest) -> Result<GetReport> {
     }
     // Whoever names a document wants it, wherever it lies.
     let view = view.with_archived(true);
-    let mut got = GetReport::default();
+    let pages = PageFinder::new(view);
+    let mut report = GetReport::default();
     for reference in &request.references {
-        match fetch(view, reference, request) {
-            Ok(fetched) => got.documents.push(fetched),
-            Err(error) => got.failures.push(error),
+        match fetch(view, &pages, reference, request) {
+            Ok(fetched) => report.documents.push(fetched),
+            Err(error) => report.failures.push(error),
         }
     }
-    Ok(got)
+    Ok(report)
 }
 
-/// The document that `reference` names. A path may also lead to a Markdown file outside the
-/// indexed folders, such as `AGENTS.md`, unless it is ignored.
+/// The document that `reference` names. A path may also lead to a Markdown file that is not
+/// indexed, unless it is ignored.
 pub fn open_document(view: View, reference: &str) -> Result<Document> {
     match unindexed(view, reference) {
         Some(document) => document,
@@ -102,8 +108,34 @@ pub fn open_document(view: View, reference: &str) -> Result<Document> {
     }
 }
 
+fn fetch(view: View, pages: &PageFinder, reference: &str, request: &GetRequest) -> Result<Fetched> {
+    let Place { name, part } = Place::parse(view, reference);
+    let portion = request.portion(part);
+    let document = match request.level {
+        Some(0) => pages.nearest(name)?,
+        Some(level @ (1 | 2)) if portion == Portion::Whole => {
+            let document = open_document(view, name)?;
+            let summary = levels::summary(&document, level, view.tokenizer());
+            return Ok(Fetched::of_document(view, &document).with_text(view, summary.to_string()));
+        }
+        _ => match unindexed(view, name) {
+            Some(document) => document?,
+            None => return fetch_indexed(view, names::resolve(view, name)?, &portion),
+        },
+    };
+    Fetched::of_document(view, &document).with_portion(view, document.outline, &portion)
+}
+
+/// An indexed document is not parsed again, which for a large one would take long.
+fn fetch_indexed(view: View, entry: Entry, portion: &Portion) -> Result<Fetched> {
+    let Item { path, id, kind, title, tokens, estimated, .. } = list::item(view, entry);
+    let resources = if *portion == Portion::Whole { resources(view, entry) } else { Vec::new() };
+    let fetched = Fetched { path, id, kind, title, tokens, text: String::new(), resources, estimated };
+    fetched.with_portion(view, view.outline(entry)?, portion)
+}
+
 fn unindexed(view: View, reference: &str) -> Option<Result<Document>> {
-    let path = paths::is_markdown(reference).then(|| view.root().real(reference).ok())??;
+    let path = paths::is_document(reference).then(|| view.root().real(reference).ok())??;
     if view.is_indexed(&path) {
         return None;
     }
@@ -113,43 +145,6 @@ fn unindexed(view: View, reference: &str) -> Option<Result<Document>> {
     let unreadable = document.problems.iter().find(|problem| problem.rule == Rule::Unreadable).cloned();
     (view.shows_private() || !document.private)
         .then(|| unreadable.map_or(Ok(document), |problem| Err(problem.into())))
-}
-
-fn fetch(view: View, reference: &str, request: &GetRequest) -> Result<Fetched> {
-    let is_whole = request.section.is_none() && request.lines.is_none();
-    let is_summary = is_whole && matches!(request.level, Some(1 | 2));
-    let document = match request.level {
-        Some(0) => Some(page_for(view, reference)?),
-        _ if is_summary => Some(open_document(view, reference)?),
-        _ => unindexed(view, reference).transpose()?,
-    };
-    // An indexed document is not parsed again, which for a large one would take long.
-    let Some(document) = document else {
-        let entry = names::resolve(view, reference)?;
-        let Item { path, id, kind, title, tokens, .. } = list::item(view, entry);
-        let resources = if is_whole { resources(view, entry) } else { Vec::new() };
-        let fetched = Fetched {
-            path,
-            id,
-            kind,
-            title,
-            tokens,
-            text: String::new(),
-            resources,
-            tokenizer: view.tokenizer(),
-        };
-        return fetched.with_part(view.outline(entry)?, request);
-    };
-    let summary =
-        request.level.filter(|_| is_summary).map(|level| levels::summary(&document, level, view.tokenizer()));
-    let Document { path, title, metadata, tokens, outline, .. } = document;
-    let (id, kind, tokenizer) = (metadata.id, metadata.kind, view.tokenizer());
-    let fetched =
-        Fetched { path, id, kind, title, tokens, text: String::new(), resources: Vec::new(), tokenizer };
-    match summary {
-        Some(text) => Ok(fetched.with_text(text)),
-        None => fetched.with_part(outline, request),
-    }
 }
 
 /// A skill's other files.
@@ -163,54 +158,38 @@ fn resources(view: View, skill: Entry) -> Vec<Item> {
     files.into_iter().map(|file| list::item(view, file)).collect()
 }
 
-/// The nearest index page at or above a folder or document, as `index` would write it now.
-fn page_for(view: View, reference: &str) -> Result<Document> {
-    let typed = view.root().relative(reference)?;
-    let is_folder = view.root().resolve(&typed)?.is_dir();
-    let start = if is_folder { &*typed } else { names::resolve(view, reference)?.path() };
-    let (stale, _) = pages::stale_pages(view);
-    let text_of = |path: &str| match stale.iter().find(|page| page.path == path) {
-        Some(page) => page.wanted.as_ref().map(|text| Ok(crate::base::text::decode(path, text.as_bytes())?)),
-        None => view.entry(path).filter(|page| page.role() == FileRole::Page).map(|_| view.root().read(path)),
-    };
-    let names = [GUARDED_PAGE, PAGE];
-    let mut pages = paths::ancestors(start).flat_map(|folder| names.map(|name| paths::join(folder, name)));
-    let (text, path) = pages.find_map(|path| Some((text_of(&path)?, path))).ok_or_else(|| {
-        Error::not_found(format!("no index page covers {start}"))
-            .with_hint("only context/, or the folders in `[context.index] roots`, get pages")
-    })?;
-    Ok(Document::parse(&path, text?, FileRole::Page, view.tokenizer()))
-}
-
 impl Fetched {
-    fn with_part(self, outline: Outline, request: &GetRequest) -> Result<Self> {
-        let part = match (&request.section, &request.lines) {
-            (Some(name), _) => parts::section(&self.path, &outline, name)?,
-            (_, Some(lines)) => parts::lines(&self.path, &outline.text, lines)?,
-            _ => return Ok(Self { text: outline.text, ..self }),
-        };
-        Ok(self.with_text(part))
-    }
-
-    fn with_text(self, text: String) -> Self {
-        Self { tokens: self.tokenizer.count(&text), text, ..self }
-    }
-}
-
-impl fmt::Display for GetReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, document) in self.documents.iter().enumerate() {
-            let gap = if index > 0 { "\n" } else { "" };
-            writeln!(f, "{gap}==> {} ({})", document.path, document.tokenizer.label(document.tokens))?;
-            writeln!(f, "{}", document.text.trim_end_matches('\n'))?;
-            if !document.resources.is_empty() {
-                writeln!(f, "\n==> Files in {}/", paths::parent(&document.path))?;
-            }
-            for file in &document.resources {
-                let name = paths::below(&file.path, paths::parent(&document.path)).unwrap_or(&file.path);
-                writeln!(f, "{name} ({})", document.tokenizer.label(file.tokens))?;
-            }
+    /// The facts about `document`, as yet without any text.
+    fn of_document(view: View, document: &Document) -> Self {
+        Self {
+            path: document.path.clone(),
+            id: document.metadata.id.clone(),
+            kind: document.metadata.kind.clone(),
+            title: document.title.clone(),
+            tokens: document.tokens,
+            text: String::new(),
+            resources: Vec::new(),
+            estimated: view.tokenizer().is_estimate(),
         }
-        Ok(())
+    }
+
+    fn with_portion(self, view: View, outline: Outline, portion: &Portion) -> Result<Self> {
+        let text = match portion {
+            Portion::Whole => return Ok(Self { text: outline.text, ..self }),
+            Portion::Section(name) => match place::find_section(&self.path, &outline, name)? {
+                Named::Sections(ranges) => ranges.into_iter().map(|range| &outline.text[range]).collect(),
+                Named::Field { value, .. } => value + "\n",
+            },
+            Portion::Around(_) | Portion::Lines(_) => {
+                let lines: Vec<&str> = outline.text.split_inclusive('\n').collect();
+                let runs = portion.lines(&self.path, &outline)?;
+                runs.iter().map(|run| lines[run.start() - 1..*run.end()].concat()).collect()
+            }
+        };
+        Ok(self.with_text(view, text))
+    }
+
+    fn with_text(self, view: View, text: String) -> Self {
+        Self { tokens: view.tokenizer().count(&text), text, ..self }
     }
 }

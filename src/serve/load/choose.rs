@@ -1,228 +1,241 @@
-//! Spends a token budget on blocks of text.
-//!
-//! Each of the best few documents first gets a share for its best passages, because the ranker's
-//! first guess is often not the right one. What is left goes to the best passages of any document.
+//! Spends tokens on units, the best first, for as long as they are worth their cost.
 
-use std::ops::Range;
+use std::iter::successors;
 
 use foldhash::HashSet;
 
-use super::blocks::{blocks, fingerprint};
-use super::sources::Source;
+use super::context::Context;
+use super::known::fingerprint;
 use crate::base::tokens::Tokenizer;
-use crate::base::{paths, text};
-use crate::document::passage::Lead;
-use crate::document::{FileRole, Outline};
-use crate::find::rank::MatchedWords;
-use crate::find::snippet::densest;
+use crate::document::units::UnitKind;
+use crate::find::passages::Source;
 
-/// The documents that get a share, as long as each would have this many tokens on average.
-const SHARERS: usize = 5;
-const USEFUL_SHARE: usize = 300;
-/// Passages worth less than this, against the best one, are not worth their tokens.
-const MIN_WORTH: f32 = 0.15;
-/// What a part's own heading line and cut marks cost, about.
-const PART_TOKENS: usize = 16;
-/// What is held back for the text of each sharer that is still to come.
-const MIN_SHARE: usize = 40;
+/// The bar for a unit's score, as a share of the best score. It starts here, and rises by 1 over
+/// so many spent tokens: the more the reader has, the likelier it is that the answer is among it.
+const FIRST_BAR: f32 = 0.62;
+const BAR_TOKENS: f32 = 1600.0;
+/// The bar is this much lower for the rest of a passage that has been begun. Half an answer is
+/// little use.
+const FINISHING_DISCOUNT: f32 = 0.08;
+/// Where the caller has set room aside, only what is below this share is filler.
+pub const FILLER_BAR: f32 = 0.45;
+/// A gap up to this size costs no more than the header and marks that leaving it out would need.
+const BRIDGED_BYTES: usize = 120;
+/// About what a part's header and marks cost, without its path and headings.
+const HEADER_TOKENS: usize = 12;
+/// Nothing useful fits in less.
+const MIN_ROOM: usize = 8;
 
-/// A source with its text.
-pub struct Opened<'a> {
-    pub source: Source<'a>,
-    pub outline: Outline,
-    /// What its heading line costs.
-    pub header_tokens: usize,
-}
-
-/// Some bytes of the document numbered `document`.
-#[derive(Clone, PartialEq)]
+/// Units of one document that were taken together.
 pub struct Pick {
-    pub document: usize,
-    pub range: Range<usize>,
+    pub source: usize,
+    pub units: Vec<usize>,
+    /// About what they add to the printed text.
+    pub cost: usize,
 }
 
-pub struct Chooser<'a> {
-    documents: &'a [Opened<'a>],
-    words: &'a MatchedWords,
+pub struct Chooser<'s> {
+    sources: &'s [Source<'s>],
+    contexts: Vec<Context<'s>>,
+    /// Each unit that has a score, the best first.
+    ranked: Vec<RankedUnit>,
     tokenizer: Tokenizer,
-    /// The fingerprints of the blocks that the reader has.
+    /// The fingerprints of the units that the reader has.
     seen: HashSet<u64>,
-    room: usize,
+    /// For each source, whether each unit is taken.
+    taken: Vec<Vec<bool>>,
+    begun_sources: HashSet<usize>,
+    /// The passages of which a unit is taken, each after the number of its source.
+    begun_passages: HashSet<(usize, usize)>,
     picks: Vec<Pick>,
-    /// Blocks that hold a document's best match, and were refused.
-    refused: Vec<Pick>,
+    room: usize,
+    spent: usize,
 }
 
-impl<'a> Chooser<'a> {
-    pub fn new(
-        documents: &'a [Opened],
-        words: &'a MatchedWords,
-        tokenizer: Tokenizer,
-        seen: HashSet<u64>,
-        room: usize,
-    ) -> Self {
-        Self { documents, words, tokenizer, seen, room, picks: Vec::new(), refused: Vec::new() }
+#[derive(Clone, Copy)]
+pub struct RankedUnit {
+    pub source: usize,
+    pub unit: usize,
+    /// Its score against the best one's.
+    pub share: f32,
+}
+
+/// The units that have a score, the best first. Equals stay in reading order.
+pub fn ranked_units(sources: &[Source]) -> Vec<RankedUnit> {
+    let best = sources.iter().map(Source::best_score).fold(f32::MIN_POSITIVE, f32::max);
+    let mut ranked = Vec::new();
+    for (source, scores) in sources.iter().map(|source| &source.scores).enumerate() {
+        let scored = scores.iter().enumerate().filter(|(_, score)| **score > 0.0);
+        ranked.extend(scored.map(|(unit, score)| RankedUnit { source, unit, share: score / best }));
+    }
+    ranked.sort_by(|a, b| b.share.total_cmp(&a.share));
+    ranked
+}
+
+impl<'s> Chooser<'s> {
+    pub fn new(sources: &'s [Source<'s>], tokenizer: Tokenizer, seen: HashSet<u64>, room: usize) -> Self {
+        Self {
+            sources,
+            contexts: sources.iter().map(Context::of).collect(),
+            ranked: ranked_units(sources),
+            tokenizer,
+            seen,
+            taken: sources.iter().map(|source| vec![false; source.units.len()]).collect(),
+            begun_sources: HashSet::default(),
+            begun_passages: HashSet::default(),
+            picks: Vec::new(),
+            room,
+            spent: 0,
+        }
     }
 
-    /// The blocks to load, the most valuable first, and the best matches that did not fit.
-    pub fn choose(mut self) -> (Vec<Pick>, Vec<Pick>) {
-        let wishes: Vec<_> = self.documents.iter().map(|document| wishes(document, self.room)).collect();
-        let sharers = (self.room / USEFUL_SHARE).clamp(1, SHARERS).min(self.documents.len());
-        let sharers = &self.documents[..sharers];
-        for (index, document) in sharers.iter().enumerate() {
-            let claim = |it: &Opened| it.source.relevance.powi(3);
-            let later = &sharers[index + 1..];
-            let share =
-                self.room as f32 * claim(document) / (claim(document) + later.iter().map(claim).sum::<f32>());
-            let held_back: usize = later.iter().map(|it| it.header_tokens + PART_TOKENS + MIN_SHARE).sum();
-            let most = self.room - held_back.min(self.room / 2);
-            self.share_out(index, &wishes[index], (share as usize).min(most), most);
-        }
-        let mut rest = Vec::new();
-        for (index, document) in self.documents.iter().enumerate() {
-            rest.extend(
-                wishes[index]
-                    .iter()
-                    .map(|(passage, worth)| (worth * document.source.relevance.powi(2), index, *passage)),
-            );
-        }
-        rest.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, index, passage) in rest.into_iter().take_while(|(worth, ..)| *worth >= MIN_WORTH) {
-            if self.room < MIN_SHARE {
+    /// Takes the best units, until the rest is unlikely to help.
+    pub fn take_likely_answers(&mut self) {
+        let spent_before = self.spent;
+        for index in 0..self.ranked.len() {
+            let RankedUnit { source, unit, share } = self.ranked[index];
+            let bar = FIRST_BAR + (self.spent - spent_before) as f32 / BAR_TOKENS;
+            if share < bar - FINISHING_DISCOUNT || self.is_full() {
                 break;
             }
-            self.take(index, passage, self.room);
+            let passage = self.sources[source].units[unit].passage;
+            let is_begun = self.begun_passages.contains(&(source, passage));
+            let margin = share - bar + if is_begun { FINISHING_DISCOUNT } else { 0.0 };
+            // The bar goes on rising while the unit is read, so a long one must clear it by more.
+            let affordable =
+                if self.spent == spent_before { usize::MAX } else { (2.0 * margin * BAR_TOKENS) as usize };
+            self.take(source, unit, affordable);
         }
-        self.refused.retain(|block| !self.picks.contains(block));
-        (self.picks, self.refused)
     }
 
-    /// Fills one document's share. If no block is that small, it may have one of up to `most`,
-    /// and failing that, its title and summary.
-    fn share_out(&mut self, index: usize, wishes: &[(usize, f32)], share: usize, most: usize) {
-        let (room, picks) = (self.room, self.picks.len());
-        for (rank, (passage, worth)) in wishes.iter().enumerate() {
-            let left = share.saturating_sub(room - self.room);
-            if rank > 0 && (left < MIN_SHARE || *worth < 0.5) {
+    /// Fills the room with all that is no filler.
+    pub fn take_all_relevant(&mut self) {
+        for index in 0..self.ranked.len() {
+            let RankedUnit { source, unit, share } = self.ranked[index];
+            if share < FILLER_BAR || self.is_full() {
                 break;
             }
-            self.take(index, *passage, left);
+            self.take(source, unit, usize::MAX);
         }
-        for passage in wishes
-            .iter()
-            .map(|(passage, _)| *passage)
-            .take(3)
-            .chain(0..self.documents[index].outline.passages.len().min(2))
-        {
-            if self.picks.len() == picks {
-                self.take_blocks(index, passage, most, 1);
+    }
+
+    /// Takes a document's content in order, up to the first unit that does not fit.
+    pub fn take_from_start(&mut self, source: usize) {
+        for unit in self.sources[source].content() {
+            if !self.is_had(source, unit) && !self.take_if_it_fits(source, vec![unit]) {
+                break;
             }
         }
     }
 
-    fn take(&mut self, index: usize, passage: usize, allowance: usize) {
-        self.take_blocks(index, passage, allowance, usize::MAX);
+    /// Takes each of the documents whole that fits in what is left of `allowance`.
+    pub fn take_whole_within(&mut self, sources: &[usize], allowance: usize) {
+        let limit = self.room.min(self.spent.saturating_add(allowance));
+        for &source in sources {
+            if self.spent + self.sources[source].entry.tokens() <= limit {
+                let units = self.sources[source].content().filter(|unit| !self.is_had(source, *unit));
+                self.take_if_it_fits(source, units.collect());
+            }
+        }
     }
 
-    /// Takes up to `count` blocks of a passage within `allowance`: from its best block on, then
-    /// back to its start.
-    fn take_blocks(&mut self, index: usize, passage: usize, allowance: usize, count: usize) {
-        let Opened { source, outline, header_tokens } = &self.documents[index];
-        let range = outline.range(passage..passage + 1);
-        let blocks = blocks(outline, passage, paths::is_markdown(source.entry.path()));
-        let matched = (!source.passages.is_empty())
-            .then(|| densest(&outline.text[range.clone()], self.words))
-            .flatten();
-        let best = blocks
-            .partition_point(|block| block.end <= range.start + matched.unwrap_or(0))
-            .min(blocks.len() - 1);
-        let (floor, most_picks) =
-            (self.room.saturating_sub(allowance), self.picks.len().saturating_add(count));
-        let (before, onward) = blocks.split_at(best);
-        for (is_onward, run) in [(true, Vec::from_iter(onward)), (false, Vec::from_iter(before.iter().rev()))]
-        {
-            for block in run {
-                let (text, picks) = (&outline.text[block.clone()], self.picks.len());
-                let own = || self.picks.iter().filter(|pick| pick.document == index).map(|pick| &pick.range);
-                let print = fingerprint(text);
-                if own().any(|range| range == block)
-                    || print.is_some_and(|it| self.seen.contains(&it))
-                    || text.trim().is_empty()
-                {
-                    continue;
+    /// The picks, the most valuable first.
+    pub fn finish(self) -> Vec<Pick> {
+        self.picks
+    }
+
+    fn is_full(&self) -> bool {
+        self.room - self.spent < MIN_ROOM
+    }
+
+    /// Whether the reader has the unit, or the same text from elsewhere.
+    fn is_had(&self, source: usize, unit: usize) -> bool {
+        self.taken[source][unit]
+            || fingerprint(self.sources[source].text_of(unit)).is_some_and(|print| self.seen.contains(&print))
+    }
+
+    /// Takes a unit with as much of its context as there is room for, unless the unit itself costs
+    /// more than is `affordable`.
+    fn take(&mut self, source: usize, unit: usize, affordable: usize) {
+        if affordable == 0 || self.is_had(source, unit) {
+            return;
+        }
+        let (complete, essential) =
+            (self.contexts[source].complete(unit), self.contexts[source].essential(unit));
+        if affordable < self.room && self.cost(source, &[unit]).is_some_and(|cost| cost > affordable) {
+            return;
+        }
+        let is_more = complete.len() > essential.len();
+        if !(is_more && self.take_if_it_fits(source, complete)) {
+            self.take_if_it_fits(source, essential);
+        }
+    }
+
+    fn take_if_it_fits(&mut self, source: usize, wanted: Vec<usize>) -> bool {
+        let units = self.with_bridges(source, wanted);
+        let Some(cost) = self.cost(source, &units).filter(|cost| self.spent + cost <= self.room) else {
+            return false;
+        };
+        for &unit in &units {
+            self.taken[source][unit] = true;
+            self.seen.extend(fingerprint(self.sources[source].text_of(unit)));
+            self.begun_passages.insert((source, self.sources[source].units[unit].passage));
+            self.begun_sources.insert(source);
+        }
+        self.spent += cost;
+        self.picks.push(Pick { source, units, cost });
+        true
+    }
+
+    /// The new units among `wanted`, and the short gaps between them and what is taken, in order.
+    fn with_bridges(&self, index: usize, mut wanted: Vec<usize>) -> Vec<usize> {
+        let (source, taken) = (&self.sources[index], &self.taken[index]);
+        wanted.retain(|unit| !taken[*unit] && source.units[*unit].kind != UnitKind::Noise);
+        wanted.sort_unstable();
+        let bridge = |onward: &mut dyn Iterator<Item = usize>| {
+            let (mut gap, mut bytes) = (Vec::new(), 0);
+            for unit in onward {
+                if taken[unit] || wanted.binary_search(&unit).is_ok() {
+                    return gap;
                 }
-                let joins = own().any(|range| range.end == block.start || range.start == block.end);
-                let overhead = if joins {
-                    0
-                } else {
-                    PART_TOKENS + if own().next().is_none() { *header_tokens } else { 0 }
-                };
-                // No token is longer than this, so a huge block need not be counted.
-                let cost = overhead
-                    + if text.len() > self.room * 128 { usize::MAX / 2 } else { self.tokenizer.count(text) };
-                if cost > self.room - floor || picks == most_picks {
-                    if is_onward && *block == blocks[best] {
-                        // Passages are tried best first, so only a document's first refusal matters.
-                        let is_first =
-                            own().next().is_none() && self.refused.iter().all(|it| it.document != index);
-                        self.refused.extend(
-                            (is_first && matched.is_some())
-                                .then(|| Pick { document: index, range: block.clone() }),
-                        );
-                        return;
-                    }
+                bytes += source.units[unit].range.len();
+                if bytes > BRIDGED_BYTES || source.units[unit].kind == UnitKind::Noise {
                     break;
                 }
-                self.room -= cost;
-                self.seen.extend(print);
-                self.picks.push(Pick { document: index, range: block.clone() });
+                gap.push(unit);
+            }
+            Vec::new()
+        };
+        let mut units = wanted.clone();
+        for &unit in &wanted {
+            units.extend(bridge(&mut successors(source.before(unit), |unit| source.before(*unit))));
+            units.extend(bridge(&mut successors(source.after(unit), |unit| source.after(*unit))));
+        }
+        units.sort_unstable();
+        units.dedup();
+        units
+    }
+
+    /// About what `units` would add to the printed text. `None` if there are none.
+    fn cost(&self, index: usize, units: &[usize]) -> Option<usize> {
+        let source = &self.sources[index];
+        let passage = source.units[*units.first()?].passage;
+        let is_taken = |unit: Option<usize>| unit.is_some_and(|unit| self.taken[index][unit]);
+        let mut cost: usize = units.iter().map(|unit| self.tokenizer.count(source.text_of(*unit))).sum();
+        let mut saved = 0;
+        for run in units.chunk_by(|a, b| source.after(*a) == Some(*b)) {
+            match (is_taken(source.before(run[0])), is_taken(source.after(run[run.len() - 1]))) {
+                (false, false) => cost += HEADER_TOKENS,
+                (true, true) => saved += HEADER_TOKENS,
+                _ => {}
             }
         }
-    }
-}
-
-/// A document's passages that are worth loading, the best first, each with its worth up to 1.
-fn wishes(Opened { source, outline, .. }: &Opened, budget: usize) -> Vec<(usize, f32)> {
-    let count = outline.passages.len();
-    let lead = |index: usize| outline.passages[index].lead;
-    let content = |index: usize| {
-        let text = outline.text[outline.range(index..index + 1)].trim();
-        match lead(index) {
-            Lead::Envelope => 0.05,
-            Lead::Heading(_) if !text.contains('\n') => 0.0,
-            // The heading line gives the title and the state already.
-            Lead::Metadata if source.entry.role() != FileRole::Skill && !source.entry.is_entity() => 0.3,
-            _ => 1.0,
+        if !self.begun_passages.contains(&(index, passage)) {
+            cost += source.outline.trail(passage).last().map_or(0, |heading| self.tokenizer.count(heading));
         }
-    };
-    let score = |index: usize| source.passages.get(index).map_or(0.0, |score| score * content(index));
-    let best = (0..count).map(score).fold(f32::MIN_POSITIVE, f32::max);
-    let is_small = source.entry.tokens() <= budget / 4;
-    let worth = |index: usize| {
-        let earliness = 1.0 - index as f32 / count as f32 / 4.0;
-        let unmatched = match () {
-            _ if source.entry.role() == FileRole::Skill && is_overview(outline, index) => content(index),
-            _ if source.passages.is_empty() => content(index),
-            _ if is_small => 0.5 * content(index),
-            _ => 0.0,
-        };
-        (index, (score(index) / best * 0.9).max(unmatched * earliness))
-    };
-    let mut wishes: Vec<_> = (0..count).map(worth).filter(|(_, worth)| *worth > 0.0).collect();
-    wishes.sort_by(|a, b| b.1.total_cmp(&a.1));
-    wishes
-}
-
-/// A skill's levels 1 and 2: its description, Intro and Overview.
-fn is_overview(outline: &Outline, index: usize) -> bool {
-    match outline.passages[index].lead {
-        Lead::Metadata | Lead::Field => {
-            outline.text[outline.range(index..index + 1)].contains("description:")
+        if !self.begun_sources.contains(&index) {
+            cost += self.tokenizer.count(source.entry.path());
         }
-        Lead::Heading(2) => outline
-            .trail(index)
-            .last()
-            .is_some_and(|it| crate::serve::get::levels::OVERVIEW.contains(&text::key(it).as_str())),
-        _ => false,
+        Some(cost.saturating_sub(saved))
     }
 }

@@ -1,34 +1,40 @@
-//! `load`: the sections that best serve a task, within a hard token cap.
+//! `load`: the passages that best serve a task, within a hard token cap.
+//!
+//! [`sources`] ranks the units of the tree and adds the documents that are wanted whole. The
+//! [`Chooser`] takes the best units for as long as they are worth their cost, each with the
+//! [`context`] that makes it readable. [`assemble`] joins them into parts, and holds the printed
+//! text to the cap by counting it.
 
-mod blocks;
+mod assemble;
 mod choose;
-mod render;
+mod context;
+mod known;
+mod report;
 mod sources;
 
-use std::fmt;
-
-use foldhash::HashSet;
-use serde::Serialize;
-
-use self::choose::{Chooser, Opened};
-use self::render::Renderer;
-use crate::base::error::Result;
-use crate::document::{Document, FileRole};
+use self::assemble::Assembler;
+use self::choose::Chooser;
+use self::known::Known;
+pub use self::report::{Edge, Footer, LoadNote, LoadReport, Omitted, Part};
+use self::sources::Sources;
+use crate::base::error::{Error, Result};
 use crate::find::filter::Filter;
-use crate::hosts::survey;
 use crate::index::{Entry, View};
 
-/// The most documents that are read. Any others are named as omitted.
-const OPENED: usize = 40;
+/// With a task and no cap, this much is spent on giving the file's rules whole. The others are named.
+const RULES_ALLOWANCE: usize = 150;
+/// About what a line of the footer costs.
+const FOOTER_LINE_TOKENS: usize = 30;
 
 /// What to load.
 #[derive(Clone, Debug)]
 pub struct LoadRequest {
     /// The task, in plain prose.
     pub task: String,
-    /// The most that the printed answer may cost.
-    pub tokens: usize,
-    /// A source file, which need not exist yet. What applies to it or mentions it comes first.
+    /// Room to fill with all that is relevant. With `None`, the answer stops when the rest is
+    /// unlikely to help, and at [`LoadRequest::DEFAULT_TOKENS`] at the latest.
+    pub tokens: Option<usize>,
+    /// A source file, which need not exist yet. What governs it or mentions it is given too.
     pub for_path: Option<String>,
     /// Documents that the reader already has.
     pub skip: Vec<String>,
@@ -46,68 +52,35 @@ impl LoadRequest {
     pub fn new(task: impl Into<String>) -> Self {
         Self {
             task: task.into(),
-            tokens: Self::DEFAULT_TOKENS,
+            tokens: None,
             for_path: None,
             skip: Vec::new(),
             filter: Filter::default(),
             semantic: None,
         }
     }
+
+    fn limit(&self) -> usize {
+        self.tokens.unwrap_or(Self::DEFAULT_TOKENS)
+    }
+
+    fn has_task(&self) -> bool {
+        !self.task.trim().is_empty()
+    }
 }
 
-/// The answer to [`run`].
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct LoadReport {
-    /// The cost of the answer as it prints, headers and footer included.
-    pub tokens: usize,
-    /// The cap.
-    pub limit: usize,
-    /// Whether the counts are estimates.
-    pub estimated: bool,
-    /// The loaded text, in reading order.
-    pub parts: Vec<Part>,
-    /// The next best documents, of which nothing, or not the best match, was loaded.
-    pub omitted: Vec<Omitted>,
-    /// How the task was relaxed, or why nothing matched.
-    pub notes: Vec<String>,
-    #[serde(skip)]
-    printed: String,
-}
-
-/// A run of whole lines from one document.
-#[derive(Clone, Debug, Serialize)]
-pub struct Part {
-    /// The document.
-    pub path: String,
-    /// The first line, counted from 1.
-    pub start_line: usize,
-    /// The last line.
-    pub end_line: usize,
-    /// The headings above it, outermost first.
-    pub trail: Vec<String>,
-    /// Whether it starts or ends inside a section.
-    pub cut: bool,
-    /// The cost of `text`.
-    pub tokens: usize,
-    /// The lines.
-    pub text: String,
-    /// Its document's score against the best one's, from 0 to 1.
-    #[serde(skip)]
-    pub(crate) relevance: f32,
-}
-
-/// A document that did not fit.
-#[derive(Clone, Debug, Serialize)]
-pub struct Omitted {
-    /// Its path.
-    pub path: String,
-    /// The cost of all of it.
-    pub tokens: usize,
-}
-
-/// The sections that best serve a task. Nothing that is always loaded is sent again.
+/// The passages that best serve a task. Nothing that is always loaded is sent again.
 pub fn run(view: View, request: &LoadRequest) -> Result<LoadReport> {
-    load_among(view, request, &|_| true)
+    run_printed_as(view, request, &LoadReport::to_string)
+}
+
+/// Like [`run`], where the cap holds for the text that `print` makes of the report.
+pub fn run_printed_as(
+    view: View,
+    request: &LoadRequest,
+    print: &dyn Fn(&LoadReport) -> String,
+) -> Result<LoadReport> {
+    load(view, request, &|_| true, print)
 }
 
 /// Like [`run`], from only those documents that `admits` lets in.
@@ -116,49 +89,40 @@ pub(crate) fn load_among(
     request: &LoadRequest,
     admits: &dyn Fn(Entry) -> bool,
 ) -> Result<LoadReport> {
-    let (loaded, seen) = already_loaded(view)?;
-    let mut sources = sources::sources(view, request, &loaded, admits)?;
-    let unopened = sources.list.split_off(sources.list.len().min(OPENED));
-    let mut documents = Vec::new();
-    for source in sources.list {
-        match view.outline(source.entry) {
-            Ok(outline) => {
-                let header_tokens = view.tokenizer().count(&render::header(view, source.entry));
-                documents.push(Opened { source, outline, header_tokens });
-            }
-            Err(error) => sources.notes.push(format!("Left out: {error}")),
+    load(view, request, admits, &LoadReport::to_string)
+}
+
+fn load(
+    view: View,
+    request: &LoadRequest,
+    admits: &dyn Fn(Entry) -> bool,
+    print: &dyn Fn(&LoadReport) -> String,
+) -> Result<LoadReport> {
+    if !request.has_task() && request.for_path.is_none() {
+        return Err(Error::invalid("nothing to load for").with_hint("give a task, a source file, or both"));
+    }
+    let known = Known::new(view, &request.skip)?;
+    let sources = Sources::gather(view, request, &known, admits)?;
+    let footer_lines = 1 + sources.notes.len() + sources.rules.len().min(1);
+    let room = request.limit() - (footer_lines * FOOTER_LINE_TOKENS).min(request.limit() / 4);
+
+    let mut chooser = Chooser::new(&sources.list, view.tokenizer(), known.into_fingerprints(), room);
+    for &named in &sources.named {
+        chooser.take_from_start(named);
+    }
+    if request.has_task() {
+        // The answer goes first, so that rules for every file cannot crowd it out.
+        if sources.is_relevant && sources.named.is_empty() {
+            chooser.take_likely_answers();
         }
+        chooser.take_whole_within(&sources.read_rules(), request.tokens.map_or(RULES_ALLOWANCE, |_| room));
+    } else {
+        sources.read_rules().into_iter().for_each(|rule| chooser.take_from_start(rule));
+        chooser.take_likely_answers();
     }
-    let unopened = unopened.iter().map(|source| source.entry).collect();
-    let mut renderer = Renderer {
-        too_long: Vec::new(),
-        view: view,
-        documents: &documents,
-        unopened,
-        notes: sources.notes,
-        limit: request.tokens,
-    };
-    let picks;
-    (picks, renderer.too_long) =
-        Chooser::new(&documents, &sources.words, view.tokenizer(), seen, renderer.room()).choose();
-    Ok(renderer.within_limit(&picks))
-}
-
-/// The paths of what every session starts with, and the fingerprints of its blocks.
-fn already_loaded(view: View) -> Result<(Vec<String>, HashSet<u64>)> {
-    let (mut paths, mut seen) = (Vec::new(), HashSet::default());
-    for file in survey::survey_always_loaded(view)?.files {
-        let document = Document::parse(&file.path, file.text, FileRole::of(&file.path), view.tokenizer());
-        let outline = &document.outline;
-        let blocks = (0..outline.passages.len()).flat_map(|index| blocks::blocks(outline, index, true));
-        seen.extend(blocks.filter_map(|block| blocks::fingerprint(&outline.text[block])));
-        paths.push(view.root().real(&document.path)?.into());
+    if sources.is_relevant && request.tokens.is_some() {
+        chooser.take_all_relevant();
     }
-    Ok((paths, seen))
-}
-
-impl fmt::Display for LoadReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.printed)
-    }
+    let picks = chooser.finish();
+    Ok(Assembler { view, request, sources: &sources, print }.within_limit(picks))
 }

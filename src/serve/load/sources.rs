@@ -1,169 +1,236 @@
-//! Which documents a task calls for, best first.
+//! Which documents a task calls for, with their units scored.
 
-use crate::base::error::{Error, Result};
+use super::known::Known;
+use super::{LoadNote, LoadRequest};
+use crate::base::error::Result;
 use crate::base::paths;
 use crate::document::{FileRole, Relation, Status};
-use crate::find::rank::{self, Ranked, Ranking};
+use crate::find::filter::Selection;
+use crate::find::names::{self, Naming};
+use crate::find::note::Note;
+use crate::find::passages::fit::Fit;
+use crate::find::passages::{self, PassageQuery, PassageRanking, Source};
+use crate::find::semantic;
 use crate::find::syntax::Query;
-use crate::find::{filter, names, search};
+use crate::hosts::governing::{self, Scope};
 use crate::index::{Entry, View};
-use crate::serve::load::LoadRequest;
 
-/// How many ranked documents are considered. The rest would never fit.
-const RANKED: usize = 20;
-const MENTIONS: usize = 5;
+/// How many passages are read: at least this many, and one for so many tokens of the cap.
+const MIN_DEPTH: usize = 40;
+const TOKENS_PER_PASSAGE: usize = 50;
+/// A caller who sets room aside would rather have a doubtful match than none.
+const ROOM_BENEFIT: f32 = 0.3;
 /// A longer chain of successors is a cycle.
 const MAX_SUCCESSIONS: usize = 16;
-
-pub struct Source<'a> {
-    pub entry: Entry<'a>,
-    /// Its score against the best one's, from 0 to 1.
-    pub relevance: f32,
-    /// How well each passage matches. Empty where the whole document is what is wanted.
-    pub passages: Vec<f32>,
-    /// Whether it is here for the source file, and so goes first.
-    pub is_for_file: bool,
-}
+/// How many absent words are named.
+const NAMED_ABSENT_WORDS: usize = 5;
+/// Beside an answer, they are named only if they are this much of the task.
+const NOTABLE_ABSENCE: f32 = 0.3;
 
 pub struct Sources<'a> {
+    /// The documents that were read.
     pub list: Vec<Source<'a>>,
-    /// The indexed words that matched, each with its clause and weight.
-    pub words: crate::find::rank::MatchedWords,
-    pub notes: Vec<String>,
+    /// Which of them the task is the path, the ID or the name of.
+    pub named: Vec<usize>,
+    /// The documents that govern the source file, the most specific first.
+    pub rules: Vec<Entry<'a>>,
+    /// Whether the best unit is about the task.
+    pub is_relevant: bool,
+    /// Whether the task asks for nothing, so that not even a near miss is worth naming.
+    pub is_small_talk: bool,
+    /// How many documents match.
+    pub total: usize,
+    pub notes: Vec<LoadNote>,
 }
 
-/// The documents for `request`, without those at the paths `loaded`.
-pub(super) fn sources<'a>(
-    view: View<'a>,
-    request: &'a LoadRequest,
-    loaded: &[String],
-    admits: &dyn Fn(Entry) -> bool,
-) -> Result<Sources<'a>> {
-    if request.task.trim().is_empty() && request.for_path.is_none() {
-        return Err(Error::invalid("nothing to load for").with_hint("give a task, a source file, or both"));
-    }
-    let ranking = rank_admitted(view, request, admits)?;
-    let mut sources = Sources {
-        notes: search::ranking_notes(view, &ranking, &request.filter)?,
-        list: Vec::new(),
-        words: ranking.words,
-    };
-    let mut found = ranked_sources(ranking.hits, false);
-    if let Some(path) = &request.for_path {
-        let path = view.root().relative(path)?;
-        let mention = Query { semantic: Some(false), ..Query::phrase(&path)? };
-        let mentions = rank::rank(view, &mention, &request.filter, MENTIONS)?;
-        let mut for_file = applying_to(view, &path, request)?;
-        for_file.extend(ranked_sources(mentions.hits, true));
-        // Among the documents for a file, those that also fit the task go first.
-        let task_rank =
-            |source: &Source| found.iter().position(|it| it.entry == source.entry).unwrap_or(usize::MAX);
-        for_file.sort_by_key(|source| (!source.passages.is_empty(), task_rank(source)));
-        found.splice(0..0, for_file);
-    }
+impl<'a> Sources<'a> {
+    pub fn gather(
+        view: View<'a>,
+        request: &LoadRequest,
+        known: &Known,
+        admits: &dyn Fn(Entry) -> bool,
+    ) -> Result<Self> {
+        let is_wanted =
+            |entry: Entry| entry.role() != FileRole::Page && !known.includes(entry) && admits(entry);
+        let path = request.for_path.as_deref().map(|path| view.root().relative(path)).transpose()?;
+        let path = path.as_deref();
+        let mut rules = path.map_or(Ok(Vec::new()), |path| rules_for(view, request, path))?;
+        rules.retain(|rule| is_wanted(*rule));
 
-    let matches = found.len();
-    let skipped = request.skip.iter().map(|it| skipped_path(view, it)).collect::<Result<Vec<_>>>()?;
-    for mut source in found {
-        if let Some(successor) =
-            successor(view, source.entry, request).filter(|_| !source.passages.is_empty())
-        {
-            source = Source { entry: successor, passages: Vec::new(), ..source };
-        }
-        let is_known = loaded.iter().chain(&skipped).any(|path| path == source.entry.path());
-        let is_listed = sources.list.iter().any(|it| it.entry == source.entry);
-        if !is_known && !is_listed && source.entry.role() != FileRole::Page && admits(source.entry) {
-            sources.list.push(source);
-        }
-    }
-    if sources.list.is_empty() {
-        sources.notes.insert(
-            0,
-            if matches == 0 { "No documents match." } else { "All that matches is loaded already." }.into(),
-        );
-    }
-    Ok(sources)
-}
-
-/// The best documents that `admits` lets in, looking further down if it turns many away.
-fn rank_admitted<'a>(
-    view: View<'a>,
-    request: &'a LoadRequest,
-    admits: &dyn Fn(Entry) -> bool,
-) -> Result<Ranking<'a>> {
-    let task = Query { semantic: request.semantic, ..Query::prose(&request.task)? };
-    let wanted = RANKED + request.skip.len();
-    let mut depth = wanted;
-    loop {
-        let mut ranking = rank::rank(view, &task, &request.filter, depth)?;
-        ranking.hits.retain(|hit| admits(hit.entry));
-        if ranking.hits.len() >= wanted / 2 || ranking.total <= depth {
-            ranking.hits.truncate(wanted);
-            return Ok(ranking);
-        }
-        depth *= 8;
-    }
-}
-
-/// The documents whose globs match `path`, the most specific first.
-fn applying_to<'a>(view: View<'a>, path: &str, request: &'a LoadRequest) -> Result<Vec<Source<'a>>> {
-    let fit = |entry: Entry| {
-        // As in `.gitignore`, a pattern with no folder matches at any depth.
-        let matches = |glob: &&str| {
-            let anywhere = if glob.contains('/') { String::new() } else { format!("**/{glob}") };
-            paths::globs([glob, anywhere.as_str()]).is_ok_and(|it| it.is_match(path))
-                || paths::is_within(path, glob.trim_matches('/'))
+        let is_near =
+            |entry: Entry| rules.contains(&entry) || path.is_some_and(|path| is_readme_above(entry, path));
+        let PassageRanking { sources, fit, total, turned_away, notes } = passages::rank(
+            view,
+            &PassageQuery {
+                query: &query_for(request, path)?,
+                filter: &request.filter,
+                admits: &is_wanted,
+                favours: &is_near,
+                scorer: semantic::score,
+                depth: MIN_DEPTH.max(request.limit() / TOKENS_PER_PASSAGE),
+            },
+        )?;
+        let is_named = sources.iter().any(|source| source.naming.is_some());
+        let benefit_of_doubt = request.tokens.map_or(0.0, |_| ROOM_BENEFIT);
+        let is_relevant =
+            !sources.is_empty() && (is_named || !request.has_task() || fit.is_relevant(benefit_of_doubt));
+        let mut gathered = Self {
+            list: sources,
+            named: Vec::new(),
+            rules,
+            is_relevant,
+            is_small_talk: fit.is_small_talk,
+            total,
+            notes: Vec::new(),
         };
-        entry
-            .applies_to()
-            .filter(matches)
-            .map(|glob| {
-                glob.chars().filter(|c| c.is_alphanumeric()).count().min(paths::fixed_part(glob).len() + 3)
-            })
-            .max()
-    };
-    let (entries, _) = filter::select(view, &request.filter)?;
-    let mut applying: Vec<(usize, Entry)> =
-        entries.into_iter().filter_map(|entry| Some((fit(entry)?, entry))).collect();
-    applying.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.file_order(b.1)));
-    Ok(applying
-        .into_iter()
-        .map(|(_, entry)| Source { entry, relevance: 1.0, passages: Vec::new(), is_for_file: true })
-        .collect())
-}
+        gathered.explain(request, &fit, turned_away.filter(|entry| known.includes(*entry)));
+        gathered.notes.extend(notes.into_iter().map(LoadNote::Ranking));
+        gathered.widen_named(request.limit());
+        // Someone who asks by state wants what is superseded.
+        if request.filter.states.is_empty() {
+            gathered.replace_superseded(view, request.limit(), &is_wanted);
+        }
+        gathered.read_rules_within(view, request.limit());
+        Ok(gathered)
+    }
 
-fn skipped_path(view: View, reference: &str) -> Result<String> {
-    match view.root().exists(reference) && paths::is_markdown(reference) {
-        true => Ok(view.root().real(reference)?.into()),
-        false => Ok(names::resolve(view.with_archived(true), reference)?.path().into()),
+    /// The numbers in `list` of the rules that were read.
+    pub fn read_rules(&self) -> Vec<usize> {
+        self.rules.iter().filter_map(|rule| self.position(*rule)).collect()
+    }
+
+    pub fn position(&self, entry: Entry) -> Option<usize> {
+        self.list.iter().position(|source| source.entry == entry)
+    }
+
+    /// Says why there is little or nothing to give, where that is so.
+    fn explain(&mut self, request: &LoadRequest, fit: &Fit, known_best: Option<Entry>) {
+        let has_a_subject = self.is_relevant || (!self.is_small_talk && fit.absent_words.is_empty());
+        if let Some(best) = known_best.filter(|_| has_a_subject && request.has_task()) {
+            self.notes.push(LoadNote::AlreadyLoaded(best.path().into()));
+        }
+        if self.notes.is_empty() && !self.is_relevant && (request.has_task() || self.rules.is_empty()) {
+            self.notes.push(LoadNote::NothingRelevant);
+        }
+        if !fit.absent_words.is_empty() && (!self.is_relevant || fit.absent_share >= NOTABLE_ABSENCE) {
+            let words = fit.absent_words.iter().take(NAMED_ABSENT_WORDS).cloned();
+            self.notes.push(LoadNote::AbsentWords(words.collect()));
+        }
+    }
+
+    /// A document that the task names is wanted from its start. A title may also be a mere topic,
+    /// so such a document only competes, at the best score.
+    fn widen_named(&mut self, limit: usize) {
+        let best = self.list.iter().map(Source::best_score).fold(1.0, f32::max);
+        for (index, source) in self.list.iter_mut().enumerate() {
+            let Some(naming) = source.naming else { continue };
+            want_whole(source, best, limit);
+            if naming <= Naming::ShortId {
+                self.named.push(index);
+            }
+        }
+    }
+
+    /// Gives the score of each superseded document to the one that is now in force.
+    fn replace_superseded(&mut self, view: View<'a>, limit: usize, is_wanted: &dyn Fn(Entry) -> bool) {
+        let is_replaceable =
+            |source: &Source| source.naming.is_none() && source.entry.status() == Status::Retired;
+        let retired: Vec<usize> =
+            (0..self.list.len()).filter(|index| is_replaceable(&self.list[*index])).collect();
+        if retired.is_empty() {
+            return;
+        }
+        let supersedes = |entry: &Entry| entry.links().any(|link| link.relation == Relation::Supersedes);
+        let claimants: Vec<Entry> = view.entries().filter(supersedes).collect();
+        for index in retired {
+            let Some(successor) = successor(view, &claimants, self.list[index].entry) else { continue };
+            let score = self.list[index].best_score();
+            self.list[index].scores.fill(0.0);
+            if is_wanted(successor)
+                && let Some(source) = self.open(view, successor)
+            {
+                want_whole(source, score, limit);
+            }
+        }
+    }
+
+    /// Reads the rules from their starts, for as long as there could be room for them.
+    fn read_rules_within(&mut self, view: View<'a>, limit: usize) {
+        let mut read = 0;
+        for rule in self.rules.clone() {
+            if read <= limit
+                && let Some(source) = self.open(view, rule)
+            {
+                source.read_from_start(limit);
+                // One that is over the limit by itself leaves the room to the others.
+                read += if rule.tokens() > limit { 0 } else { rule.tokens() };
+            }
+        }
+    }
+
+    /// The source for `entry`, which is added if need be. If it cannot be read, a note says so.
+    fn open(&mut self, view: View<'a>, entry: Entry<'a>) -> Option<&mut Source<'a>> {
+        if self.position(entry).is_none() {
+            match Source::open(view, entry) {
+                Ok(source) => self.list.push(source),
+                Err(error) => self.notes.push(LoadNote::Ranking(Note::Unreadable(error.to_string()))),
+            }
+        }
+        self.list.iter_mut().find(|source| source.entry == entry)
     }
 }
 
-/// The document now in force in place of a superseded one, unless the caller asked by state.
-fn successor<'a>(view: View<'a>, entry: Entry<'a>, request: &LoadRequest) -> Option<Entry<'a>> {
+/// The task's words, and the path as documents would mention it.
+fn query_for(request: &LoadRequest, path: Option<&str>) -> Result<Query> {
+    if !request.has_task() {
+        return Ok(Query { semantic: Some(false), ..Query::phrase(path.unwrap_or_default())? });
+    }
+    let mut query = Query { semantic: request.semantic, ..Query::prose(&request.task)? };
+    if let Some(path) = path {
+        query.add_mention(path);
+    }
+    Ok(query)
+}
+
+/// What governs `path`, less the instructions of the root, with which every session starts.
+fn rules_for<'a>(view: View<'a>, request: &LoadRequest, path: &str) -> Result<Vec<Entry<'a>>> {
+    let selection = Selection::new(view, &request.filter)?;
+    let nested = governing::governing(view, path).into_iter().filter(|rule| rule.scope != Scope::Folder(""));
+    Ok(nested.map(|rule| rule.entry).filter(|entry| selection.admits(*entry)).collect())
+}
+
+fn is_readme_above(entry: Entry, path: &str) -> bool {
+    let folder = paths::parent(entry.path());
+    !folder.is_empty()
+        && paths::stem(entry.path()).eq_ignore_ascii_case("readme")
+        && paths::is_within(path, folder)
+}
+
+/// Lifts all of a document's content to `score`.
+fn want_whole(source: &mut Source, score: f32, limit: usize) {
+    source.read_from_start(limit);
+    for unit in source.content().collect::<Vec<_>>() {
+        source.scores[unit] = source.scores[unit].max(score);
+    }
+}
+
+/// The document now in force in place of `entry`. `claimants` are all that supersede any other.
+fn successor<'a>(view: View<'a>, claimants: &[Entry<'a>], entry: Entry<'a>) -> Option<Entry<'a>> {
     let next = |old: &Entry<'a>| {
-        (old.status() == Status::Retired).then_some(())?;
+        if old.status() != Status::Retired {
+            return None;
+        }
         let mut named = old.links().filter(|link| link.relation == Relation::SupersededBy);
-        let claims = |new: &Entry| {
+        let claims_it = |new: &Entry| {
             new.links().any(|link| link.relation == Relation::Supersedes && link.leads_to(*old))
         };
         named
             .find_map(|link| names::resolve(view, link.target).ok())
-            .or_else(|| view.entries().filter(claims).min_by(|a, b| a.file_order(*b)))
+            .or_else(|| claimants.iter().copied().filter(claims_it).min_by(|a, b| a.file_order(*b)))
     };
     std::iter::successors(Some(entry), next)
         .skip(1)
         .take(MAX_SUCCESSIONS)
         .last()
-        .filter(|_| request.filter.states.is_empty())
-}
-
-fn ranked_sources(hits: Vec<Ranked>, is_for_file: bool) -> Vec<Source> {
-    let best = hits.first().map_or(1.0, |hit| hit.score);
-    let sources = hits.into_iter().map(|hit| {
-        let is_wanted_whole = hit.naming.is_some() || hit.passages.iter().all(|score| *score == 0.0);
-        let passages = if is_wanted_whole { Vec::new() } else { hit.passages };
-        Source { entry: hit.entry, relevance: hit.score / best, passages, is_for_file }
-    });
-    sources.collect()
+        .filter(|last| *last != entry)
 }

@@ -126,13 +126,16 @@ fn load_keeps_to_the_cap_unless_tokens_are_named() {
         let prose = format!("kiln internationalization {number} responsibilities understanding ").repeat(25);
         sandbox.write(&format!("context/{number}.md"), format!("{prose}\n  ctxdex get this\n"));
     }
-    assert!(sandbox.text(&["load", "kiln"]).len() > CAP);
+    let long: String =
+        (0..400).map(|number| format!("Internationalization responsibilities {number}.\n\n")).collect();
+    sandbox.write("context/long.md", format!("  ctxdex get this\n\n{long}"));
+    assert!(sandbox.text(&["load", "context/long.md"]).len() > CAP);
     for flags in [&[][..], &["--processkit"]] {
         let mut client = Client::start(&sandbox, flags);
-        let reply = client.text("load_context", json!({"task": "kiln"}));
+        let reply = client.text("load_context", json!({"task": "context/long.md"}));
         assert!((CAP / 2..CAP).contains(&reply.len()), "{} characters", reply.len());
         assert_has(&reply, "\n  ctxdex get this\n");
-        assert_has(&reply, "Next best:\n  get_entity ");
+        assert_has(&reply, ":\n  get_entity ");
         let larger = client.text("load_context", json!({"task": "kiln", "tokens": 3000}));
         assert!(larger.len() > CAP && Tokenizer::default().count(&larger) <= 3000);
     }
