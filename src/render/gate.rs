@@ -64,7 +64,7 @@ impl Render for Next {
                 if let Some(subject) = subject {
                     write!(f, "{git} add -A && {git} commit -qm {} && ", shell_word(subject))?;
                 }
-                write!(f, "git merge --no-edit $({git} rev-parse HEAD)")
+                write!(f, "git merge --no-edit $({git} rev-parse HEAD) && {git} worktree remove .")
             }
         }
     }

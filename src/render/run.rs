@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Render, Surface, display_as_cli, serialize_as_sentence};
-use crate::base::text::{counted, one_line};
+use crate::base::text::{counted, escaped, one_line};
 use crate::delegate::run::{
     AcceptNote, AcceptReport, CancelReport, CollectReport, OrderReport, OrderState, PickReport, Reason,
     RosterReport, RunStatus,
@@ -122,7 +122,14 @@ impl Render for AcceptNote {
 impl Render for RunStatus {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         for order in &self.orders {
-            writeln!(f, "{:9} {} ({}, {})", order.state, order.work_order_id, order.role, order.path)?;
+            writeln!(
+                f,
+                "{:9} {} ({}, {})",
+                order.state,
+                order.work_order_id,
+                escaped(&order.role),
+                escaped(&order.path)
+            )?;
             for reason in &order.reasons {
                 writeln!(f, "{:9} {}", "", reason.on(surface))?;
             }

@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::text::one_line;
 use crate::delegate::format::{Order, Packet, Parsed, RunFile, WorkResult};
 use crate::delegate::lock;
+use crate::document::handoff;
 use crate::index::View;
 
 const ERROR_CHARS: usize = 300;
@@ -212,14 +213,20 @@ fn unfinished_report(work: &Work, is_review: bool) -> Option<Diagnostic> {
     work.result.change_hash()?;
     let file = work.order.report_file(work.root).ok()?;
     let is_promised = file.reference() == work.order.data.output_contract.path;
-    let cause = if is_promised && file.text().ok()?.trim().is_empty() {
+    let breach = |message: String| Diagnostic::new(file.reference(), 1, Rule::MissingOutput, message);
+    let report = match file.text() {
+        Ok(report) => report,
+        Err(cause) => return file.exists().then(|| breach(cause.to_string())),
+    };
+    let lacks_verdict = handoff::outcome(&report).map_or(is_review, |verdict| verdict.is_err());
+    let cause = if is_promised && report.trim().is_empty() {
         "is empty"
-    } else if is_review && work.order.verdict(work.root).is_none() {
+    } else if lacks_verdict {
         "must end in a line that starts with `VERDICT: PASS` or `VERDICT: FAIL`"
     } else {
         return None;
     };
-    Some(Diagnostic::new(file.reference(), 1, Rule::MissingOutput, format!("{} {cause}", file.name())))
+    Some(breach(format!("{file} {cause}")))
 }
 
 fn knows_the_agents(run: &Run, review: &Order, packet: Option<&Packet>) -> bool {

@@ -40,6 +40,11 @@ pub struct AssignRequest {
 
 /// Hands out one piece of work.
 pub fn assign(view: View, request: &AssignRequest) -> Result<AssignReport> {
+    if request.packet.objective.trim().is_empty() && request.review.is_none() && request.has_terms() {
+        return Err(Error::invalid(
+            "new terms need an objective; without one, an earlier packet is used as it is",
+        ));
+    }
     let _turn = lock::take_turn(view.root());
     let mut run = Run::named(view.root(), request.run.as_deref())?;
     run.roster = run.folder.roster(None)?;
@@ -51,6 +56,20 @@ pub fn assign(view: View, request: &AssignRequest) -> Result<AssignReport> {
 }
 
 impl AssignRequest {
+    fn has_terms(&self) -> bool {
+        let packet = &self.packet;
+        let lists = [
+            &packet.include,
+            &packet.targets,
+            &packet.allowed_paths,
+            &packet.forbidden_paths,
+            &packet.criteria,
+            &packet.constraints,
+            &packet.instructions,
+        ];
+        lists.iter().any(|list| !list.is_empty()) || packet.tokens.is_some() || packet.for_path.is_some()
+    }
+
     fn is_bare(&self) -> bool {
         self.packet.objective.trim().is_empty() && self.review.is_none() && self.order.rival_of.is_none()
     }
@@ -119,7 +138,7 @@ fn draft_packet(view: View, run: &Run, request: &mut AssignRequest) -> Result<(S
         return Ok((id, Draft::copy_of(view, &original, &file)?));
     }
 
-    let inputs = outputs_of_dependencies(view, run, &request.order.dependencies, &request.packet.targets);
+    let inputs = outputs_of_dependencies(view, run, request);
     let packet = &mut request.packet;
     packet.include.extend(inputs.clone());
     supplied.extend(inputs);
@@ -170,22 +189,13 @@ fn prepare_review(
     Ok(target.to_string())
 }
 
-/// The plans and reports that an order builds on. Changes reach it through git.
-fn outputs_of_dependencies(
-    view: View,
-    run: &Run,
-    dependencies: &[String],
-    targets: &[String],
-) -> Vec<String> {
-    let orders = dependencies.iter().filter_map(|id| run.order(id).ok());
-    let outputs = orders.filter(|order| !order.data.is_implementation()).filter_map(|order| {
-        let is_under_review =
-            |file: Result<RunFile>| file.is_ok_and(|file| targets.contains(&file.to_string()));
-        let output = order.promised_file(view.root()).ok().filter(RunFile::exists)?;
-        (!is_under_review(order.diff_file(view.root())) && !is_under_review(Ok(output.clone())))
-            .then(|| output.to_string())
-    });
-    outputs.collect()
+/// The plans and reports that an order builds on, but for those of the order that it reviews.
+/// Changes reach it through git.
+fn outputs_of_dependencies(view: View, run: &Run, request: &AssignRequest) -> Vec<String> {
+    let ids = request.order.dependencies.iter().filter(|id| Some(*id) != request.review.as_ref());
+    let orders = ids.filter_map(|id| run.order(id).ok()).filter(|order| !order.data.is_implementation());
+    let outputs = orders.filter_map(|order| order.promised_file(view.root()).ok());
+    outputs.filter(RunFile::exists).map(|file| file.to_string()).collect()
 }
 
 /// The ID that was asked for, or else the first free one after the role or the reviewed order.

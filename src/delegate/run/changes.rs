@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::paths;
 use crate::base::paths::PathSet;
 use crate::base::root::Root;
+use crate::base::text::escaped;
 use crate::delegate::format::{Order, Packet, Parsed, WorkResult, Workspace};
 use crate::document::handoff::data::PATH_KEYS;
 use crate::document::handoff::record::member;
@@ -182,7 +183,7 @@ impl Work<'_> {
             };
             if let Some((rule, cause)) = objection {
                 let witness = if change.pointer.is_some() { "" } else { ", which git shows as changed," };
-                let message = format!("{}{witness} {cause}", change.path);
+                let message = format!("{}{witness} {cause}", escaped(change.path));
                 breaches.push(self.result.record.breach(rule, &change.pointer.unwrap_or_default(), message));
             }
         }

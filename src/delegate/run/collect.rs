@@ -130,6 +130,10 @@ fn save_reply(root: &Root, run: &Run, order: &Parsed<Order>, reply: Option<&str>
         order.data.worktree().filter(|_| is_the_runs).map(|worktree| paths::join(worktree, path));
     let left_behind = in_worktree.map(|path| root.read_optional(&path)).transpose()?.flatten();
 
+    if left_behind.is_none() && reply.is_none() {
+        return Ok(());
+    }
+
     let mut plan = file.plan();
     let saved = plan.read(path)?.unwrap_or_default();
     let unsaved = left_behind.as_deref().filter(|text| !saved.contains(text.trim()));

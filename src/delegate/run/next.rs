@@ -21,7 +21,7 @@ pub enum Next {
     Rework(OrderName),
     /// Pick this order or one of its rivals.
     Pick(OrderName),
-    /// Merge the work of a worktree.
+    /// Merge the work of a worktree, and remove it.
     Merge {
         /// The worktree's absolute path.
         worktree: String,
@@ -72,5 +72,5 @@ fn merge(root: &Root, standing: &Standing) -> Result<Option<Next>> {
     };
     let is_committed = checkout.changed_files()?.is_empty();
     let subject = order.objective.lines().next().filter(|_| !is_committed).map(String::from);
-    Ok(Some(Next::Merge { worktree: absolute(&checkout.project, ""), subject }))
+    Ok(Some(Next::Merge { worktree: absolute(root, worktree), subject }))
 }

@@ -60,7 +60,7 @@ impl Parsed<Order> {
     /// The `VERDICT` line of its agent's report, if there is one.
     pub fn verdict(&self, root: &Root) -> Option<Outcome> {
         let report = self.report_file(root).and_then(|file| file.text());
-        handoff::outcome(&report.inspect_err(|cause| log::debug!("no verdict: {cause}")).ok()?)
+        handoff::outcome(&report.inspect_err(|cause| log::debug!("no verdict: {cause}")).ok()?)?.ok()
     }
 }
 

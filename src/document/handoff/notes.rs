@@ -151,18 +151,26 @@ pub struct Outcome {
     pub summary: String,
 }
 
-/// The last verdict in a note, if it is one of the two.
-pub fn outcome(note: &str) -> Option<Outcome> {
+/// The last verdict in a note. `None` if it has none, and an error if that is neither of the two.
+pub fn outcome(note: &str) -> Option<Result<Outcome, UnclearVerdict>> {
     let lines = labels::prose_lines(note);
     let verdict = labels::parts(&[verdict_line(&lines)?], &[VERDICT]).pop()?;
     let words = verdict.lines.first()?.1.trim_start_matches(|c: char| !c.is_alphanumeric());
     let (word, rest) = words.split_at(words.find(|c: char| !c.is_alphanumeric()).unwrap_or(words.len()));
+    let passed = match word.to_lowercase().as_str() {
+        "pass" | "passed" => true,
+        "fail" | "failed" => false,
+        _ => return Some(Err(UnclearVerdict)),
+    };
     let summary = rest.trim_start_matches([' ', '*', '_', ':', ',', '.', '-', '–', '—']);
-    is_outcome(word).then(|| Outcome {
-        passed: word.eq_ignore_ascii_case("pass"),
-        summary: text::one_line(summary, SUMMARY_CHARS),
-    })
+    // The whole line may be set as code.
+    let is_unpaired = summary.matches('`').count() % 2 == 1;
+    let summary = if is_unpaired { summary.trim_end_matches('`') } else { summary };
+    Some(Ok(Outcome { passed, summary: text::one_line(summary, SUMMARY_CHARS) }))
 }
+
+/// A verdict that says neither `PASS` nor `FAIL`.
+pub struct UnclearVerdict;
 
 pub fn check_verdict(source: &Source, lines: &[Line]) -> Option<Diagnostic> {
     let last = lines.last().map_or(1, |(number, _)| *number);
@@ -223,4 +231,24 @@ fn says_none(part: &Part) -> bool {
 
 fn is_outcome(word: &str) -> bool {
     word.eq_ignore_ascii_case("pass") || word.eq_ignore_ascii_case("fail")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::outcome;
+
+    #[test]
+    fn a_verdict_is_read_however_it_is_dressed() {
+        for (note, passed, summary) in [
+            ("Fine.\n\nVERDICT: PASS — it holds\n", true, "it holds"),
+            ("`VERDICT: FAIL - no cap`", false, "no cap"),
+            ("- **VERDICT:** **Failed**: see `cap`\n\nThanks!", false, "see `cap`"),
+            ("VERDICT: FAIL — at first\n\nVerdict: pass", true, ""),
+        ] {
+            let Some(Ok(read)) = outcome(note) else { panic!("no verdict in {note:?}") };
+            assert_eq!((read.passed, read.summary.as_str()), (passed, summary));
+        }
+        assert!(outcome("```\nVERDICT: PASS — an example\n```\n").is_none());
+        assert!(matches!(outcome("VERDICT: BLOCKED"), Some(Err(_))));
+    }
 }

@@ -70,6 +70,7 @@ fn an_agent_that_reports_failure_is_not_done() {
     assert_eq!(project.state("code"), "blocked");
 
     project.work("code", "src/retry.py", "wait = jitter\n");
+    project.assert_says(&format!("{ACCEPT} --reply 'VERDICT: partly'"), 1, "must end in a line");
     project.shell(&format!("echo 'VERDICT: PASS — found it' | {ACCEPT} --reply -"));
     assert_eq!(project.state("code"), "unreviewed");
 }
@@ -168,5 +169,6 @@ fn says_why_it_cannot_assign() {
     project.assert_says(ASSIGN, 2, "needs a git repository with a commit");
     project.assert_says("ctxdex packet assign --id ../up --objective Plan", 2, "only letters, digits");
     project.assert_says("ctxdex packet assign --review nothing", 1, ".delegation has no order nothing");
+    project.assert_says("ctxdex packet assign --id code --criterion More", 2, "new terms need an objective");
     assert!(!project.path(".delegation").exists());
 }

@@ -138,6 +138,7 @@ fn the_manual_runs_as_written() {
     assert!(output.ends_with(blocks(manual, "text")[0]), "{output}");
     project.shell(output.lines().find_map(|line| line.strip_prefix("To merge it: ")).unwrap());
     assert_eq!(project.read("retry.py"), "wait = random() * backoff\n");
+    assert!(!project.path(".delegation/worktrees/jitter").exists());
     assert_has(&project.text(&["packet", "status"]), "2 orders: 2 done.");
 
     assert_has(&project.shell(rivals), "Picked cap, and cancelled cap-b.");
