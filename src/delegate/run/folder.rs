@@ -1,5 +1,8 @@
 //! The files in a run's folder, and how they refer to each other.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::checkout::Checkout;
@@ -27,6 +30,8 @@ pub struct Run {
     pub malformed: Vec<Diagnostic>,
     /// The orders that malformed results claim to answer.
     pub answered_badly: Vec<String>,
+    /// Places in `orders`, by an order's ID and by the ID or path of all that came of it.
+    by_product: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 impl Run {
@@ -63,6 +68,7 @@ impl Run {
             results: HashMap::default(),
             malformed: Vec::new(),
             answered_badly: Vec::new(),
+            by_product: OnceCell::new(),
         };
         let files = if folder.exists() { folder.json_files()? } else { Vec::new() };
         for file in files {
@@ -173,15 +179,15 @@ impl Run {
             packet.data.context_packet_id == *reference
                 && packet.data.coordination_id == order.data.coordination_id
         });
+        let by_path = [RunFile::inside(root, reference).ok(), Some(order.file.folder().child(reference))];
         // A run's folder may have been moved since.
-        let by_name = self.packets.iter().find(|packet| packet.file.name() == paths::name(reference));
-        let places = [
-            by_id.map(|packet| packet.file.clone()),
-            RunFile::inside(root, reference).ok(),
-            Some(order.file.folder().child(reference)),
-            by_name.map(|packet| packet.file.clone()),
-        ];
-        places.into_iter().flatten().find(RunFile::exists)
+        let by_name = || {
+            self.packets.iter().map(|packet| &packet.file).find(|file| file.name() == paths::name(reference))
+        };
+        by_id
+            .map(|packet| packet.file.clone())
+            .or_else(|| by_path.into_iter().flatten().find(RunFile::exists))
+            .or_else(|| by_name().cloned())
     }
 
     /// The results that answer `order`.
@@ -208,31 +214,38 @@ impl Run {
 
     /// The orders other than `review` that produced any of `names`.
     fn producers(&self, names: &[String], review: &Order, packet: Option<&Packet>) -> Vec<&Order> {
-        let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
-        if let Some(packet) = packet {
-            let paths: Vec<&str> = names.iter().map(|name| packet.path_of(name)).collect();
-            names.extend(paths);
-        }
-        let orders = self.orders.iter().map(|order| &order.data);
+        let by_product = self.by_product.get_or_init(|| self.index_products());
+        let paths = names.iter().filter_map(|name| Some(packet?.path_of(name)));
+        let keys = names.iter().map(String::as_str).chain(paths).filter_map(product_key);
+        let found: BTreeSet<usize> = keys.filter_map(|key| by_product.get(&key)).flatten().copied().collect();
+        let orders = found.into_iter().map(|index| &self.orders[index].data);
         orders
             .filter(|order| order.coordination_id == review.coordination_id)
             .filter(|order| order.work_order_id != review.work_order_id)
-            .filter(|order| names.iter().any(|name| self.produced(order, name)))
             .collect()
     }
 
-    /// Whether `name` is the order's ID, or the ID or path of something that came of it.
-    fn produced(&self, order: &Order, name: &str) -> bool {
-        let is_named = |path: &str| !path.is_empty() && paths::follow("", path) == paths::follow("", name);
-        let lists_it = |result: &&Parsed<WorkResult>| {
-            let mut artifacts = result.data.produced_artifacts.iter();
-            artifacts.any(|artifact| artifact.artifact_id == name || is_named(&artifact.path))
-                || result.listed_changes().iter().any(|change| is_named(change.path))
-        };
-        order.work_order_id == name
-            || is_named(&order.output_contract.path)
-            || self.results_of(order).iter().any(lists_it)
+    fn index_products(&self) -> HashMap<String, Vec<usize>> {
+        let mut by_product: HashMap<String, Vec<usize>> = HashMap::default();
+        for (index, Parsed { data: order, .. }) in self.orders.iter().enumerate() {
+            let mut products = vec![order.work_order_id.as_str(), &order.output_contract.path];
+            for result in self.results_of(order) {
+                for artifact in &result.data.produced_artifacts {
+                    products.extend([artifact.artifact_id.as_str(), &artifact.path]);
+                }
+                products.extend(result.listed_changes().iter().map(|change| change.path));
+            }
+            for key in products.into_iter().filter_map(product_key) {
+                by_product.entry(key).or_default().push(index);
+            }
+        }
+        by_product
     }
+}
+
+/// An ID as it is, or a path however it is spelled.
+fn product_key(name: &str) -> Option<String> {
+    paths::follow("", name).filter(|key| !key.is_empty())
 }
 
 fn is_named_like_a_run_file(file: &RunFile) -> bool {

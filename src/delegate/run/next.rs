@@ -67,9 +67,8 @@ pub fn step(root: &Root, run: &Run, standing: &Standing, gates: &[Gate]) -> Resu
 
 fn merge(root: &Root, standing: &Standing) -> Result<Option<Next>> {
     let order = &standing.order.data;
-    let Some(checkout) = Checkout::worktree_of(root, order, &Journal::default(), Some("HEAD"))? else {
-        return Ok(None);
-    };
+    let checkout = Checkout::worktree_of(root, order, &Journal::default(), Some("HEAD"))?;
+    let (Some(checkout), Some(worktree)) = (checkout, order.worktree()) else { return Ok(None) };
     let is_committed = checkout.changed_files()?.is_empty();
     let subject = order.objective.lines().next().filter(|_| !is_committed).map(String::from);
     Ok(Some(Next::Merge { worktree: absolute(root, worktree), subject }))

@@ -125,7 +125,7 @@ pub fn survey<'a>(view: View, run: &'a Run) -> Result<Vec<Standing<'a>>> {
     let mut reviews: Vec<Vec<Review>> = standings.iter().map(|_| Vec::new()).collect();
     for reviewer in standings.iter().filter(|standing| standing.is_review && standing.is_accepted) {
         for author in run.authors(&reviewer.order.data, reviewer.packet.as_ref()) {
-            if let Some(index) = run.orders.iter().position(|order| order.data == *author) {
+            if let Some(index) = run.orders.iter().position(|order| std::ptr::eq(&order.data, author)) {
                 reviews[index].extend(review_of(view, run, &run.orders[index], reviewer));
             }
         }
