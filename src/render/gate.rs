@@ -48,11 +48,11 @@ impl Render for Next {
                 write!(f, "When it has finished: {}", on_surface(name, "accept", "accept_work", "id"))
             }
             Self::Review(name) => {
-                let call = on_surface(name, "assign --review", "assign_work", "review");
+                let call = on_surface(name, "assign --review", "build_packet", "review");
                 write!(f, "It is not done until another agent has reviewed it: {call}")
             }
             Self::Rework(name) => {
-                let call = on_surface(name, "assign --id", "assign_work", "id");
+                let call = on_surface(name, "assign --id", "build_packet", "id");
                 write!(f, "For a prompt that sends {} back: {call}", name.id)
             }
             Self::Pick(name) => {

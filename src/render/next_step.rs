@@ -49,18 +49,12 @@ impl Render for NextStep {
                 Surface::Cli => write!(f, "first run `ctxdex packet accept {}`", shell_word(file)),
                 Surface::Mcp => write!(f, "first call accept_work with id={file}"),
             },
-            Self::SeparateOrders(id) => {
-                let (after, rival) = match surface {
-                    Surface::Cli => ("depends-on", "rival-of"),
-                    Surface::Mcp => ("depends_on", "rival_of"),
-                };
-                let [after, rival] = [after, rival].map(|option| surface.setting(option, id));
-                write!(
-                    f,
-                    "narrow {}, run it afterwards with {after}, or make it a rival with {rival}",
-                    surface.option("allow")
-                )
-            }
+            Self::SeparateOrders(id) => match surface {
+                Surface::Cli => {
+                    write!(f, "narrow --allow, or add --depends-on {id} to run after it, or --rival-of {id}")
+                }
+                Surface::Mcp => write!(f, "narrow allow, or set depends_on={id} to run after it"),
+            },
             Self::OpenVote(item) => write!(f, "run `ctxdex vote open {} --voters A,B`", item_word(item)),
             Self::ReopenVote(item) => write!(f, "`ctxdex vote open {}` prints new briefs", item_word(item)),
         }

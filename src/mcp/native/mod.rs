@@ -24,5 +24,6 @@ pub static NATIVE: Toolset = Toolset {
         declare::<upkeep::ContextBudget>(),
         declare::<upkeep::GroomCandidates>(),
         declare::<delegate::BuildPacket>(),
+        declare::<delegate::AcceptWork>(),
     ],
 };

@@ -58,7 +58,8 @@ fn tool_lists_are_flat_read_only_and_cheap() {
         let cost = Tokenizer::default().count(&json!({"tools": tools}).to_string());
         assert!(cost <= most, "the tool list of {flags:?} costs {cost} tokens");
         for tool in tools.as_array().unwrap() {
-            assert_eq!(tool["annotations"]["readOnlyHint"], tool["name"] != "build_packet");
+            let writes = tool["name"] == "build_packet" || tool["name"] == "accept_work";
+            assert_eq!(tool["annotations"]["readOnlyHint"], !writes);
             for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
                 assert!(["string", "integer", "boolean"].contains(&property["type"].as_str().unwrap()));
             }

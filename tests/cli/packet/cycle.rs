@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::mcp_client::Client;
 use crate::support::{Sandbox, assert_has};
 
 const ASSIGN: &str =
@@ -171,4 +172,20 @@ fn says_why_it_cannot_assign() {
     project.assert_says("ctxdex packet assign --review nothing", 1, ".delegation has no order nothing");
     project.assert_says("ctxdex packet assign --id code --criterion More", 2, "new terms need an objective");
     assert!(!project.path(".delegation").exists());
+}
+
+#[test]
+fn the_cycle_runs_over_mcp() {
+    let project = Sandbox::repository();
+    let mut client = Client::start(&project, &[]);
+    let order = json!({"id": "code", "objective": "Add jitter", "allow": "src/{retry,wait}.py"});
+    let reply = client.call("build_packet", order).unwrap();
+    assert_has(&reply[0], "Change only: src/{retry,wait}.py\n");
+    assert_has(&reply[1], r#"accept_work(id="code")"#);
+
+    project.work("code", "src/retry.py", "wait = jitter\n");
+    assert_has(&client.text("accept_work", json!({"id": "code"})), r#"build_packet(review="code")"#);
+    client.call("build_packet", json!({"review": "code"})).unwrap();
+    let review = json!({"id": "code-review-1", "reply": "VERDICT: PASS — sound"});
+    assert_has(&client.text("accept_work", review), "To merge it: ");
 }
