@@ -126,18 +126,6 @@ impl Root {
         }
     }
 
-    /// Creates or replaces a file atomically, keeping its permissions.
-    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let real = self.resolve(path)?;
-        // A draft that a killed process leaves in the cache troubles nobody.
-        let cache = self.0.join(CACHE_FOLDER);
-        let via_cache = || replace_with(draft_beside(&cache.join("page"))?, &real, bytes);
-        if cache.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) && via_cache().is_ok() {
-            return Ok(());
-        }
-        replace_file(&real, bytes).map_err(|cause| Error::io(path, cause))
-    }
-
     /// The files that a path or a glob pattern names, sorted.
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         let pattern = String::from(self.relative(pattern)?);
@@ -192,25 +180,14 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Writes beside `path` and renames, so that a crash leaves the old file or the new one.
+/// Writes a file of a cache beside `path` and renames it, so that a crash leaves the old file or the
+/// new one. A user's file is changed only by a [`Plan`](crate::edit::Plan).
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace_with(draft_beside(path)?, path, bytes)
-}
-
-fn replace_with(mut draft: tempfile::NamedTempFile, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if let Ok(old) = fs::metadata(path) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_data()?;
-    draft.persist(path)?;
-    Ok(())
-}
-
-/// A new file in the folder of `path`, which is created if need be.
-pub(crate) fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |draft| File::create_new(draft))
+    let mut draft =
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |name| File::create_new(name))?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_data()?;
+    fs::rename(draft.into_temp_path(), path)
 }

@@ -38,10 +38,11 @@ fn address(link: Link<&str>) -> Address<'_> {
 /// Resolves every link, without reading a file.
 pub(crate) fn graph(view: View<'_>) -> Graph<'_> {
     let mut entries: Vec<Entry> = view.unrestricted().entries().collect();
-    entries.sort_by(|a, b| a.file_order(*b));
-    let addresses: HashSet<Address> = entries.iter().flat_map(|it| it.links()).map(address).collect();
+    entries.sort_by(|one, other| one.file_order(*other));
+    let addresses: HashSet<Address> = entries.iter().flat_map(|entry| entry.links()).map(address).collect();
     let names = Names::new(entries);
-    let resolved: Vec<_> = Vec::from_iter(addresses).into_par_iter().map(|it| (it, names.find(it))).collect();
+    let resolved: Vec<_> =
+        Vec::from_iter(addresses).into_par_iter().map(|address| (address, names.find(address))).collect();
     Graph { resolved: resolved.into_iter().collect(), names }
 }
 
@@ -80,7 +81,7 @@ impl<'a> Graph<'a> {
             for &target in targets.iter().filter(|target| **target != edge.from) {
                 cited.entry(target).or_insert(edge);
             }
-            // A document does not cite itself, so another link to it still has news.
+            // A document does not cite itself, so another link to it must still be followed.
             if !targets.contains(&edge.from) {
                 followed.insert(address(edge.link));
             }
@@ -107,8 +108,9 @@ impl<'a> Names<'a> {
     /// The tables only narrow the search: [`Link::leads_to`] has the last word.
     fn find(&self, (target, relation): Address) -> Vec<Entry<'a>> {
         let link = Link { target, line: 0, relation };
-        let confirmed = |found: &[u32]| -> Vec<Entry<'a>> {
-            found.iter().map(|&at| self.entries[at as usize]).filter(|it| link.leads_to(*it)).collect()
+        let confirmed = |numbers: &[u32]| -> Vec<Entry<'a>> {
+            let candidates = numbers.iter().map(|&number| self.entries[number as usize]);
+            candidates.filter(|entry| link.leads_to(*entry)).collect()
         };
         match relation {
             Relation::File => confirmed(self.table(&self.paths, path_names).get(target)),
@@ -120,7 +122,8 @@ impl<'a> Names<'a> {
                 }
                 // An ID has every part of its short form, so the rarest part finds it.
                 let parts = self.table(&self.id_parts, |entry| id_names(entry)[0].split(['-', ' ']));
-                let rarest = target.split('-').map(|part| parts.get(part)).min_by_key(|it| it.len());
+                let rarest =
+                    target.split('-').map(|part| parts.get(part)).min_by_key(|numbers| numbers.len());
                 confirmed(rarest.unwrap_or_default())
             }
         }
@@ -194,11 +197,15 @@ mod tests {
             ("notes/links.md", links),
         ];
         let project = Project::open(folder.path()).unwrap();
-        files.iter().for_each(|(path, text)| project.root().write(path, text.as_bytes()).unwrap());
+        for (path, text) in files {
+            std::fs::create_dir_all(folder.path().join(paths::parent(path))).unwrap();
+            std::fs::write(folder.path().join(path), text).unwrap();
+        }
         let snapshot = project.snapshot().unwrap();
         let graph = graph(snapshot.view());
         for Edge { link, .. } in graph.edges() {
-            let expected: Vec<_> = graph.entries().iter().copied().filter(|it| link.leads_to(*it)).collect();
+            let expected: Vec<_> =
+                graph.entries().iter().copied().filter(|entry| link.leads_to(*entry)).collect();
             assert_eq!(graph.targets(link), expected, "{link:?}");
         }
         let dangling = graph.edges().filter(|edge| graph.targets(edge.link).is_empty());

@@ -29,12 +29,8 @@ pub fn expect_usable_archive(view: View, chosen: &[&str]) -> Result<()> {
         ))
         .with_hint(format!("name a destination in {OWN_FILE}:\n  [context.index]\n  archive = {example}")));
     }
-    // With no roots the whole project is indexed, but only for as long as the tree holds nothing.
-    let is_indexed = match view.roots() {
-        [] => !paths::is_within(archive, tree),
-        roots => roots.iter().any(|root| paths::is_within(archive, root)),
-    };
-    if !is_indexed {
+    let roots = &view.config().index.roots;
+    if !roots.is_empty() && !roots.iter().any(|root| paths::is_within(archive, root)) {
         let cause =
             format!("{archive} lies outside the indexed folders, where `get` would not find a document");
         return Err(view.config().error(ARCHIVE_KEY, cause).with_hint("name a folder inside them"));
