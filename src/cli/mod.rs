@@ -19,6 +19,7 @@ mod packet;
 mod search;
 mod semantic;
 mod session;
+mod slim;
 mod start;
 mod vote;
 mod watch;
@@ -66,6 +67,7 @@ enum Command {
     Packet(packet::Args),
     Vote(vote::Args),
     Budget(budget::Args),
+    Slim(slim::Args),
     Start(start::Args),
     Init(init::Args),
     Mcp(mcp::Args),
@@ -94,6 +96,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Packet(args) => args.run(session),
         Command::Vote(args) => args.run(session),
         Command::Budget(args) => args.run(session),
+        Command::Slim(args) => args.run(session),
         Command::Start(args) => args.run(session),
         Command::Init(args) => args.run(session),
         Command::Mcp(args) => args.run(session),

@@ -17,6 +17,7 @@ mod next_step;
 mod packet;
 mod pages;
 mod run;
+mod slim;
 mod start;
 mod vote;
 

@@ -8,5 +8,6 @@ mod inventory;
 pub mod mv;
 mod relocation;
 mod sites;
+pub mod slim;
 
 pub use self::relocation::StuckReference;

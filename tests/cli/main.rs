@@ -37,6 +37,7 @@ mod search;
 mod semantic;
 #[cfg(not(feature = "semantic"))]
 mod semantic_absent;
+mod slim;
 mod snapshots;
 mod start;
 mod tokens;
