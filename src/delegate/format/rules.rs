@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::ids::{MAX_ID_CHARS, is_id};
-pub(crate) use super::kind::FileKind;
+use super::kind::FileKind;
 use super::types::{Carrier, Isolation, Order, SCHEMA_VERSION, Workspace};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::{paths, text};

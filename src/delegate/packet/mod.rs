@@ -18,4 +18,3 @@ pub(super) use self::roles::RoleDefaults;
 pub(super) use self::show::show_with;
 pub use self::show::{Prompt, show_packet};
 pub use self::verify::{Drift, StaleReference, Verification, VerifyNote, verify_packet};
-pub(crate) use super::format::rules;

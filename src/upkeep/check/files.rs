@@ -6,7 +6,7 @@ use super::Scope;
 use crate::base::config::FORMAT;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::{git, paths};
-use crate::delegate::packet::rules::{self, FileKind};
+use crate::delegate::format::{FileKind, rules};
 use crate::document::FileRole;
 use crate::document::handoff::record::Record;
 use crate::document::handoff::{self, Form};
