@@ -17,7 +17,7 @@ mod values;
 use std::sync::Arc;
 
 use ctxdex::hosts::Host;
-use ctxdex::hosts::mcp::CORE_TOOLS;
+use ctxdex::hosts::mcp::is_core_tool;
 use ctxdex::serve::start;
 use ctxdex::{Error, ErrorKind, Project, Result};
 use rmcp::model::{
@@ -61,15 +61,23 @@ struct Server {
 }
 
 impl Server {
+    fn offers_only_core(&self, client: &str) -> bool {
+        !self.options.all_tools && Host::of_client(client).is_some_and(Host::gets_core_tools)
+    }
+
     /// The toolset's instructions, and the opening context if no hook gives it to this client.
-    fn instructions_for(&self, client: &str) -> String {
-        let opening = Host::of_client(client)
-            .map(|host| start::server_opening(self.project.project(), host, &self.options.folder));
-        let opening = opening.transpose().unwrap_or_else(|error| {
-            log::warn!("no opening context: {error}");
-            None
-        });
-        [self.options.toolset.instructions, &opening.unwrap_or_default()].concat()
+    fn instructions_for(&self, client: &str) -> Option<String> {
+        if self.offers_only_core(client) {
+            return None;
+        }
+        let mut instructions = self.options.toolset.instructions.to_owned();
+        if let Some(host) = Host::of_client(client) {
+            match start::server_opening(self.project.project(), host, &self.options.folder) {
+                Ok(opening) => instructions += &opening,
+                Err(error) => log::warn!("no opening context: {error}"),
+            }
+        }
+        Some(instructions)
     }
 
     async fn run(self) -> Result<()> {
@@ -109,12 +117,14 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         context.peer.set_peer_info(request.clone());
-        let instructions = self.instructions_for(&request.client_info.name);
-        Ok(self.negotiate_initialize(&request)?.with_instructions(instructions))
+        let mut info = self.negotiate_initialize(&request)?;
+        info.instructions = self.instructions_for(&request.client_info.name);
+        Ok(info)
     }
 
     async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        let info = self.get_info().with_instructions(self.instructions_for(&client_name(&context)));
+        let mut info = self.get_info();
+        info.instructions = self.instructions_for(&client_name(&context));
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
@@ -123,9 +133,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let only_core = !self.options.all_tools
-            && Host::of_client(&client_name(&context)).is_some_and(Host::gets_core_tools);
-        let is_offered = |tool: &&Declaration| !only_core || CORE_TOOLS.contains(&tool.name);
+        let only_core = self.offers_only_core(&client_name(&context));
+        let is_offered = |tool: &&Declaration| !only_core || is_core_tool(tool.name);
         let describe = |tool: &Declaration| {
             rmcp::model::Tool::new(tool.name, tool.about, tool.schema())
                 .with_annotations(ToolAnnotations::new().read_only(!tool.writes))

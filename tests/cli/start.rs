@@ -157,8 +157,7 @@ fn an_index_page_is_given_as_its_folder_is_now() {
         assert!(!text.contains("Secret"), "{text}");
     }
 
-    project.write("context/INDEX.md", "");
-    project.text(&["index"]);
+    project.write("context/glazes/INDEX.md", "<!-- ctxdex:begin -->\n- celadon.md\n<!-- ctxdex:end -->\n");
     let always_load = "[context.budget.always_load]\nfiles = ['context/glazes/INDEX.md']\n";
     project.write("ctxdex.toml", always_load);
     assert_has(&context(&project, "claude"), "celadon.md");
@@ -278,7 +277,7 @@ fn claude_in_a_subfolder_gets_the_opening_from_the_server() {
     };
     assert_has(&instructions("claude-code", "context"), "chart datum");
     assert_has(&instructions("claude-code", "context"), "It still lacks jitter");
-    assert_eq!(instructions("claude-code", ""), instructions("opencode", "context"));
+    assert_eq!(instructions("claude-code", ""), instructions("codex-mcp-client", "context"));
 }
 
 #[test]

@@ -1,10 +1,11 @@
 """Runs each test on each host. `.ci/run` installs the hosts; without them, the tests are skipped."""
 
+import subprocess
 from collections.abc import Callable
 
 import pytest
 from launch import HOSTS
-from session import PROGRAMS, Session
+from session import PROGRAMS, UNSHARE, Session
 
 
 @pytest.fixture(params=HOSTS)
@@ -17,6 +18,8 @@ def new_session(tmp_path_factory: pytest.TempPathFactory) -> Callable[[str], Ses
     """Hosts send paths, so every session's folder has a name of the same cost."""
     if not PROGRAMS.exists():
         pytest.skip("the hosts are not installed: see docs/agents.md")
+    if subprocess.run([*UNSHARE, "true"], check=False).returncode != 0:
+        pytest.skip("this machine allows no namespaces, and no host is run without them")
     return lambda host: Session(host, tmp_path_factory.mktemp("session"))
 
 

@@ -14,6 +14,10 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))
 BINARY = TARGET / "debug" / "ctxdex"
 PROGRAMS = TARGET / "hosts" / "node_modules" / ".bin"
 
+UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+if os.geteuid() != 0:
+    UNSHARE.append("--map-root-user")
+
 # Keys of a request that route it or name its parts, and are not shown to the model.
 ENVELOPE = {
     "cache_control",
@@ -137,11 +141,8 @@ class Session:
             "resume": resume,
             "dialogue": dialogue,
         }
-        namespaces = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-        if os.geteuid() != 0:
-            namespaces.append("--map-root-user")
         done = subprocess.run(
-            ["unshare", *namespaces, sys.executable, "-B", str(HERE / "sandbox.py")],
+            [*UNSHARE, sys.executable, "-B", str(HERE / "sandbox.py")],
             input=json.dumps(job),
             env={"PATH": os.defpath},
             capture_output=True,

@@ -20,6 +20,12 @@ SEARCHES = {
 }
 # A reply that is said to have filled the window, which makes a host compact.
 FULL = {"text": "The window is full.", "input_tokens": 990_000}
+# The hosts that get the opening back from a prompt hook, which only a terminal shows: what is on the
+# screen when they are ready, the command that compacts, and what is there when it is done.
+COMPACTIONS = {
+    "copilot-cli": ("? help", "/compact", "Compaction completed"),
+    "gemini": ("Type your message", "/compress", "compressed from"),
+}
 
 
 @pytest.fixture
@@ -44,21 +50,29 @@ def test_a_search_needs_no_approval_and_a_resumed_session_has_the_opening_once(p
     assert resumed.count("MKhandover") == 1
 
 
+def compact_and_search(session):
+    """The last request of a session that is compacted, and then searches."""
+    # Some hosts ask for the summary in a request that looks like any other turn.
+    summary = [{"text": SUMMARY}] if session.host in ("claude", "codex", "copilot-cli") else []
+    if session.host not in COMPACTIONS:
+        session.run(steps=[FULL])
+        session.run("Go on.", resume=True, steps=summary)
+        return session.run("Glaze the bowls.", resume=True, steps=search(session))[-1]
+    ready, command, done = COMPACTIONS[session.host]
+    earlier = [{"text": "Wedged."}, {"text": "Thrown.", "input_tokens": 20_000}]
+    dialogue = [
+        (ready, "Wedge the clay."),
+        ("Wedged.", "Throw the bowls."),
+        ("Thrown.", command),
+        (done, "Glaze the bowls."),
+        ("Glazed.", None),
+    ]
+    steps = [*earlier, *summary, *search(session), {"text": "Glazed."}]
+    return session.run(steps=steps, dialogue=dialogue)[-1]
+
+
 def test_the_opening_and_the_server_are_there_after_a_compaction(pottery):
-    if pottery.host == "copilot-cli":
-        # A resumed session would get the opening from the start hook, so this takes one process.
-        steps = [{"text": "Wedged."}, {"text": SUMMARY}, *search(pottery), {"text": "Glazed."}]
-        dialogue = [
-            ("? help", "Wedge the clay."),
-            ("Wedged.", "/compact"),
-            ("Compaction completed", "Glaze the bowls."),
-            ("Glazed.", None),
-        ]
-        last = pottery.run(steps=steps, dialogue=dialogue)[-1]
-    else:
-        pottery.run(steps=[FULL])
-        pottery.run("Go on.", resume=True, steps=[{"text": SUMMARY}] * (pottery.host == "claude"))
-        last = pottery.run("Glaze the bowls.", resume=True, steps=search(pottery))[-1]
+    last = compact_and_search(pottery)
     assert SUMMARY in last
     assert last.count("MKhandover") == 1
     assert "MKfound" in last
@@ -71,7 +85,7 @@ def test_a_tool_that_writes_is_not_granted(pottery):
         {"tool": "ToolSearch", "args": {"query": "select:mcp__ctxdex__build_packet"}},
         {"tool": "build_packet", "args": arguments},
     ]
-    assert "permission" in pottery.run(steps=steps)[-1].rpartition("build_packet")[2]
+    assert "permissions to use mcp__ctxdex__build_packet" in pottery.run(steps=steps)[-1]
     assert not (pottery.project / "packet.json").exists()
 
 

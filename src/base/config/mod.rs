@@ -172,10 +172,6 @@ impl Config {
         if !index.map.is_empty() && (!paths::is_markdown(&index.map) || paths::stem(&index.map) == "INDEX") {
             return Err(settings.error(MAP_KEY, "name a Markdown file that is no index page, such as MAP.md"));
         }
-        // A folder stands for the Markdown in it.
-        for path in budget.always_load.iter_mut().filter(|path| root.path().join(path).is_dir()) {
-            *path = paths::join(path, "**/*.md");
-        }
         if index.archive.is_empty() {
             return Err(settings.error("context.index.archive", "name a folder inside the project"));
         }

@@ -15,14 +15,27 @@ use crate::base::error::Result;
 use crate::base::root::Root;
 use crate::base::{paths, text};
 
-/// The tools that agents use in every task. They are all that a host is offered if it sends each
-/// schema with every request.
-pub const CORE_TOOLS: [&str; 3] = ["load_context", "search_entities", "get_entity"];
+static OWN_SERVER: LazyLock<OwnServer> =
+    LazyLock::new(|| toml::from_str(include_str!("../../../config/mcp.toml")).expect("mcp.toml is valid"));
 
 /// What ctxdex's own server lists. A test keeps the file equal to that.
 static OWN_LISTS: LazyLock<OwnLists> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../config/tool-lists.json")).expect("the tool lists are valid")
 });
+
+#[derive(Deserialize)]
+struct OwnServer {
+    core_tools: Vec<String>,
+    arguments: OwnArguments,
+}
+
+#[derive(Deserialize)]
+struct OwnArguments {
+    command: String,
+    processkit: String,
+    all_tools: String,
+    private: String,
+}
 
 #[derive(Deserialize)]
 struct OwnLists {
@@ -75,6 +88,11 @@ pub(crate) struct Server {
     entry: Value,
 }
 
+/// Whether ctxdex's tool of this name is one that agents use in every task.
+pub fn is_core_tool(name: &str) -> bool {
+    OWN_SERVER.core_tools.iter().any(|core| core == name)
+}
+
 /// The names of ctxdex's own tools that change nothing.
 pub(super) fn read_only_tools() -> impl Iterator<Item = &'static str> {
     let read_only = OWN_LISTS.native.tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
@@ -87,7 +105,8 @@ impl Host {
         Self::all().find(|host| host.profile().mcp.client.as_deref() == Some(name))
     }
 
-    /// Whether it is offered only the [`CORE_TOOLS`], unless the user asks for all.
+    /// Whether it is offered only the core tools, unless the user asks for all. Their schemas
+    /// then stand in every request, and say all that the server's instructions would.
     pub fn gets_core_tools(self) -> bool {
         let mcp = &self.profile().mcp;
         mcp.client.is_some() && mcp.tool.text.contains("{schema}")
@@ -154,24 +173,25 @@ fn servers_in(disk: &Disk, folder: Option<&std::path::Path>, file: &ServerFile) 
 impl Server {
     /// If this is ctxdex, what it lists for `host`.
     pub fn own_list(&self, host: Host) -> Option<ToolList> {
-        let command = self.command_line();
-        let has = |word: &str| command.iter().any(|argument| *argument == word);
-        if paths::stem(command.first()?) != "ctxdex" || !has("mcp") {
+        let (command, arguments) = (self.command_line(), &OWN_SERVER.arguments);
+        let has = |word: &str| command.contains(&word);
+        if paths::stem(command.first()?) != "ctxdex" || !has(&arguments.command) {
             return None;
         }
-        if has("--processkit") {
+        if has(&arguments.processkit) {
             return Some(OWN_LISTS.processkit.clone());
         }
         let mut list = OWN_LISTS.native.clone();
-        if host.gets_core_tools() && !has("--all-tools") {
-            list.tools.retain(|tool| CORE_TOOLS.contains(&name_of(tool)));
+        if host.gets_core_tools() && !has(&arguments.all_tools) {
+            list.instructions.clear();
+            list.tools.retain(|tool| is_core_tool(name_of(tool)));
         }
         Some(list)
     }
 
     /// Whether it was told to serve private documents.
     pub fn gives_private(&self) -> bool {
-        self.command_line().contains(&"--private")
+        self.command_line().contains(&OWN_SERVER.arguments.private.as_str())
     }
 
     /// Starts it in the project, and asks what it lists.

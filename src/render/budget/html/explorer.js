@@ -167,6 +167,7 @@ class Explorer {
       height: pixels(height),
     });
     this.mark(made, node);
+    made.classList.toggle("tall", height > 3 * LABEL_HEIGHT);
     if (width > 44 && height > LABEL_HEIGHT) {
       const tokens = height > 40 || width > 140 ? cost(this.counting, node.tokens, SHORT) : "";
       made.append(

@@ -58,7 +58,7 @@ impl<'a> Checkout<'a> {
         for path in files.filter(|path| !known.contains(path)) {
             let Ok(real) = self.project.real(path) else { continue };
             let link =
-                Path::new(path).ancestors().filter_map(Path::to_str).filter(|it| self.is_link(it)).last();
+                Path::new(path).ancestors().filter_map(Path::to_str).filter(|part| self.is_link(part)).last();
             for path in link.into_iter().chain([&*real]).filter(|path| !known.contains(path)) {
                 self.copy_unless_present(path).map_err(failure)?;
             }
