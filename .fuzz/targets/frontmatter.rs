@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|block: &str| {
         let Frontmatter { fields, body_start, fault } = Frontmatter::of_markdown(&text);
         let lines = 1..=text.split(['\n', '\r']).count() + 1;
         assert!(text.is_char_boundary(body_start));
-        assert!(fault.is_none_or(|(line, _)| lines.contains(&line)));
+        assert!(fault.is_none_or(|fault| lines.contains(&fault.line)));
         fields.each_scalar(&mut |_, value, _| drop(ctxdex::base::date::parse_date(value)));
         fields.to_json();
     }

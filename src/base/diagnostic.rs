@@ -24,6 +24,15 @@ impl Diagnostic {
         Self { path: path.into(), line, rule, message: message.into() }
     }
 
+    /// For a parser, which sees a text and not its file. Its caller adds that with [`Self::in_file`].
+    pub(crate) fn at_line(line: usize, rule: Rule, message: impl Into<String>) -> Self {
+        Self::new("", line, rule, message)
+    }
+
+    pub(crate) fn in_file(self, path: &str) -> Self {
+        Self { path: path.into(), ..self }
+    }
+
     /// Its text, followed by the rule's name.
     pub fn with_rule_name(&self) -> String {
         format!("{self} [{}]", self.rule)

@@ -5,36 +5,36 @@ use toml::de::{DeTable, DeValue};
 use super::format::Format;
 use super::lenient;
 use super::value::{Node, Value};
-use super::yaml::{self, Fault};
-use crate::base::text;
+use super::yaml::{self, invalid};
+use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::{paths, text};
+
+/// How a comment opens and closes, in Markdown and in MDX.
+const COMMENTS: [(&str, &str); 2] = [("<!--", "-->"), ("{/*", "*/}")];
 
 /// The fields at the top of a file.
 #[derive(Debug, Default)]
 pub struct Frontmatter {
     /// The fields, as far as they can be read.
     pub fields: Node,
-    /// Where the Markdown starts.
+    /// Where the body starts.
     pub body_start: usize,
-    /// The line and cause, if the frontmatter is not valid.
-    pub fault: Option<Fault>,
+    /// What is wrong, if the frontmatter is not valid. It names no file yet.
+    pub fault: Option<Diagnostic>,
 }
 
 impl Frontmatter {
     /// Reads the fields of a document or a YAML file, by its name.
     pub fn of_file(path: &str, text: &str) -> Self {
-        if crate::base::paths::is_yaml(path) {
-            Self::of_yaml(text)
-        } else {
-            Format::of(path).frontmatter(text)
-        }
+        if paths::is_yaml(path) { Self::of_yaml(text) } else { Format::of(path).frontmatter(text) }
     }
 
     /// Reads the frontmatter of a Markdown file. Never fails: what is broken is read leniently.
     pub fn of_markdown(text: &str) -> Self {
-        // A linter's directive or a licence line may stand above it.
-        let is_preamble = |line: &str| line.is_empty() || (line.starts_with("<!--") && line.ends_with("-->"));
-        let mut lines =
-            (1..).zip(text::lines_with_offsets(text)).skip_while(|(_, (_, line))| is_preamble(line.trim()));
+        let preamble = preamble_length(text);
+        let mut lines = (1..)
+            .zip(text::lines_with_offsets(text))
+            .skip_while(|(_, (offset, line))| offset + line.len() <= preamble);
         let Some((number, (offset, opening))) = lines.next() else { return Self::default() };
         let (fence, separator) = match without_comment(opening).trim() {
             // Some site generators let the opening line name the language.
@@ -51,7 +51,11 @@ impl Frontmatter {
         let Some((_, (end, closing))) = lines.find(|(_, (_, line))| closes(line)) else {
             let head = text[start..].split("\n\n").next().unwrap_or_default();
             let fields = lenient::parse(head, number + 1, separator);
-            let fault = (number, format!("the frontmatter is never closed by `{fence}`"));
+            let fault = Diagnostic::at_line(
+                number,
+                Rule::Frontmatter,
+                format!("the frontmatter is never closed by `{fence}`"),
+            );
             return if has_keys(&fields) {
                 Self { fields, body_start: 0, fault: Some(fault) }
             } else {
@@ -76,13 +80,27 @@ impl Frontmatter {
             Ok(fields) if matches!(fields.value, Value::Map(_) | Value::Null) => (fields, None),
             Ok(_) => (
                 lenient::parse(block, first_line, separator),
-                Some((first_line, "expected `key: value` lines".into())),
+                Some(invalid(first_line, "expected `key: value` lines")),
             ),
             Err(fault) => (lenient::parse(block, first_line, separator), Some(fault)),
         };
-        let fault = fault.map(|(line, cause)| (line, format!("invalid frontmatter: {cause}")));
         Self { fields, body_start: block.len(), fault }
     }
+}
+
+/// The length of the comments and blank lines that `text` starts with. A linter's directive or a
+/// licence may stand above the frontmatter, and must not hide a mark of privacy.
+fn preamble_length(text: &str) -> usize {
+    let after_comment = |rest: &str| {
+        let mut closed =
+            COMMENTS.iter().filter_map(|(open, close)| rest.strip_prefix(open)?.split_once(close));
+        closed.next().map(|(_, after)| after.trim_start().len())
+    };
+    let mut start = text.len() - text.trim_start().len();
+    while let Some(left) = after_comment(&text[start..]) {
+        start = text.len() - left;
+    }
+    start
 }
 
 /// YAML and TOML allow a comment after the line that opens or closes the block.
@@ -94,11 +112,11 @@ fn has_keys(fields: &Node) -> bool {
     fields.entries().iter().any(|(key, _)| !key.is_empty())
 }
 
-fn parse_toml(block: &str, first_line: usize) -> Result<Node, Fault> {
+fn parse_toml(block: &str, first_line: usize) -> Result<Node, Diagnostic> {
     let ends: Vec<usize> = memchr::memchr_iter(b'\n', block.as_bytes()).collect();
     let line_of = |offset: usize| first_line + ends.partition_point(|end| *end < offset);
     let table = DeTable::parse(block)
-        .map_err(|cause| (line_of(cause.span().map_or(0, |span| span.start)), cause.message().to_owned()))?;
+        .map_err(|cause| invalid(line_of(cause.span().map_or(0, |span| span.start)), cause.message()))?;
     Ok(from_toml(&DeValue::Table(table.into_inner()), 0, &line_of))
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fences::Fences;
-use super::yaml::Fault;
+use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::text;
 
 pub const BEGIN: &str = "<!-- ctxdex:begin -->";
@@ -37,14 +37,14 @@ pub fn listing_in(text: &str, is_page: bool) -> Option<Range<usize>> {
 }
 
 /// Like [`find_between`], for the markers of index pages and of `init`.
-pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Fault> {
+pub fn find_block(page: &str) -> Result<Option<Range<usize>>, Diagnostic> {
     find_between(page, INDEX)
 }
 
 /// The lines from one marker to the other, both included; `None` if the page has no block.
 ///
 /// With any doubt about where the block ends, this is a fault: guessing could cost a person's text.
-pub fn find_between(page: &str, markers: Markers) -> Result<Option<Range<usize>>, Fault> {
+pub fn find_between(page: &str, markers: Markers) -> Result<Option<Range<usize>>, Diagnostic> {
     let [begin, end] =
         [markers.begin, markers.end].map(|marker| marker.trim_matches(['<', '!', '-', ' ', '>']));
     let mut open: Option<(usize, usize)> = None;
@@ -55,7 +55,7 @@ pub fn find_between(page: &str, markers: Markers) -> Result<Option<Range<usize>>
         if open.is_none() && fences.is_code(line) {
             continue;
         }
-        let fault = |cause: &str| Err((number, cause.to_owned()));
+        let fault = |cause: &str| Err(damaged(number, cause));
         let (begins, ends) = (line.trim() == markers.begin, line.trim() == markers.end);
         match open {
             _ if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") => {
@@ -69,10 +69,14 @@ pub fn find_between(page: &str, markers: Markers) -> Result<Option<Range<usize>>
         }
     }
     match (open, fences.open()) {
-        (Some((line, _)), _) => Err((line, format!("a {begin} marker with no {end} after it"))),
+        (Some((line, _)), _) => Err(damaged(line, &format!("a {begin} marker with no {end} after it"))),
         (_, Some(_)) if block.is_none() => {
-            Err((page.lines().count(), "a code fence that is never closed".into()))
+            Err(damaged(page.lines().count(), "a code fence that is never closed"))
         }
         _ => Ok(block),
     }
+}
+
+fn damaged(line: usize, cause: &str) -> Diagnostic {
+    Diagnostic::at_line(line, Rule::UnwritableIndex, cause)
 }

@@ -18,6 +18,7 @@ pub(crate) mod packed;
 pub(crate) mod passage;
 mod sentences;
 pub(crate) mod units;
+mod title;
 pub(crate) mod value;
 pub(crate) mod words;
 mod yaml;
@@ -27,12 +28,12 @@ use std::ops::Range;
 use self::format::Format;
 pub use self::frontmatter::Frontmatter;
 pub use self::links::{Link, Relation};
-use self::markdown::{Shape, Structure};
+use self::markdown::Structure;
 pub use self::metadata::{Metadata, Status};
 pub use self::outline::{Outline, Section};
+use self::title::{Body, Stated};
 pub use self::value::{Node, Value};
-use crate::base::config::FORMAT;
-use crate::base::diagnostic::{Diagnostic, Rule};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::tokens::Tokenizer;
 use crate::base::{paths, text};
 
@@ -43,7 +44,7 @@ const SUMMARY_CHARS: usize = 1100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 #[rkyv(attr(doc(hidden)))]
 pub enum FileRole {
-    /// An entity or any other Markdown file.
+    /// An entity or any other document.
     Document,
     /// A `SKILL.md`.
     Skill,
@@ -60,6 +61,16 @@ impl FileRole {
             name if name.eq_ignore_ascii_case("SKILL.md") => Self::Skill,
             name if generated::is_page_name(name) => Self::Page,
             _ => Self::Document,
+        }
+    }
+
+    /// The kind that a file has by its role, whatever its fields say.
+    fn kind(self) -> Option<&'static str> {
+        match self {
+            Self::Document => None,
+            Self::Skill => Some("Skill"),
+            Self::Resource => Some("Resource"),
+            Self::Page => Some("Index"),
         }
     }
 }
@@ -115,58 +126,33 @@ impl Document {
         let no_fields = Node::default();
         let own_fields = if role == FileRole::Resource { &no_fields } else { &fields };
         let fault = fault.filter(|_| role != FileRole::Resource);
-        let mut problems =
-            Vec::from_iter(fault.map(|(line, cause)| Diagnostic::new(path, line, Rule::Frontmatter, cause)));
+        let mut problems = Vec::from_iter(fault.map(|fault| fault.in_file(path)));
         let mut metadata = Metadata::read(path, own_fields, &mut problems);
-        match role {
-            FileRole::Document => {}
-            FileRole::Skill => metadata.kind = Some("Skill".into()),
-            FileRole::Resource => metadata.kind = Some("Resource".into()),
-            FileRole::Page => metadata.kind = Some("Index".into()),
+        if let Some(kind) = role.kind() {
+            metadata.kind = Some(kind.into());
         }
 
         let mut links = links::Collector::new(path, metadata.id.as_deref());
         links.add_fields(own_fields);
         links.add_body(body, text::line_at(&text, body_start), &structure.links, generated.clone());
 
-        let kind = metadata.kind.as_deref().and_then(|name| FORMAT.kind(name)).map(|(_, kind)| kind);
-        let title = field_text(own_fields, kind.map(|it| &it.title), &FORMAT.fields.title);
-        let description = field_text(own_fields, kind.map(|it| &it.summary), &FORMAT.fields.summary)
-            .filter(|description| Some(description) != title.as_ref());
-        let first = |shape: Shape| {
-            let blocks = structure
-                .blocks
-                .iter()
-                .filter(|it| it.shape == shape && !generated.contains(&it.range.start));
-            blocks
-                .take(4)
-                .map(|it| format.plain_text(&body[it.range.clone()]))
-                .find(|it| !it.trim().is_empty())
-        };
-        // A file with many top headings, such as "Summary" and "Motivation", has no title among them.
-        let mut headings = structure.blocks.iter().filter(|it| it.shape == Shape::Heading(1));
-        let has_title = headings
-            .next()
-            .is_some_and(|it| it.range.start == structure.blocks[0].range.start || headings.next().is_none());
-        let title = match (title, role) {
-            (Some(title), _) => title,
-            (None, FileRole::Skill) => paths::name(paths::parent(path)).into(),
-            (None, _) if !has_markup && !is_yaml => paths::name(path).into(),
-            (None, _) => has_title
-                .then(|| first(Shape::Heading(1)))
-                .flatten()
-                .unwrap_or_else(|| paths::stem(path).into()),
-        };
+        let Stated { title, description } = Stated::in_fields(own_fields, metadata.kind.as_deref());
+        let body = Body { text: body, format, blocks: &structure.blocks, generated: generated.clone() };
+        let title = title.unwrap_or_else(|| match role {
+            FileRole::Skill => paths::name(paths::parent(path)).into(),
+            FileRole::Resource if !has_markup => paths::name(path).into(),
+            _ => body.title().unwrap_or_else(|| paths::stem(path).into()),
+        });
+        let is_described = description.is_some();
+        let summary = description.or_else(|| body.first_paragraph());
 
         let passages = passage::tile(&text, &fields, body_start, &structure.blocks, tokenizer);
         Self {
             path: path.into(),
             role,
             title: text::one_line(&title, TITLE_CHARS),
-            is_described: description.is_some(),
-            summary: description
-                .or_else(|| first(Shape::Paragraph))
-                .map(|it| text::one_line(&it, SUMMARY_CHARS)),
+            is_described,
+            summary: summary.map(|summary| text::one_line(&summary, SUMMARY_CHARS)),
             links: links.links,
             tokens: passage::total_tokens(&text, &passages, tokenizer),
             private: paths::is_private(path) || metadata::is_marked_private(&fields),
@@ -181,7 +167,7 @@ impl Document {
         .with_field_faults()
     }
 
-    /// The Markdown after the frontmatter.
+    /// The text after the frontmatter.
     pub fn body(&self) -> &str {
         &self.outline.text[self.body_start..]
     }
@@ -189,7 +175,7 @@ impl Document {
     /// Where it stands, by its state.
     pub fn status(&self) -> Status {
         match self.metadata.status(&self.path) {
-            Status::Standing if self.links.iter().any(|it| it.relation == Relation::SupersededBy) => {
+            Status::Standing if self.links.iter().any(|link| link.relation == Relation::SupersededBy) => {
                 Status::Retired
             }
             status => status,
@@ -202,12 +188,4 @@ impl Document {
             && self.metadata.id.is_some()
             && self.fields.get("apiVersion").is_some()
     }
-}
-
-/// The text of the first field present, trying a kind's own names before the usual ones.
-fn field_text(fields: &Node, own: Option<&Vec<String>>, usual: &[String]) -> Option<String> {
-    own.into_iter().flatten().chain(usual).find_map(|name| {
-        let parts: Vec<&str> = fields.field(name)?.items().iter().filter_map(Node::text).collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
-    })
 }

@@ -4,14 +4,17 @@ use foldhash::{HashMap, HashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::value::{Node, Value};
+use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::limits;
 
-/// A line of the file, and what is wrong there.
-pub type Fault = (usize, String);
+/// Says what is wrong on a `line` of some frontmatter.
+pub fn invalid(line: usize, cause: &str) -> Diagnostic {
+    Diagnostic::at_line(line, Rule::Frontmatter, format!("invalid frontmatter: {cause}"))
+}
 
 /// Parses `text`, which starts on `first_line` of its file. Several documents are a fault, since
 /// only one can give a file its fields.
-pub fn parse(text: &str, first_line: usize) -> Result<Node, Fault> {
+pub fn parse(text: &str, first_line: usize) -> Result<Node, Diagnostic> {
     parse_strictly(text, first_line)
         .or_else(|fault| parse_strictly(&indent_brackets(text), first_line).map_err(|_| fault))
 }
@@ -29,20 +32,19 @@ fn indent_brackets(text: &str) -> String {
     indented
 }
 
-fn parse_strictly(text: &str, first_line: usize) -> Result<Node, Fault> {
+fn parse_strictly(text: &str, first_line: usize) -> Result<Node, Diagnostic> {
     let mut builder = Builder::default();
     let mut found = Node::default();
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|cause| {
-            (first_line + cause.marker().line().saturating_sub(1), cause.info().to_owned())
-        })?;
+        let (event, span) = event
+            .map_err(|cause| invalid(first_line + cause.marker().line().saturating_sub(1), cause.info()))?;
         let line = first_line + span.start.line().saturating_sub(1);
-        let root = builder.take(event, line).map_err(|cause| (line, cause))?;
+        let root = builder.take(event, line).map_err(|cause| invalid(line, &cause))?;
         if let Some(root) = root.filter(|root| !matches!(root.value, Value::Null)) {
             if !matches!(found.value, Value::Null) {
-                return Err((
+                return Err(invalid(
                     root.line,
-                    "a second YAML document starts here; give it a file of its own".into(),
+                    "a second YAML document starts here; give it a file of its own",
                 ));
             }
             found = root;

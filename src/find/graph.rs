@@ -145,7 +145,7 @@ impl<'a> Names<'a> {
 
 fn path_names(entry: Entry<'_>) -> impl Iterator<Item = &str> {
     let folder = (entry.role() == FileRole::Skill).then(|| paths::parent(entry.path()));
-    folder.into_iter().chain([entry.path()])
+    folder.into_iter().chain([entry.path(), paths::without_extension(entry.path())])
 }
 
 fn wiki_names(entry: Entry<'_>) -> [&str; 5] {

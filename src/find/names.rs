@@ -206,7 +206,10 @@ impl<S: AsRef<str>> Link<S> {
         let file_name = keys::file_name(path, entry.role());
         match self.relation {
             Relation::File => {
-                target == path || (entry.role() == FileRole::Skill && target == paths::parent(path))
+                let is_skills_folder = entry.role() == FileRole::Skill && target == paths::parent(path);
+                // Sphinx and most docs sites name a page without its extension.
+                let is_page = paths::is_document(path) && target == paths::without_extension(path);
+                target == path || is_skills_folder || is_page
             }
             Relation::Wiki => {
                 [file_name, entry.title()].iter().any(|name| name.to_lowercase() == target.to_lowercase())

@@ -256,6 +256,8 @@ fn any_mark_of_privacy_holds() {
         ("context/list.md", "---\nsensitivity: pii, internal\n---\notter"),
         ("context/both.md", "---\nprivacy: public\nspec:\n  privacy: user-private\n---\notter"),
         ("context/twice.md", "---\nprivate: false\nprivate: true\n---\notter"),
+        ("context/licence.md", "<!--\nA licence.\n\n-->\n\n--- # fields\nprivate: true\n---\notter"),
+        ("context/comment.mdx", "{/* generated */}\n---\nprivate: true\n---\notter"),
         ("context/comment.md", "<!-- lint-disable -->\n---\nprivate: true\n---\notter"),
     ] {
         project.write(path, text);

@@ -93,3 +93,14 @@ fn other_formats_are_searched_by_section_and_the_rest_are_counted() {
     }
     assert_has(&project.text(&["index"]), "Skipped 3 documents that ctxdex cannot read: 1 .org, 2 .pdf.");
 }
+
+#[test]
+fn a_table_of_contents_links_to_its_pages() {
+    let project = Sandbox::with(&[
+        ("docs/index.rst", ".. toctree::\n\n   release-1.0\n   gone\n"),
+        ("docs/release-1.0.rst", "Notes\n=====\n"),
+    ]);
+    assert_has(&project.text(&["list", "--links-to", "docs/release-1.0.rst"]), "docs/index.rst");
+    let findings = project.run(&["check"]).stdout;
+    assert!(findings.contains("gone") && !findings.contains("release"), "{findings}");
+}

@@ -33,9 +33,12 @@ impl Record {
         let Frontmatter { fields, fault, .. } = Frontmatter::of_yaml(text);
         match fault {
             None => Ok(Self::of_fields(path, fields)),
-            Some((line, cause)) => {
-                Err(Diagnostic::new(path, line, Rule::HandoffForm, cause.replacen("frontmatter", "YAML", 1)))
-            }
+            Some(Diagnostic { line, message, .. }) => Err(Diagnostic::new(
+                path,
+                line,
+                Rule::HandoffForm,
+                message.replacen("frontmatter", "YAML", 1),
+            )),
         }
     }
 

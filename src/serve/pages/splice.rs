@@ -27,7 +27,7 @@ impl<'a> PageFile<'a> {
         let whole = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         let whole = whole.ok_or_else(|| refuse(1, "the text encoding is not UTF-8"))?;
         let text = whole.trim_start_matches('\u{feff}');
-        let block = find_between(text, markers).map_err(|(line, cause)| refuse(line, &cause))?;
+        let block = find_between(text, markers).map_err(|fault| refuse(fault.line, &fault.message))?;
         Ok(Self { byte_order_mark: &whole[..whole.len() - text.len()], text, markers, block })
     }
 

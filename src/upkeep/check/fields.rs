@@ -33,7 +33,7 @@ fn quote_cut_value(text: &str, line: usize) -> Option<Vec<Repair>> {
 /// Quotes the value on each line that the parser stops at. `None` unless that makes it all valid.
 fn quote_until_valid(mut text: String) -> Option<Vec<Repair>> {
     let mut repairs = Vec::new();
-    while let Some((line, _)) = Frontmatter::of_markdown(&text).fault {
+    while let Some(line) = Frontmatter::of_markdown(&text).fault.map(|fault| fault.line) {
         let value = value_on_line(&text, line).filter(|_| repairs.len() < MAX_QUOTED_LINES)?;
         let written = &text[value.clone()];
         // These start a list, a mapping or a quotation that has gone wrong in some other way.

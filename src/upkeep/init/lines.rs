@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::document::generated::{BEGIN, END, find_block};
 
 /// The line end that `text` uses.
@@ -43,7 +43,7 @@ pub fn find(text: &str, lines: &str) -> Option<Range<usize>> {
 
 /// The lines of a Markdown file that ctxdex owns, markers included.
 pub fn block(path: &str, text: &str) -> Result<Option<Range<usize>>> {
-    find_block(text).map_err(|(line, cause)| Error::invalid(format!("{path}:{line}: {cause}")))
+    find_block(text).map_err(|fault| fault.in_file(path).into())
 }
 
 /// `text` with `body` between the markers, which are appended if it has none.
