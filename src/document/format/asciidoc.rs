@@ -195,7 +195,7 @@ fn with_labels_for_macros(mut text: &str) -> String {
 }
 
 fn without_emphasis(word: &str) -> String {
-    word.replace('`', "").trim_matches(['*', '_']).to_owned()
+    word.replace(['`', '*'], "").trim_matches('_').to_owned()
 }
 
 /// Every link outside code and comments, in order.

@@ -8,6 +8,7 @@ use crate::document::markdown::{Block, Shape};
 
 /// How an admonition or a formula starts.
 const OPENINGS: [&str; 5] = [":::", "!!! ", "??? ", "???+ ", "$$"];
+const FORMULA_OPENING: &str = "$$\n";
 /// How JavaScript starts in MDX.
 const MDX_OPENINGS: [&str; 3] = ["import ", "export ", "{"];
 /// A block of its own that hides nothing after it.
@@ -17,10 +18,18 @@ const RULE: &str = "___";
 /// or a section. A formula with `=` on a line of its own would be a top heading.
 pub fn demote_blocks(body: &str, blocks: &mut [Block], is_mdx: bool) {
     let mdx_openings = if is_mdx { &MDX_OPENINGS[..] } else { &[] };
-    for block in blocks.iter_mut().filter(|block| matches!(block.shape, Shape::Paragraph | Shape::Heading(_)))
-    {
+    let mut formula_end = 0;
+    for block in blocks {
+        let start = block.range.start;
         let source = body[block.range.clone()].trim_start();
-        if OPENINGS.iter().chain(mdx_openings).any(|opening| source.starts_with(opening)) {
+        // Blank lines and underlines can cut one formula into several blocks.
+        if start >= formula_end && body[start..].starts_with(FORMULA_OPENING) {
+            let inside = start + FORMULA_OPENING.len();
+            formula_end = body[inside..].find("$$").map_or(inside, |length| inside + length + 1);
+        }
+        if start < formula_end
+            || OPENINGS.iter().chain(mdx_openings).any(|opening| source.starts_with(opening))
+        {
             block.shape = Shape::Other;
         }
     }

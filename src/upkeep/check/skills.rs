@@ -41,9 +41,7 @@ fn check_skill(view: View, path: &str, entry: Option<Entry>) -> Vec<Diagnostic> 
         .into_iter()
         .map(|(line, message)| Diagnostic::new(path, line, Rule::SkillLimits, message))
         .collect();
-    found.extend(fault.map(|Diagnostic { line, message: cause, .. }| {
-        Diagnostic::new(path, line, Rule::Frontmatter, cause)
-    }));
+    found.extend(fault.map(|fault| fault.in_file(path)));
     found.extend(oversized_body(view, path, text.split_at(body_start), entry));
     found
 }
