@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 /// The commands whose arguments are free text.
-const TAKING_TEXT: [&str; 2] = ["search", "load"];
+const TAKING_TEXT: [&str; 3] = ["search", "load", "suggest"];
 
 /// Keeps the parser from taking such words for flags, by putting a space before each.
 pub fn shield(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {

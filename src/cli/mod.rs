@@ -8,6 +8,7 @@ mod dashes;
 mod filter;
 mod get;
 mod groom;
+mod hook;
 mod index;
 mod init;
 mod list;
@@ -21,6 +22,8 @@ mod semantic;
 mod session;
 mod slim;
 mod start;
+mod suggest;
+mod usage;
 mod vote;
 mod watch;
 
@@ -64,6 +67,7 @@ enum Command {
     Search(search::Args),
     Get(get::Args),
     Load(load::Args),
+    Suggest(suggest::Args),
     Packet(packet::Args),
     Vote(vote::Args),
     Budget(budget::Args),
@@ -74,14 +78,16 @@ enum Command {
     Watch(watch::Args),
     Groom(groom::Args),
     Mv(mv::Args),
+    Usage(usage::Args),
     Check(check::Args),
     Completions(completions::Args),
 }
 
 pub fn run() -> ExitCode {
     let Cli { root, json, command } = Cli::parse_from(dashes::shield(std::env::args_os()));
-    let is_verbatim = matches!(command, Command::Get(_) | Command::Load(_) | Command::Start(_))
-        || matches!(&command, Command::Packet(args) if args.prints_documents());
+    let is_verbatim =
+        matches!(command, Command::Get(_) | Command::Load(_) | Command::Suggest(_) | Command::Start(_))
+            || matches!(&command, Command::Packet(args) if args.prints_documents());
     session::exit_code(dispatch(command, &Session::new(root, json, is_verbatim)))
 }
 
@@ -93,6 +99,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Search(args) => args.run(session),
         Command::Get(args) => args.run(session),
         Command::Load(args) => args.run(session),
+        Command::Suggest(args) => args.run(session),
         Command::Packet(args) => args.run(session),
         Command::Vote(args) => args.run(session),
         Command::Budget(args) => args.run(session),
@@ -103,6 +110,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Outcome> {
         Command::Watch(args) => args.run(session),
         Command::Groom(args) => args.run(session),
         Command::Mv(args) => args.run(session),
+        Command::Usage(args) => args.run(session),
         Command::Check(args) => args.run(session),
         Command::Completions(args) => args.run(session),
     }

@@ -1,21 +1,15 @@
 //! `ctxdex start`
 
-use std::io::{self, BufRead, IsTerminal, Read};
-use std::sync::mpsc;
-use std::time::Duration;
-
+use ctxdex::Result;
 use ctxdex::base::date::parse_date;
 use ctxdex::hosts::Host;
-use ctxdex::serve::start::{self, HookCall, StartRequest};
+use ctxdex::hosts::call::HookCall;
+use ctxdex::serve::start::{self, StartRequest};
 use ctxdex::upkeep::budget::BudgetStatus;
-use ctxdex::{Project, Result};
-use serde_json::Value;
 
 use super::agent;
+use super::hook::{hook_input, project_of};
 use super::session::{Outcome, Session, warn};
-
-/// A host writes its input at once. One that leaves the pipe open and empty must not stall us.
-const INPUT_WAIT: Duration = Duration::from_secs(1);
 
 /// Print a session's opening context: always-load files, handover, work in progress
 #[derive(clap::Args)]
@@ -43,7 +37,9 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let request = StartRequest { now: self.now, ..StartRequest::default() };
         if let Some(host) = self.hook {
-            return answer_hook(&HookCall::new(host, hook_input()), request, self.private, session);
+            let call = HookCall::new(host, hook_input());
+            let reply = start::answer_hook(&call, || project_of(&call, session), request, self.private);
+            return session.print_text(&format!("{reply}\n"));
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
@@ -55,28 +51,4 @@ impl Args {
         session.print(&opening)?;
         Ok(Outcome::finding_if(opening.status == BudgetStatus::OverMax))
     }
-}
-
-fn answer_hook(call: &HookCall, request: StartRequest, private: bool, session: &Session) -> Result<Outcome> {
-    let project = || match call.folder() {
-        Some(folder) if session.root.is_none() => Project::discover(folder),
-        _ => session.project(),
-    };
-    session.print_text(&format!("{}\n", call.reply(project, request, private)))
-}
-
-/// The first JSON object on standard input, or `null`.
-fn hook_input() -> Value {
-    if io::stdin().is_terminal() {
-        return Value::Null;
-    }
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        // A Windows shell may put a byte-order mark before the object.
-        let mut input = io::stdin().lock();
-        let _ = input.skip_until(b'{');
-        let first = serde_json::Deserializer::from_reader(b"{".chain(input)).into_iter().next();
-        sender.send(first.and_then(Result::ok))
-    });
-    receiver.recv_timeout(INPUT_WAIT).ok().flatten().unwrap_or_default()
 }

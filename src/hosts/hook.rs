@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::Host;
 use super::caps::Unit;
+use super::event::Access;
 use super::wording::Wording;
 
 /// How much of a transcript's end is searched. It is more than any model's window holds.
@@ -37,6 +38,20 @@ pub struct Hook {
     input_marks: Vec<String>,
     variable_marks: Vec<String>,
     transcript: Option<Transcript>,
+    pub with_file: WithFile,
+}
+
+/// What a host loads by itself when the agent works on a file: the instructions of the folders
+/// above it, and path rules.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WithFile {
+    /// The ways of working on the file that bring this about.
+    pub after: Vec<Access>,
+    /// The names of the files that only a read brings, unless another file imports them.
+    pub only_after_read: Vec<String>,
+    /// The folders whose path rules it knows.
+    pub rules: Vec<String>,
 }
 
 /// What becomes of the hook's text when a session is resumed.
@@ -68,6 +83,9 @@ struct Transcript {
     /// Whether it holds all that was sent by the time that a prompt hook runs.
     #[serde(default)]
     is_complete: bool,
+    /// Whether no hook is told of a compaction, so that it shows only here.
+    #[serde(default)]
+    is_only_sign: bool,
 }
 
 impl Hook {
@@ -114,13 +132,24 @@ impl Host {
     /// session in a hook's `input`. `None` if that does not tell.
     pub(crate) fn still_has(self, mark: &str, input: &Value) -> Option<bool> {
         let transcript = self.profile().hook.transcript.as_ref()?;
-        let path = self.transcript_path(transcript, input)?;
-        let recorded =
-            read_end(&path).inspect_err(|cause| log::debug!("{}: {cause}", path.display())).ok()?;
+        let (_, recorded) = self.read_transcript(transcript, input)?;
         match [mark, &transcript.loss].map(|text| memmem::rfind(&recorded, text.as_bytes())) {
             [None, None] if !transcript.is_complete => None,
             [given, lost] => Some(given > lost),
         }
+    }
+
+    /// The offset in the session's transcript of the last compaction, for a host that tells no hook.
+    pub(crate) fn unannounced_compaction(self, input: &Value) -> Option<u64> {
+        let transcript =
+            self.profile().hook.transcript.as_ref().filter(|transcript| transcript.is_only_sign)?;
+        let (start, recorded) = self.read_transcript(transcript, input)?;
+        Some(start + memmem::rfind(&recorded, transcript.loss.as_bytes())? as u64)
+    }
+
+    fn read_transcript(self, transcript: &Transcript, input: &Value) -> Option<(u64, Vec<u8>)> {
+        let path = self.transcript_path(transcript, input)?;
+        read_end(&path).inspect_err(|cause| log::debug!("{}: {cause}", path.display())).ok()
     }
 
     fn transcript_path(self, transcript: &Transcript, input: &Value) -> Option<PathBuf> {
@@ -136,15 +165,16 @@ impl Host {
     }
 }
 
-fn read_end(path: &Path) -> io::Result<Vec<u8>> {
+/// The end of a file, after the offset at which that starts.
+fn read_end(path: &Path) -> io::Result<(u64, Vec<u8>)> {
     // Opening a pipe would wait for ever.
     let metadata = path.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
     let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(metadata.len().saturating_sub(TRANSCRIPT_BYTES)))?;
+    let start = file.seek(SeekFrom::Start(metadata.len().saturating_sub(TRANSCRIPT_BYTES)))?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok((start, bytes))
 }

@@ -1,7 +1,9 @@
 //! Agent hosts: what each one loads at session start, by its profile under `config/hosts/`.
 
+pub mod call;
 pub(crate) mod caps;
 mod disk;
+pub(crate) mod event;
 pub(crate) mod file_tree;
 mod follow;
 pub(crate) mod governing;
@@ -13,6 +15,7 @@ pub mod mcp;
 pub(crate) mod profile;
 pub(crate) mod settings;
 pub(crate) mod setup;
+mod shell;
 mod sources;
 pub(crate) mod survey;
 pub(crate) mod wording;

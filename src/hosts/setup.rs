@@ -4,14 +4,16 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Host, mcp, settings};
+use crate::base::paths;
 use crate::base::root::Root;
 
-/// The plugin that stands in for a hook in OpenCode.
-const PLUGIN: &str = include_str!("../../config/init/opencode-plugin.js");
+/// The plugins that stand in for hooks in OpenCode, by the names of their files.
+const PLUGINS: [(&str, &str); 2] = [
+    ("ctxdex.js", include_str!("../../config/init/opencode-plugin.js")),
+    ("ctxdex-suggest.js", include_str!("../../config/init/opencode-suggest.js")),
+];
 /// An entry with this in its text stands for one entry for each tool that only reads.
 const READ_ONLY_TOOL: &str = "{read_only_tool}";
-/// How a hook is known for ctxdex's, whatever the user has added to its command.
-const HOOK_COMMAND: &str = "ctxdex start";
 
 /// What is written for a host.
 #[derive(Default, Deserialize)]
@@ -57,6 +59,12 @@ pub enum EntryKind {
     StartHook,
     /// Gives it again at a prompt, if the host has dropped it.
     PromptHook,
+    /// Gives a sub-agent a short opening.
+    SubagentHook,
+    /// Names the documents that a prompt most likely needs.
+    SuggestHook,
+    /// Gives the rules for a file that a tool has worked on.
+    FileHook,
     /// Does the work of the hooks in a host that has none.
     Plugin,
     /// Starts the MCP server.
@@ -65,6 +73,21 @@ pub enum EntryKind {
     Grant,
     /// Is needed by the file's format.
     Setting,
+}
+
+impl EntryKind {
+    /// How a hook of this kind is known for ctxdex's, whatever the user has added to its command.
+    fn hook_command(self) -> Option<&'static str> {
+        match self {
+            Self::StartHook | Self::PromptHook | Self::SubagentHook => Some("ctxdex start"),
+            Self::SuggestHook | Self::FileHook => Some("ctxdex suggest"),
+            Self::Plugin | Self::Server | Self::Grant | Self::Setting => None,
+        }
+    }
+
+    fn is_among(self, hooks: &Value) -> bool {
+        self.hook_command().is_some_and(|command| hooks.to_string().contains(command))
+    }
 }
 
 impl Host {
@@ -79,7 +102,9 @@ impl Host {
         for entry in &self.set_up_as().profile().setup.entries {
             let with_text = |text: String| SetupEntry { text, ..entry.clone() };
             if entry.kind == EntryKind::Plugin {
-                entries.push(with_text(PLUGIN.lines().flat_map(|line| [line, "\n"]).collect()));
+                let plugin = PLUGINS.iter().find(|(name, _)| paths::name(&entry.files[0]) == *name);
+                let (_, source) = plugin.expect("a profile names a plugin that exists");
+                entries.push(with_text(source.lines().flat_map(|line| [line, "\n"]).collect()));
             } else if entry.text.contains(READ_ONLY_TOOL) {
                 let tools = mcp::read_only_tools();
                 entries.extend(tools.map(|tool| with_text(entry.text.replace(READ_ONLY_TOOL, tool))));
@@ -101,7 +126,7 @@ impl Host {
                 EntryKind::Plugin => text,
                 _ => entry
                     .found_in(&settings::parse(path, &text).ok()?)
-                    .filter(|hooks| has_hook(hooks))?
+                    .filter(|hooks| entry.kind.is_among(hooks))?
                     .to_string(),
             };
             Some(InstalledHook { path: path.clone(), gives_private: call.contains("--private") })
@@ -119,7 +144,7 @@ pub struct InstalledHook {
 impl SetupEntry {
     /// Whether it is an item in a list, and not the value of a key.
     pub fn is_item(&self) -> bool {
-        matches!(self.kind, EntryKind::StartHook | EntryKind::PromptHook | EntryKind::Grant)
+        self.kind == EntryKind::Grant || self.kind.hook_command().is_some()
     }
 
     pub fn value(&self) -> Value {
@@ -134,13 +159,9 @@ impl SetupEntry {
     /// Whether a file with these `values` has it, as written here or in the user's own way.
     pub fn is_in(&self, values: &Value) -> bool {
         self.found_in(values).is_some_and(|found| match self.kind {
-            EntryKind::StartHook | EntryKind::PromptHook => has_hook(found),
+            kind if kind.hook_command().is_some() => kind.is_among(found),
             EntryKind::Grant => found.as_array().is_some_and(|items| items.contains(&self.value())),
             _ => true,
         })
     }
-}
-
-fn has_hook(hooks: &Value) -> bool {
-    hooks.to_string().contains(HOOK_COMMAND)
 }

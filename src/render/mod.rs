@@ -19,6 +19,8 @@ mod pages;
 mod run;
 mod slim;
 mod start;
+mod suggest;
+mod usage;
 mod vote;
 
 use std::fmt;

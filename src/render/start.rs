@@ -9,12 +9,14 @@ use crate::base::text::{counted, figure, one_line, shell_word, thousands};
 use crate::document::value::same_key;
 use crate::document::{Node, Value};
 use crate::serve::start::{
-    ABANDONED_DAYS, Content, FolderSummary, Handover, Layout, MARK, StartReport, StartWarning, TaskState,
-    Unlisted,
+    ABANDONED_DAYS, Content, FolderSummary, Handover, Layout, MARK, StartReport, StartWarning,
+    SubagentOpening, TaskState, Unlisted,
 };
 
 /// Starts a file's header. Gemini CLI would escape an arrow.
 const HEADER: &str = "===";
+const HOW_TO_QUERY: &str = "For a task, `ctxdex load \"TASK\"` gives the sections that serve it best; \
+                 `ctxdex search WORDS` finds documents, and `ctxdex get PATH` prints one.";
 const NAMED_FILES: usize = 5;
 const PATH_CHARS: usize = 200;
 /// The fields of a handover that file it away, and tell the next session nothing.
@@ -39,6 +41,18 @@ serialize_as_sentence!(StartWarning);
 impl fmt::Display for StartReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
+    }
+}
+
+impl fmt::Display for SubagentOpening<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{HOW_TO_QUERY}")?;
+        if !self.files.is_empty() {
+            writeln!(f, "The main agent started with these, which can be read if the task needs them:")?;
+        }
+        self.files
+            .iter()
+            .try_for_each(|file| writeln!(f, "- {} ({})", file.path, self.tokenizer.label(file.tokens)))
     }
 }
 
@@ -68,11 +82,7 @@ impl fmt::Display for Layout<'_> {
         self.write_list(f, &format!("Held back to stay within {limit}; each can be read whole"), held_back)?;
         self.write_list(f, "Not loaded in full", page.warnings.iter().map(ToString::to_string).collect())?;
         if !page.is_taught {
-            writeln!(
-                f,
-                "\nFor a task, `ctxdex load \"TASK\"` gives the sections that serve it best; \
-                 `ctxdex search WORDS` finds documents, and `ctxdex get PATH` prints one."
-            )?;
+            writeln!(f, "\n{HOW_TO_QUERY}")?;
         }
         Ok(())
     }

@@ -3,4 +3,6 @@
 pub mod get;
 pub mod load;
 pub mod pages;
+pub mod session;
 pub mod start;
+pub mod suggest;

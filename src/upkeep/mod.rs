@@ -9,5 +9,6 @@ pub mod mv;
 mod relocation;
 mod sites;
 pub mod slim;
+pub mod usage;
 
 pub use self::relocation::StuckReference;

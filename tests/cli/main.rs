@@ -40,6 +40,7 @@ mod semantic_absent;
 mod slim;
 mod snapshots;
 mod start;
+mod suggest;
 mod tokens;
 mod watch;
 mod writing;

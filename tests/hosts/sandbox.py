@@ -59,7 +59,7 @@ def main(job: dict) -> int:
     prepare = HOSTS[job["host"]]
     launch = prepare(model.url, Path(job["home"]), Path(job["project"]))
     env = {**job["env"], **launch.env}
-    command = [str(Path(job["programs"]) / prepare.__name__), *launch.args]
+    command = [str(Path(job["programs"]) / prepare.__name__), *launch.args, *job["flags"]]
     if job["dialogue"]:
         terminal = Terminal(command, job["folder"], env)
         for awaited, typed in job["dialogue"]:

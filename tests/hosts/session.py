@@ -118,6 +118,7 @@ class Session:
         steps: Sequence[dict] = (),
         folder: str = "",
         resume: bool = False,
+        flags: Sequence[str] = (),
         dialogue: Sequence[tuple[str, str | None]] = (),
     ) -> list[str]:
         """The text of each request that offers tools.
@@ -139,6 +140,7 @@ class Session:
             "prompt": prompt,
             "steps": steps,
             "resume": resume,
+            "flags": flags,
             "dialogue": dialogue,
         }
         done = subprocess.run(

@@ -9,7 +9,7 @@ pub(crate) mod bm25;
 mod known;
 mod lookup;
 mod prior;
-mod proximity;
+pub(crate) mod proximity;
 pub(crate) mod scorer;
 mod shortlist;
 

@@ -7,7 +7,7 @@ use crate::index::{Entry, View};
 
 /// Two query words count as a pair if at most two others stand between them.
 const PAIR_DISTANCE: u32 = 3;
-const PAIR_WEIGHT: f32 = 0.15;
+pub const PAIR_WEIGHT: f32 = 0.15;
 const PASSAGE_WEIGHT: f32 = 0.2;
 /// In tokens. A passage's length is judged against this.
 const USUAL_PASSAGE: f32 = 200.0;

@@ -5,6 +5,7 @@ mod files;
 mod handover;
 mod hook;
 mod page;
+mod subagent;
 mod task_state;
 mod work;
 
@@ -16,8 +17,9 @@ pub(crate) use self::delivery::{Channel, Delivery};
 pub use self::files::OpeningFile;
 pub(crate) use self::files::{Content, FolderSummary};
 pub(crate) use self::handover::Handover;
-pub use self::hook::HookCall;
+pub use self::hook::answer_hook;
 pub(crate) use self::page::{Layout, Page};
+pub(crate) use self::subagent::SubagentOpening;
 pub use self::task_state::TaskState;
 pub(crate) use self::work::{ABANDONED_DAYS, Unlisted};
 use crate::base::config::BudgetStatus;

@@ -170,10 +170,11 @@ impl SetupEntry {
         self.at.len() - usize::from(!self.is_item())
     }
 
-    /// Its name in the record of what was there before. Several grants share one list.
+    /// Its name in the record of what was there before. Grants share a list, as do prompt hooks.
     fn place_in(&self, path: &str) -> String {
         match self.kind {
             EntryKind::Grant => format!("{}={}", place(path, &self.at), self.text.trim_matches('"')),
+            EntryKind::SuggestHook => format!("{}=suggest", place(path, &self.at)),
             _ => place(path, &self.at),
         }
     }

@@ -19,3 +19,4 @@ mod packet;
 mod pages;
 mod processkit;
 mod start;
+mod suggest;
