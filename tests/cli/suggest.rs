@@ -343,3 +343,29 @@ fn usage_tells_the_frequent_from_the_unused() {
     );
     assert_eq!(project.json(&["usage", "--since", "2999-01-01"])["sessions"], 0);
 }
+
+#[test]
+fn groom_proposes_a_review_of_an_unused_skill_once_the_record_is_long_enough() {
+    let project = pottery();
+    for name in ["trim", "sign"] {
+        let skill =
+            format!("---\nname: {name}\ndescription: To {name} a pot\nupdated: 2026-01-01\n---\nBy hand.\n");
+        project.write(&format!(".claude/skills/{name}/SKILL.md"), skill);
+    }
+    Agent::new(&project, "claude", "one").tool("Skill", json!({"skill": "trim"}), "");
+    let groom = || project.json(&["groom", "--rule", "unused-skill"]);
+    assert_eq!(column(&groom()["undecided"], "rule"), ["unused-skill"]);
+
+    let folder = records(&project)[0].with_file_name("");
+    for days in (0..10).chain([61]) {
+        let at = jiff::Timestamp::now().as_second() - days * 24 * 3600;
+        let record = format!("{{\"version\":1}}\n{{\"at\":{at},\"event\":\"began\"}}\n");
+        fs::write(folder.join(format!("{days}.jsonl")), record).unwrap();
+    }
+    let report = groom();
+    assert_eq!(column(&report["candidates"], "path"), [".claude/skills/sign/SKILL.md"]);
+    assert_eq!((&report["candidates"][0]["action"], &report["undecided"]), (&json!("review"), &json!([])));
+
+    project.write("ctxdex.toml", "[context.grooming]\nactions = { unused-skill = \"archive\" }\n");
+    assert_has(&project.run(&["groom"]).stderr, "one machine's sessions");
+}

@@ -12,6 +12,7 @@ mod rules;
 mod scratch;
 mod survey;
 mod unlinked;
+mod unused;
 mod verdicts;
 
 use std::cmp::Reverse;
@@ -27,7 +28,7 @@ pub use self::archive::{
 use self::loaded::Sessions;
 use self::rules::RULESET;
 pub use self::rules::{GroomAction, GroomRule, Undecided};
-use self::survey::Survey;
+use self::survey::{Match, Survey};
 use self::verdicts::Verdicts;
 use crate::base::date::day_of;
 use crate::base::error::Result;
@@ -133,7 +134,10 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
     let view = view.with_private(false).with_archived(true);
     let loaded = Sessions::of(view)?;
     let survey = Survey::new(view, &loaded.documents, request.now.unwrap_or_else(Timestamp::now))?;
-    let Verdicts { mut candidates, mut held, .. } = judge_documents(&survey)?;
+    let unused_skills = unused::unused_skills(&survey)?;
+    let lacks_usage = unused_skills.is_none() && survey.rules.action(GroomRule::UnusedSkill).is_some();
+    let Verdicts { mut candidates, mut held, .. } =
+        judge_documents(&survey, unused_skills.unwrap_or_default())?;
     candidates.extend(scratch::outside_the_index(&survey));
     candidates.extend(loaded.candidates(&survey));
     let is_wanted = |rule: GroomRule| request.rules.is_empty() || request.rules.contains(&rule);
@@ -146,7 +150,7 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
         candidates: largest_gain_first(candidates),
         held,
         way_back: budget::run(view, &Default::default())?.costliest().offload_plan.clone(),
-        undecided: RULESET.undecided.iter().filter(has_kind).cloned().collect(),
+        undecided: RULESET.undecided.iter().filter(|_| lacks_usage).filter(has_kind).cloned().collect(),
         notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(view)).collect(),
         limit: request.limit,
         tokenizer: view.tokenizer(),
@@ -154,7 +158,7 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
 }
 
 /// The rules about whole documents, in the order in which they get to claim one.
-fn judge_documents<'a>(survey: &Survey<'a>) -> Result<Verdicts<'a>> {
+fn judge_documents<'a>(survey: &Survey<'a>, unused_skills: Vec<Match<'a>>) -> Result<Verdicts<'a>> {
     let mut verdicts = Verdicts::default();
     let (logs, outlived): (Vec<_>, Vec<_>) =
         aging::outlived(survey)?.into_iter().partition(|found| found.rule == GroomRule::OldLog);
@@ -167,6 +171,7 @@ fn judge_documents<'a>(survey: &Survey<'a>) -> Result<Verdicts<'a>> {
     verdicts.judge(survey, aging::stalled(survey));
     verdicts.judge_logs(survey, logs);
     verdicts.judge(survey, duplicates::duplicates(survey, &verdicts.taken));
+    verdicts.judge(survey, unused_skills);
     verdicts.judge(survey, long_files::long_files(survey));
     verdicts.judge(survey, unlinked::unlinked(survey));
     Ok(verdicts)

@@ -48,6 +48,8 @@ pub enum GroomRule {
     LongFile,
     /// An old page that nothing links to.
     Unlinked,
+    /// A skill that no agent on this machine has used for a long time.
+    UnusedSkill,
     /// A paragraph that every session loads twice.
     RepeatedParagraph,
     /// A large file that every session loads.
@@ -132,7 +134,7 @@ pub(super) enum Stage {
 #[derive(Default, Deserialize)]
 pub(super) struct Kinds(Vec<String>);
 
-/// A rule that neither files nor git can decide.
+/// A rule that needs a longer record of sessions than this machine has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Undecided {
     /// Its name.
@@ -178,6 +180,10 @@ impl Rules {
             let rule: GroomRule = name.parse().map_err(refuse)?;
             match text::key(action).as_str() {
                 OFF => actions.remove(&rule),
+                "archive" | "delete" if rule == GroomRule::UnusedSkill => {
+                    let cause = "one machine's sessions cannot show that nobody needs a skill; use `review`";
+                    return Err(refuse(Error::invalid(cause)));
+                }
                 _ => actions.insert(rule, action.parse().map_err(refuse)?),
             };
         }
