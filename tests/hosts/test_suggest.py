@@ -4,7 +4,7 @@ import json
 
 import pytest
 from scripted_model import SUMMARY
-from test_setup import FULL
+from test_setup import COMPACTIONS, FULL
 
 GLAZE = "My celadon glaze is crazing after the reduction firing."
 POINTER = "- docs/celadon.md ("
@@ -92,18 +92,22 @@ def test_a_new_file_brings_its_rules_and_a_read_is_recorded(pottery):
 
 def test_a_rule_arrives_again_after_a_compaction(pottery):
     touch = read(pottery, "api/a.sql")
-    if pottery.host == "copilot-cli":
-        steps = [touch, {"text": "Wedged."}, {"text": SUMMARY}, touch, {"text": "Glazed."}]
+    summary = [{"text": SUMMARY}] if pottery.host in ("claude", "codex", "copilot-cli") else []
+    if pottery.host in COMPACTIONS:
+        ready, command, done = COMPACTIONS[pottery.host]
+        earlier = [touch, {"text": "Wedged."}, {"text": "Thrown.", "input_tokens": 20_000}]
         dialogue = [
-            ("? help", "Go ahead."),
-            ("Wedged.", "/compact"),
-            ("Compaction completed", "Go on."),
+            (ready, "Wedge the clay."),
+            ("Wedged.", "Throw the bowls."),
+            ("Thrown.", command),
+            (done, "Go ahead."),
             ("Glazed.", None),
         ]
+        steps = [*earlier, *summary, touch, {"text": "Glazed."}]
         *_, before_touch, last = pottery.run(steps=steps, dialogue=dialogue)
     else:
         pottery.run(steps=[touch, FULL])
-        pottery.run("Go on.", resume=True, steps=[{"text": SUMMARY}] * (pottery.host in ("claude", "codex")))
+        pottery.run("Go on.", resume=True, steps=summary)
         *_, before_touch, last = pottery.run("Go ahead.", resume=True, steps=[touch])
     assert SUMMARY in last
     assert (before_touch.count("MKrule"), last.count("MKrule")) == (1, 1)
