@@ -159,12 +159,13 @@ impl Inventory {
         const MAX_COMPARED: usize = 2000;
         let folder = paths::parent(missing);
         let nearby = self.files_below(folder).take(MAX_COMPARED);
-        let siblings = nearby.filter(|path| paths::parent(path) == folder && eligible(path));
+        let siblings = nearby.filter(|path| paths::parent(path) == folder);
         let similarity =
             |path| strsim::normalized_damerau_levenshtein(paths::stem(path), paths::stem(missing));
-        let (best, path) =
-            siblings.map(|path| (similarity(path), path)).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (best >= MIN_SIMILARITY).then_some(Guess { path, is_certain: false })
+        let alike = siblings
+            .map(|path| (similarity(path), path))
+            .filter(|(score, path)| *score >= MIN_SIMILARITY && eligible(path));
+        alike.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, path)| Guess { path, is_certain: false })
     }
 
     fn item(&self, path: &str) -> Option<&Item> {

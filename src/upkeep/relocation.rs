@@ -157,7 +157,7 @@ pub(crate) fn commit_and_refresh_pages(
         |path| before.root().read(path).is_ok_and(|text| matches!(find_block(&text), Ok(Some(_))));
     let has_pages = before.entries().any(|entry| entry.role() == FileRole::Page && has_block(entry.path()));
     plan.commit_with_progress(&project.on_progress)?;
-    if !has_pages {
+    if !has_pages && before.config().index.map.is_empty() {
         return Ok(RefreshedPages::default());
     }
     let mut report = pages::run(project.snapshot()?.view(), Pages::Write)?;

@@ -79,7 +79,8 @@ fn a_finished_feature_of_spec_kit_is_proposed_whole_or_not_at_all() {
     ]);
     let candidates = || column(&project.json(&["groom"])["candidates"], "path");
     assert_eq!(candidates().len(), 2);
-    project.write("AGENTS.md", "Follow specs/001-albums/spec.md.\n");
+    project.write("specs/002-tags/spec.md", "# Tags\n");
+    project.write("specs/002-tags/tasks.md", "- [ ] Extend specs/001-albums/spec.md\n");
     assert!(candidates().is_empty());
 }
 

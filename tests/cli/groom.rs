@@ -284,3 +284,17 @@ fn the_newest_handover_stays() {
     ]);
     assert_eq!(candidates(&project), ["old-log archive context/logs/b.md"]);
 }
+
+#[test]
+fn records_manuals_and_specifications_are_never_too_long() {
+    let long = |line: &str| format!("---\nupdated: 2020-01-01\n---\n{}", format!("{line}\n").repeat(600));
+    let project = Sandbox::with(&[
+        ("README.md", "See [the manual](docs/manual.md), `api.md` and `0042-cones.md`."),
+        ("CHANGELOG.md", &long("- A change")),
+        ("docs/manual.md", &long("Turn the dial.")),
+        ("docs/api.md", &long("A kiln MUST cool.")),
+        ("docs/0042-cones.md", &long("Cones bend.")),
+        ("docs/research.md", &long("A thought.")),
+    ]);
+    assert_eq!(candidates(&project), ["long-file summarise docs/research.md"]);
+}

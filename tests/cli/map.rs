@@ -65,6 +65,8 @@ fn is_kept_current_in_the_file_that_the_config_names() {
         assert!(findings(&project, &[]).is_empty());
         project.write("docs/glazes.md", "# Glazes\n");
         assert_has(&findings(&project, &[])[0], &format!("stale-index {file}"));
+        project.text(&["mv", "docs/firing.md", "docs/baking.md"]);
+        assert_has(&project.read(file), "baking, glazes");
     }
 }
 

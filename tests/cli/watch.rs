@@ -86,3 +86,21 @@ fn calls_beside_a_watcher_see_every_write_at_once() {
     }
     assert_eq!(project.json(&["search", "bulk53"])["total"], 100);
 }
+
+#[test]
+fn a_state_follows_its_file_beside_a_watcher_and_through_merges() {
+    let project = Sandbox::with(&[("openspec/changes/a/proposal.md", "Why"), ("docs/b.md", "B")]);
+    let _watching = Watching::start(&project);
+    let count = |state: &str| project.json(&["list", "--state", state])["total"].clone();
+    project.write("openspec/changes/a/tasks.md", "- [x] One\n- [ ] Two\n");
+    project.write("docs/b.yaml", "status: in progress\n");
+    assert_eq!(count("in-progress"), 2);
+    for round in 0..12 {
+        project.write(&format!("docs/{round}.md"), "New");
+        project.write("docs/b.md", format!("Round {round}"));
+        assert_eq!(count("in-progress"), 2);
+    }
+    project.write("openspec/changes/a/tasks.md", "- [x] One\n- [x] Two\n");
+    std::fs::remove_file(project.path("docs/b.yaml")).unwrap();
+    assert_eq!([count("in-progress"), count("done")], [0, 2]);
+}

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
+use super::Scope;
 use super::files::ProjectFiles;
-use super::{Scope, tree};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
 use crate::base::paths;
@@ -32,9 +32,7 @@ pub(super) fn loading_breaches(view: View, scope: &Scope, files: &ProjectFiles) 
         }
     }
     for session in report.sessions() {
-        loading
-            .breaches
-            .extend(session.problems.iter().map(|problem| tree::breach_of(view, problem.clone())));
+        loading.breaches.extend(session.problems.iter().cloned());
         loading.breaches.extend(session.notices.iter().cloned());
         loading.breaches.extend(session.cuts.iter().map(breach_of_cut));
         loading

@@ -9,12 +9,12 @@ use crate::serve::pages::{self, StalePage};
 
 pub fn problems_and_pages(view: View) -> Vec<Diagnostic> {
     let ((stale, unwritable), problems) = rayon::join(|| pages::stale_pages(view), || view.problems());
-    let problems = problems.into_iter().map(|problem| breach_of(view, problem));
+    let problems = problems.into_iter().map(|problem| soften_reused_id(view, problem));
     problems.chain(unwritable).chain(stale_pages(view, stale)).collect()
 }
 
 /// Some tools hand an archived document's ID out again, which is less grave than a duplicate.
-pub fn breach_of(view: View, problem: Diagnostic) -> Diagnostic {
+fn soften_reused_id(view: View, problem: Diagnostic) -> Diagnostic {
     let is_put_away = || {
         scan::is_archive_manifest(&problem.path)
             || view.entry(&problem.path).is_some_and(|entry| entry.is_put_away())

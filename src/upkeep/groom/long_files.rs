@@ -1,5 +1,7 @@
 //! Long working documents that nobody edits any more, and that a summary could stand in for.
 
+use std::cell::LazyCell;
+
 use super::GroomRule;
 use super::survey::{Match, Survey};
 use crate::base::paths;
@@ -23,7 +25,12 @@ pub(super) fn long_files<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
         Some(Match { entry, rule: GroomRule::LongFile, reason, tokens })
     };
     let long = survey.subjects.iter().copied().filter(is_long);
-    long.filter(|entry| !must_stay_whole(survey, *entry)).filter_map(check).collect()
+    // Beside the tree, a document that readers are sent to is a manual rather than somebody's notes.
+    let linked = LazyCell::new(|| survey.graph.cited_by(|edge| edge.from.role() != FileRole::Page));
+    let is_manual = |entry: &Entry<'a>| {
+        !entry.is_in_tree() && entry.role() == FileRole::Document && linked.contains_key(entry)
+    };
+    long.filter(|entry| !is_manual(entry) && !must_stay_whole(survey, *entry)).filter_map(check).collect()
 }
 
 /// Records, manuals and specifications are read for their details.
@@ -35,7 +42,8 @@ fn must_stay_whole(survey: &Survey, entry: Entry) -> bool {
         || is_found_by_name
         || survey.rules.unmoved.is_match(path)
         || survey.is_record(entry)
-        || survey.sites().is_published(path)
+        || paths::stem(path).eq_ignore_ascii_case("spec")
+        || (!entry.is_in_tree() && survey.sites().is_published(path))
         || is_normative(survey, entry)
 }
 

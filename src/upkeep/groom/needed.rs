@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::survey::{Survey, is_unfinished, name_of, name_of_file};
 use crate::base::diagnostic::Rule;
 use crate::base::{paths, text};
+use crate::document::conventions::Change;
 use crate::document::links::file_target;
 use crate::document::{Document, FileRole, Link, Relation, Status};
 use crate::edit::relink::SavedText;
@@ -19,7 +20,15 @@ const LONGEST_PATH: usize = 512;
 /// Each such document, with the name of a file that points to it.
 pub(super) fn needed<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, String> {
     let graph = &survey.graph;
-    let is_work = |entry: Entry| is_unfinished(entry) && !entry.is_put_away();
+    // Only the lead of a change that is under way has its state, and all of its parts are work.
+    let leads = graph.entries().iter().filter(|entry| is_unfinished(**entry));
+    let open_changes: HashSet<&str> =
+        leads.filter_map(|lead| Some(Change::of(lead.path())?.folder)).collect();
+    let is_in_open_change = |entry: Entry| {
+        !open_changes.is_empty()
+            && Change::of(entry.path()).is_some_and(|change| open_changes.contains(change.folder))
+    };
+    let is_work = |entry: Entry| (is_unfinished(entry) || is_in_open_change(entry)) && !entry.is_put_away();
     let cited = graph.cited_by(|Edge { from, link }| is_work(from) && is_need(link.relation));
     let mut needed: HashMap<Entry, String> =
         cited.into_iter().map(|(entry, edge)| (entry, name_of(edge.from).into())).collect();
@@ -30,7 +39,7 @@ pub(super) fn needed<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, String> {
     };
 
     // The index holds links, but no path in prose, code or HTML.
-    let work: Vec<Entry> = graph.entries().iter().copied().filter(|it| is_work(*it)).collect();
+    let work: Vec<Entry> = graph.entries().iter().copied().filter(|entry| is_work(*entry)).collect();
     let root = survey.view.root();
     let named_by = |from: &Entry| {
         let text = root.read(from.path()).unwrap_or_default();
@@ -43,9 +52,8 @@ pub(super) fn needed<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, String> {
     // An index page lists documents whether or not anything needs them.
     let nested = instruction_files(survey);
     let in_other_encodings = work_in_other_encodings(survey);
-    for document in
-        survey.loaded.iter().chain(&nested).chain(&in_other_encodings).filter(|it| it.role != FileRole::Page)
-    {
+    let documents = survey.loaded.iter().chain(&nested).chain(&in_other_encodings);
+    for document in documents.filter(|document| document.role != FileRole::Page) {
         let by = name_of_file(&document.path, document.private);
         for link in document.links.iter().filter(|link| is_need(link.relation)) {
             add(graph.find(link), by);
@@ -79,17 +87,17 @@ fn parse_in_any_encoding(view: View, path: &str) -> Option<Document> {
 /// What a host loads once work reaches a folder or a file, and all that this imports.
 fn instruction_files(survey: &Survey) -> Vec<Document> {
     let Survey { view, graph, outside, rules, .. } = survey;
-    let indexed = graph.entries().iter().filter(|it| !it.is_archived()).map(|it| it.path());
+    let indexed = graph.entries().iter().filter(|entry| !entry.is_archived()).map(|entry| entry.path());
     let files = indexed.chain(outside.iter().map(String::as_str));
     let mut waiting: Vec<String> =
-        files.filter(|it| rules.instructions.is_match(it)).map(String::from).collect();
+        files.filter(|path| rules.instructions.is_match(path)).map(String::from).collect();
     let mut seen: HashSet<String> = waiting.iter().cloned().collect();
     let mut documents = Vec::new();
     while let Some(path) = waiting.pop() {
         let Some(document) = parse_in_any_encoding(*view, &path) else { continue };
         let imports = find_imports(&document.outline.text, ImportSyntax::Markdown);
-        let imported = imports.iter().filter_map(|it| file_target(&path, &it.target));
-        waiting.extend(imported.filter(|it| seen.insert(it.clone())));
+        let imported = imports.iter().filter_map(|import| file_target(&path, &import.target));
+        waiting.extend(imported.filter(|target| seen.insert(target.clone())));
         documents.push(document);
     }
     documents
@@ -103,8 +111,9 @@ fn named_in<'a>(
     text: &str,
     links: &[Link<impl AsRef<str>>],
 ) -> Vec<Entry<'a>> {
-    let targets =
-        |relation| links.iter().filter(move |it| it.relation == relation).map(|it| it.target.as_ref());
+    let targets = |relation| {
+        links.iter().filter(move |link| link.relation == relation).map(|link| link.target.as_ref())
+    };
     let written = paths_in(text).filter(|path| targets(Relation::Supersedes).all(|old| old != *path));
     let named = written.flat_map(|path| [from, ""].map(|base| file_target(base, path))).flatten();
     let completed = targets(Relation::File).map(|target| format!("{target}.md"));
@@ -116,9 +125,9 @@ fn named_in<'a>(
 fn paths_in(text: &str) -> impl Iterator<Item = &str> {
     let ends_word = |c: char| c.is_whitespace() || QUOTES.contains(&c) || "()[]<>{}=@*|,;#“”‘’—".contains(c);
     let quotations = QUOTES.into_iter().flat_map(|quote| text.split(quote));
-    let pieces = text.split(ends_word).chain(quotations).filter(|it| it.len() <= LONGEST_PATH);
+    let pieces = text.split(ends_word).chain(quotations).filter(|piece| piece.len() <= LONGEST_PATH);
     // An anchor, a line number or the end of a sentence may follow.
-    let bare = pieces.filter_map(|it| it.split(['#', ':', '?']).next());
-    bare.map(|it| it.trim_end_matches(['.', '!', '_']))
-        .filter(|it| paths::is_markdown(it) || paths::is_yaml(it))
+    let bare = pieces.filter_map(|piece| piece.split(['#', ':', '?']).next());
+    bare.map(|piece| piece.trim_end_matches(['.', '!', '_']))
+        .filter(|path| paths::is_document(path) || paths::is_yaml(path))
 }

@@ -68,19 +68,21 @@ impl<'a> Sites<'a> {
     /// Finds the sites by their config files, and adds those whose roots are `configured`.
     pub fn find(root: &'a Root, configured: &[String]) -> Self {
         let files = Inventory::of(root);
+        let markers: Vec<(&Generator, &String)> = GENERATORS
+            .iter()
+            .flat_map(|generator| generator.markers.iter().map(move |marker| (generator, marker)))
+            .collect();
+        let globs = paths::globs(markers.iter().map(|(_, marker)| format!("**/{marker}")))
+            .expect("markers are valid globs");
         let mut sites = Vec::new();
-        for generator in GENERATORS.iter() {
-            for pattern in &generator.markers {
-                let marker = paths::globs([format!("**/{pattern}")]).expect("markers are valid globs");
-                for path in files.paths().filter(|path| marker.is_match(path)) {
-                    let folder = paths::ancestors(path).nth(pattern.split('/').count()).unwrap_or_default();
-                    let config = match generator.config.as_slice() {
-                        [] => read_all(root, [path]),
-                        patterns => read_all(root, matching(&files, folder, patterns)),
-                    };
-                    sites.extend(Site::new(generator, folder, Some(&config), &files));
-                }
-            }
+        for path in files.paths().filter(|path| globs.is_match(path)) {
+            let (generator, marker) = markers[globs.matches(path)[0]];
+            let folder = paths::ancestors(path).nth(marker.split('/').count()).unwrap_or_default();
+            let config = match generator.config.as_slice() {
+                [] => read_all(root, [path]),
+                patterns => read_all(root, matching(&files, folder, patterns)),
+            };
+            sites.extend(Site::new(generator, folder, Some(&config), &files));
         }
         // Of two sites with the same pages the later counts, and a known generator says more.
         sites.sort_by_key(|site| site.generator.routes != generator::Routes::Unknown);
