@@ -16,7 +16,7 @@ use ctxdex::index::Entry;
 use ctxdex::{Project, Snapshot};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut folders: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
+    let mut folders: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     if folders.is_empty() {
         folders.push("fixtures/tidewatch".into());
     }

@@ -16,6 +16,7 @@ const PART_WEIGHT: f32 = 0.5;
 const FOLDER_WEIGHT: f32 = 0.2;
 const FILE_NAME_WEIGHT: f32 = 0.5;
 const MENTION_WEIGHT: f32 = 0.25;
+const REPEAT_BONUS: f32 = 0.4;
 /// What words such as "need" and "maybe" count for in a sentence.
 const CHATTER_WEIGHT: f32 = 0.1;
 /// With fewer words than this, people mean exactly those words.
@@ -224,10 +225,13 @@ impl Query {
         }
     }
 
-    /// A word that is typed twice counts once, at the higher of its weights.
+    /// A word that is typed twice is more likely to be the subject. A third time adds nothing.
     fn add(&mut self, clause: Clause) {
         match self.clauses.iter_mut().find(|known| known.matcher == clause.matcher) {
-            Some(known) => known.weight = known.weight.max(clause.weight),
+            Some(known) => {
+                let (higher, lower) = (known.weight.max(clause.weight), known.weight.min(clause.weight));
+                known.weight = (higher + REPEAT_BONUS * lower).min(1.0 + REPEAT_BONUS);
+            }
             None => self.clauses.push(clause),
         }
     }
@@ -326,7 +330,12 @@ mod tests {
 
     #[test]
     fn a_path_counts_for_less_than_the_words_beside_it() {
-        assert_eq!(weights("kiln src/kiln/cool.rs:12"), "kiln=1 src=0.2 cool=0.5 src/kiln/cool.rs:12=0.25");
+        assert_eq!(weights("kiln src/cool.rs:12"), "kiln=1 src=0.2 cool=0.5 src/cool.rs:12=0.25");
+    }
+
+    #[test]
+    fn a_repeated_word_gains_once() {
+        assert_eq!(weights("kiln kilns glaze kiln"), "kiln=1.4 glaze=1");
     }
 
     #[test]

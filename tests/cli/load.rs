@@ -155,6 +155,13 @@ fn a_task_that_nothing_is_about_gets_a_line() {
 }
 
 #[test]
+fn a_chinese_task_is_judged_by_its_absent_characters_too() {
+    let project = Sandbox::with(&[("a.md", "# 炒鸡蛋\n\n怎么做：鸡蛋里放一勺糖。\n")]);
+    assert_eq!(paths(&project, &["炒鸡蛋要放多少糖"]), ["a.md"]);
+    assert!(paths(&project, &["怎么修理汽车发动机"]).is_empty());
+}
+
+#[test]
 fn a_real_word_is_not_taken_for_a_slip_and_a_slip_is_stated() {
     let project =
         Sandbox::with(&[("a.md", "We strip parameters.\n"), ("b.md", "Flushing is done at exit.\n")]);

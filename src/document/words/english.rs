@@ -81,7 +81,7 @@ pub fn is_chatter(word: &str) -> bool {
         | "anything" | "something" | "everything" | "whatever" | "anyone" | "someone" | "thing" | "things"
         | "stuff" | "way" | "idea" | "ideas" | "couple" | "bunch" | "weird" | "difference" | "vs"
         | "pls" | "plz" | "btw" | "im" | "ive" | "youre" | "theyre" | "whats" | "thats" | "hows"
-        | "theres" | "wheres" | "dont" | "doesnt" | "didnt" | "isnt" | "arent" | "wasnt" | "cant"
+        | "choose" | "chose" | "theres" | "wheres" | "dont" | "doesnt" | "didnt" | "isnt" | "arent" | "wasnt" | "cant"
         | "wont" | "couldnt" | "shouldnt" | "wouldnt" | "havent")
 }
 

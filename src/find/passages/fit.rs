@@ -19,6 +19,8 @@ const MIN_CONFIDENCE: f32 = 1.7;
 const ABSENCE_WEIGHT: f32 = 0.5;
 /// If the tree lacks more of the query than this, it has nothing on the subject.
 const MAX_ABSENT_SHARE: f32 = 0.55;
+/// In a script without spaces, many absent pairs of characters merely straddle two words.
+const ABSENT_PAIR_WEIGHT: f32 = 0.3;
 /// Fewer passages give fewer chances for a coincidence. A tree of this many earns no extra
 /// confidence, and one of a single passage earns the second figure.
 const LARGE_TREE: f32 = 1000.0;
@@ -54,11 +56,12 @@ impl Fit {
         let pleasantries = chatter.iter().filter(|term| english::is_pleasantry(&term.clause.typed)).count();
         let pleasantry_share = pleasantries as f32 / (pleasantries + subject.len()).max(1) as f32;
 
-        // In a script without spaces, most absent pairs of characters merely straddle two words.
         let (mut absent, present): (Vec<&Term>, Vec<&Term>) =
             subject.iter().partition(|term| term.is_absent());
-        absent.retain(|term| !term.clause.typed.starts_with(words::is_unspaced));
-        let weight_if_absent = |term: &Term| term.passage_weight * term.surprise_if_absent;
+        let is_pair = |term: &Term| term.clause.typed.starts_with(words::is_unspaced);
+        let weight_if_absent = |term: &Term| {
+            term.passage_weight * if is_pair(term) { ABSENT_PAIR_WEIGHT } else { term.surprise_if_absent }
+        };
         absent.sort_by(|a, b| weight_if_absent(b).total_cmp(&weight_if_absent(a)));
         let absent_weight: f32 = absent.iter().map(|term| weight_if_absent(term)).sum();
         let present_weight: f32 = present.iter().map(|term| term.passage_weight).sum();
@@ -68,7 +71,11 @@ impl Fit {
             information: matched_weight / ranking.unique_weight,
             coverage: coverage * (1.0 - pleasantry_share),
             absent_share: absent_weight / query_weight,
-            absent_words: absent.iter().map(|term| term.clause.typed.clone()).collect(),
+            absent_words: absent
+                .iter()
+                .filter(|term| !is_pair(term))
+                .map(|term| term.clause.typed.clone())
+                .collect(),
             is_small_talk: subject.is_empty() || pleasantry_share >= 0.5,
             smallness: (1.0 - ranking.passages.max(1.0).log(LARGE_TREE)).max(0.0),
             used_meaning: ranking.used_meaning,

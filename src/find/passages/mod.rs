@@ -29,7 +29,7 @@ use crate::index::{Entry, View};
 /// What a unit's document counts for, beside the terms around the unit.
 const DOCUMENT_WEIGHT: f32 = 0.5;
 /// The factor on the scores of a document that the caller favours.
-const FAVOURED: f32 = 1.15;
+const FAVOURED: f32 = 1.2;
 /// This many of the best passages are read together with their neighbours, since an answer often
 /// goes on past the words that found it.
 const WITH_NEIGHBOURS: usize = 12;

@@ -16,7 +16,7 @@ use crate::document::{FileRole, Outline};
 use crate::find::rank::Ranked;
 
 /// In bytes. Over this distance a term's count falls by a factor of e.
-const REACH: f32 = 600.0;
+const REACH: f32 = 480.0;
 /// A heading adds this much distance.
 const SECTION_DISTANCE: f32 = 1000.0;
 /// BM25's k1. It is low, since having all of the terms matters more than repeating one.
@@ -24,7 +24,7 @@ const K1: f32 = 0.8;
 /// In bytes. Counts in a longer unit are discounted.
 const USUAL_UNIT: f32 = 250.0;
 /// What a unit's passage and its headings count for, beside the terms around it.
-const PASSAGE_WEIGHT: f32 = 0.25;
+const PASSAGE_WEIGHT: f32 = 0.15;
 const HEADING_WEIGHT: f32 = 0.6;
 /// What a term counts for in an outer heading, the title, the summary or the path, where it counts
 /// 1 in the section's own heading.
@@ -36,7 +36,7 @@ const PAIR_WEIGHT: f32 = 0.1;
 const METADATA_PRIOR: f32 = 0.8;
 /// Writers put the main point first. The start of a document gains this share, half of which is
 /// left after so many bytes.
-const OPENING_BONUS: f32 = 0.1;
+const OPENING_BONUS: f32 = 0.15;
 const OPENING_BYTES: f32 = 1500.0;
 /// The factor on a section such as "Rationale" or "Background", if the query asks why.
 const REASON_PRIOR: f32 = 1.15;

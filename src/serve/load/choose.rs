@@ -12,8 +12,8 @@ use crate::find::passages::Source;
 
 /// The bar for a unit's score, as a share of the best score. It starts here, and rises by 1 over
 /// so many spent tokens: the more the reader has, the likelier it is that the answer is among it.
-const FIRST_BAR: f32 = 0.62;
-const BAR_TOKENS: f32 = 1600.0;
+const FIRST_BAR: f32 = 0.56;
+const BAR_TOKENS: f32 = 1300.0;
 /// The bar is this much lower for the rest of a passage that has been begun. Half an answer is
 /// little use.
 const FINISHING_DISCOUNT: f32 = 0.08;
@@ -23,6 +23,8 @@ pub const FILLER_BAR: f32 = 0.45;
 const BRIDGED_BYTES: usize = 120;
 /// About what a part's header and marks cost, without its path and headings.
 const HEADER_TOKENS: usize = 12;
+/// A shorter unit is not worth a new document's header, unless it is that document's best.
+const CRUMB_BYTES: usize = 40;
 /// Nothing useful fits in less.
 const MIN_ROOM: usize = 8;
 
@@ -37,6 +39,7 @@ pub struct Pick {
 pub struct Chooser<'s> {
     sources: &'s [Source<'s>],
     contexts: Vec<Context<'s>>,
+    best_scores: Vec<f32>,
     /// Each unit that has a score, the best first.
     ranked: Vec<RankedUnit>,
     tokenizer: Tokenizer,
@@ -77,6 +80,7 @@ impl<'s> Chooser<'s> {
         Self {
             sources,
             contexts: sources.iter().map(Context::of).collect(),
+            best_scores: sources.iter().map(Source::best_score).collect(),
             ranked: ranked_units(sources),
             tokenizer,
             seen,
@@ -154,10 +158,18 @@ impl<'s> Chooser<'s> {
             || fingerprint(self.sources[source].text_of(unit)).is_some_and(|print| self.seen.contains(&print))
     }
 
+    /// Whether a unit is a scrap of a document whose better units found no room.
+    fn is_crumb(&self, index: usize, unit: usize) -> bool {
+        let source = &self.sources[index];
+        !self.begun_sources.contains(&index)
+            && source.units[unit].range.len() < CRUMB_BYTES
+            && source.scores[unit] < self.best_scores[index]
+    }
+
     /// Takes a unit with as much of its context as there is room for, unless the unit itself costs
     /// more than is `affordable`.
     fn take(&mut self, source: usize, unit: usize, affordable: usize) {
-        if affordable == 0 || self.is_had(source, unit) {
+        if affordable == 0 || self.is_had(source, unit) || self.is_crumb(source, unit) {
             return;
         }
         let (complete, essential) =

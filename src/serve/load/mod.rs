@@ -24,7 +24,7 @@ use crate::index::{Entry, View};
 /// With a task and no cap, this much is spent on giving the file's rules whole. The others are named.
 const RULES_ALLOWANCE: usize = 150;
 /// About what a line of the footer costs.
-const FOOTER_LINE_TOKENS: usize = 30;
+const FOOTER_LINE_TOKENS: usize = 20;
 
 /// What to load.
 #[derive(Clone, Debug)]

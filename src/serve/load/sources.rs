@@ -79,12 +79,14 @@ impl<'a> Sources<'a> {
             named: Vec::new(),
             rules,
             is_relevant,
-            is_small_talk: fit.is_small_talk,
+            is_small_talk: fit.is_small_talk && request.has_task(),
             total,
             notes: Vec::new(),
         };
         gathered.explain(request, &fit, turned_away.filter(|entry| known.includes(*entry)));
-        gathered.notes.extend(notes.into_iter().map(LoadNote::Ranking));
+        if gathered.is_relevant || !gathered.is_small_talk {
+            gathered.notes.extend(notes.into_iter().map(LoadNote::Ranking));
+        }
         gathered.widen_named(request.limit());
         // Someone who asks by state wants what is superseded.
         if request.filter.states.is_empty() {
