@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ctxdex::base::tokens::Tokenizer;
 use ctxdex::upkeep::budget::{self, BudgetRequest, BudgetStatus};
+use ctxdex::upkeep::slim;
 use ctxdex::{Error, Result};
 
 use super::agent::{self, Agents};
@@ -74,6 +75,7 @@ impl Args {
             Some(Agents::All) => budget::of_every_host(snapshot.view(), &request)?,
             _ => budget::run(snapshot.view(), &request)?,
         };
+        let budget = slim::advise(snapshot.view(), budget);
         let outcome = Outcome::finding_if(budget.status == BudgetStatus::OverMax);
 
         if let Some(file) = &self.html {

@@ -1,6 +1,6 @@
 //! `groom`: what it proposes, and what it must not.
 
-use crate::support::{Run, Sandbox, assert_has};
+use crate::support::{Run, Sandbox, assert_has, column};
 
 pub const NOW: &str = "--now=2027-01-01";
 
@@ -227,30 +227,25 @@ fn what_every_session_loads_is_checked_for_size_and_repeats() {
 }
 
 #[test]
-fn the_way_back_takes_the_fewest_moves_and_really_meets_the_target() {
+fn budget_and_groom_list_the_moves_that_slim_makes() {
     let section = |heading: &str, words: usize| format!("{heading}\n\n{}\n\n", "word ".repeat(words));
-    let parts =
-        [("# Rules", 50), ("## Large", 900), ("## Middle", 300), ("### Detail", 200), ("## Small", 100)];
-    let parts = parts.map(|(heading, words)| section(heading, words));
+    let parts = [("# Rules", 50), ("## Small", 100), ("## Middle", 500), ("## Large", 900)];
     let project =
-        Sandbox::with(&[("AGENTS.md", &parts.concat()), ("context/HANDOVER.md", &section("# Now", 700))]);
+        Sandbox::with(&[("AGENTS.md", &parts.map(|(heading, words)| section(heading, words)).concat())]);
     assert!(project.json(&["budget"])["way_back"].is_null());
+
+    project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 10\n");
+    assert_has(&project.text(&["budget"]), "does not meet the target of 10");
 
     project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 550\n");
     let way = &project.json(&["budget"])["way_back"];
     assert_eq!(*way, project.json(&["groom"])["way_back"]);
-    let moves: Vec<_> = way["moves"].as_array().unwrap().iter().map(|it| it["heading"].as_str()).collect();
-    assert_eq!(moves, [Some("Large"), None, Some("Detail")]);
-    assert_has(&project.text(&["groom"]), "Back within the target of 550 in 3 moves");
+    assert_eq!(column(&way["moves"], "heading"), ["Large", "Middle"]);
+    assert_has(&project.text(&["groom"]), "`ctxdex slim` gets back within the target of 550 in 2 moves");
+    assert_has(&project.text(&["check"]), "run `ctxdex slim`");
 
-    project.write("AGENTS.md", [0, 2, 4].map(|at| parts[at].as_str()).concat());
-    project.write("context/HANDOVER.md", "");
-    let after = project.json(&["budget"]);
-    assert_eq!(after["status"], "ok");
-    assert_eq!(after["total"].as_u64().unwrap() + 2 * 20, way["moves"][2]["total"]);
-
-    project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 10\n");
-    assert_has(&project.text(&["budget"]), "does not meet the target of 10");
+    project.text(&["slim", "--apply"]);
+    assert_eq!(project.json(&["budget"])["total"], way["moves"][1]["total"]);
 }
 
 #[test]

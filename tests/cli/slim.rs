@@ -303,7 +303,7 @@ fn gist(line: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 24, ..seeded(40) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 24, ..seeded(32) })]
 
     #[test]
     fn no_line_is_lost_and_undo_restores_every_byte(

@@ -5,6 +5,7 @@ use ctxdex::base::date::parse_date;
 use ctxdex::render::{Render, Surface};
 use ctxdex::upkeep::budget::{self, BudgetRequest};
 use ctxdex::upkeep::groom::{self, GroomRequest};
+use ctxdex::upkeep::slim;
 
 use crate::mcp::advice;
 use crate::mcp::arguments::arguments;
@@ -33,6 +34,7 @@ impl Tool for ContextBudget {
                 budget::run(call.view, &request)?
             }
         };
+        let report = slim::advise(call.view, report);
         let window = Window::new(call, self.offset, self.max_chars);
         Ok(window.text(&report.on(Surface::Mcp).to_string(), "").into())
     }

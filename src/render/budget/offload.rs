@@ -5,18 +5,20 @@ use std::fmt;
 use crate::base::text::{counted, figure, rest_in_json, thousands};
 use crate::upkeep::budget::{Offload, OffloadPlan};
 
-const LISTED_MOVES: usize = 20;
+const LISTED_MOVES: usize = 10;
 
 impl OffloadPlan {
     /// What the moves achieve, in one sentence with no full stop.
     pub fn headline(&self) -> String {
         let (moves, target) = (counted(self.moves.len(), "move"), thousands(self.target));
+        let command =
+            self.agent.map_or("ctxdex slim".into(), |host| format!("ctxdex slim --agent {}", host.name()));
         if self.reaches_target {
-            format!("Back within the target of {target} in {moves} to on-demand")
+            format!("`{command}` gets back within the target of {target} in {moves}")
         } else if self.moves.is_empty() {
-            format!("No section or file can be moved, so only less text meets the target of {target}")
+            format!("Nothing can be moved to meet the target of {target}, and `{command}` says why")
         } else {
-            format!("All that can be moved to on-demand, {moves}, does not meet the target of {target}")
+            format!("`{command}` makes {moves}, which does not meet the target of {target}")
         }
     }
 }

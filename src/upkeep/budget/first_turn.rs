@@ -25,15 +25,8 @@ pub(super) struct FirstTurn {
     pub cuts: Vec<Cut>,
     pub notices: Vec<Diagnostic>,
     pub notes: Vec<BudgetNote>,
-    /// The files whose text is sent, each with its cost.
-    texts: Vec<(Loaded, usize)>,
-}
-
-/// A file whose text is sent, as far as the host reads it.
-pub(super) struct SentDocument {
-    pub document: Document,
-    /// What leaving it out would save.
-    pub tokens: usize,
+    /// The files whose text is sent.
+    texts: Vec<Loaded>,
 }
 
 /// What each server has answered, by its file and name, so that hosts which share one start it once.
@@ -71,7 +64,7 @@ pub(super) fn count(
             listed.into_iter().for_each(|file| turn.add_file(file, counter));
         }
     }
-    turn.notices.extend(loaded_too_soon(view, turn.texts.iter().map(|(file, _)| file))?);
+    turn.notices.extend(loaded_too_soon(view, turn.texts.iter())?);
     for diagnostics in [&mut turn.notices, &mut turn.problems] {
         diagnostics.sort();
         diagnostics.dedup();
@@ -80,13 +73,13 @@ pub(super) fn count(
 }
 
 impl FirstTurn {
-    /// The files whose text is sent, parsed.
-    pub fn documents(&self, view: View, tokenizer: Tokenizer) -> Vec<SentDocument> {
-        let parse = |(file, tokens): &(Loaded, usize)| {
+    /// The files whose text is sent, parsed as far as the host reads them.
+    pub fn documents(&self, view: View, tokenizer: Tokenizer) -> Vec<Document> {
+        let parse = |file: &Loaded| {
             let (path, read) = (&file.path, &file.text[..file.end]);
             let mut document = Document::parse(path, read.into(), FileRole::of(path), tokenizer);
             document.private |= view.hides_file(path, &file.text).is_some();
-            SentDocument { document, tokens: *tokens }
+            document
         };
         self.texts.iter().map(parse).collect()
     }
@@ -99,7 +92,7 @@ impl FirstTurn {
             ..row(&file.path, file.via.clone(), tokens)
         });
         if !file.is_listed() {
-            self.texts.push((file, tokens));
+            self.texts.push(file);
         }
     }
 
@@ -140,7 +133,7 @@ impl FirstTurn {
             match costs.get(file.path.as_str()) {
                 // What is given of a page is made afresh, so the sections on disk cost nothing.
                 Some(_) if pages.contains(&file.path) => {}
-                Some(&tokens) => self.texts.push((file, tokens)),
+                Some(_) => self.texts.push(file),
                 None if file.via == Via::AlwaysLoad || withheld.contains(&file.path) => {
                     self.unsent.push(file.path)
                 }

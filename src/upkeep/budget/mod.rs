@@ -17,7 +17,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};
 use crate::base::paths;
 use crate::base::tokens::Tokenizer;
-use crate::document::{FileRole, Section};
+use crate::document::{Document, FileRole, Section};
 use crate::hosts::wording::Counter;
 use crate::hosts::{Cut, Host, Via, survey};
 use crate::index::View;
@@ -81,7 +81,7 @@ pub struct BudgetReport {
     pub on_demand: Tally,
     /// Over target, the sections that cost most.
     pub largest_sections: Vec<CostlySection>,
-    /// Over target, the fewest moves that bring it back.
+    /// Over target, the moves that bring it back, once [`advise`](crate::upkeep::slim::advise) has added them.
     #[serde(rename = "way_back", skip_serializing_if = "Option::is_none")]
     pub offload_plan: Option<OffloadPlan>,
     #[serde(skip)]
@@ -224,7 +224,7 @@ fn of_session(
         folder_pages,
         on_demand,
         largest_sections: largest_sections(&documents),
-        offload_plan: offload::plan(view, total, &documents, estimated),
+        offload_plan: None,
         basis: Basis {
             target_file: config.origin("context.budget.target_tokens").map(|(file, _)| file),
             is_at_root: request.folder.is_empty(),
@@ -287,9 +287,9 @@ fn unloaded(view: View, loaded: &[LoadedFile]) -> Result<(Tally, Tally)> {
     Ok((pages, on_demand))
 }
 
-fn largest_sections(documents: &[first_turn::SentDocument]) -> Vec<CostlySection> {
+fn largest_sections(documents: &[Document]) -> Vec<CostlySection> {
     let mut sections = Vec::new();
-    for document in documents.iter().map(|sent| &sent.document).filter(|document| !document.private) {
+    for document in documents.iter().filter(|document| !document.private) {
         let costly = |Section { line, heading, own_tokens, .. }| CostlySection {
             path: document.path.clone(),
             line,

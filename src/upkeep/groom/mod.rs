@@ -35,6 +35,7 @@ use crate::base::error::Result;
 use crate::base::tokens::Tokenizer;
 use crate::index::View;
 use crate::upkeep::budget::{self, OffloadPlan};
+use crate::upkeep::slim;
 
 /// What to report.
 #[derive(Clone, Debug)]
@@ -149,8 +150,8 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
         estimated: view.tokenizer().is_estimate(),
         candidates: largest_gain_first(candidates),
         held,
-        way_back: budget::run(view, &Default::default())?.costliest().offload_plan.clone(),
         undecided: RULESET.undecided.iter().filter(|_| lacks_usage).filter(has_kind).cloned().collect(),
+        way_back: slim::advise(view, budget::run(view, &Default::default())?).offload_plan,
         notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(view)).collect(),
         limit: request.limit,
         tokenizer: view.tokenizer(),

@@ -14,6 +14,7 @@ use super::signals::{Matter, StrongSentence};
 use super::sources::{Source, Whole};
 use super::wishes::Wish;
 use super::{headings, map};
+use crate::base::text;
 
 /// All that is the same for every draft of one plan.
 pub struct Material {
@@ -126,7 +127,7 @@ impl<'a> Draft<'a> {
         let rules = self.strong_rules(part).into_iter();
         let repeated: Vec<&StrongSentence> =
             rules.filter_map(|(rule, stays)| stays.then_some(rule)).collect();
-        map::entry(part, from, &repeated)
+        map::entry(part, from, &self.material.sources[part.source].path, &repeated)
     }
 
     pub fn rewrite(&self, index: usize) -> Rewritten {
@@ -219,8 +220,7 @@ impl<'a> Draft<'a> {
             };
             let line =
                 lines.entry(import.line).or_insert_with(|| source.file.plain(import.line..import.line + 1));
-            let link =
-                format!("[{}]({})", import.written, crate::base::text::link_destination(&import.written));
+            let link = format!("[{}]({})", import.written, text::link_destination(&import.written));
             *line = line.replacen(&format!("@{}", import.written), &link, 1);
             entries += &self.map_entry(part, &source.path);
         }

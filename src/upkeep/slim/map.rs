@@ -1,6 +1,7 @@
 //! The list of parts that a slimmed file gets: when to read each one, and where it is.
 
 use super::blocks::{Block, Kind, LABEL_LEVEL};
+use super::links::{self, Anchors};
 use super::parts::Part;
 use super::signals::{Matter, StrongSentence};
 use super::units;
@@ -29,7 +30,8 @@ pub fn around(entries: &str, blocks: &[Block]) -> String {
 }
 
 /// The lines for one part in the map of the file `from`, with the rules that must stay in sight.
-pub fn entry(part: &Part, from: &str, rules: &[&StrongSentence]) -> String {
+/// Those stood in the file `origin`.
+pub fn entry(part: &Part, from: &str, origin: &str, rules: &[&StrongSentence]) -> String {
     let link = text::link_destination(&relative_path(paths::parent(from), &part.path));
     let mut entry = format!("- [{}]({link})", as_text(&part.name));
     if !part.topics.is_empty() {
@@ -43,7 +45,12 @@ pub fn entry(part: &Part, from: &str, rules: &[&StrongSentence]) -> String {
     }
     entry.push('\n');
     for rule in rules {
-        entry.extend([if rule.is_listed { "    - " } else { "  - " }, &rule.text, "\n"]);
+        let text = if origin == from {
+            rule.text.clone()
+        } else {
+            links::mend(&rule.text, origin, from, &Anchors::default()).0
+        };
+        entry.extend([if rule.is_listed { "    - " } else { "  - " }, &text, "\n"]);
     }
     entry
 }

@@ -5,6 +5,7 @@
 //! `choose` tries `draft`s until one meets the goal. In a draft, the units that leave form `parts`,
 //! and the file gets a `map` of them. `writing` makes the changes and a `record`, which `undo` reads.
 
+mod advice;
 mod blocks;
 mod choose;
 mod draft;
@@ -29,16 +30,16 @@ mod units;
 mod wishes;
 mod writing;
 
+pub use self::advice::advise;
 use self::planner::Planner;
 use self::record::Run;
 pub use self::report::{Move, MoveKind, Obstacle, ObstacleKind, SessionTotals, SlimReport, StrongRule};
-use self::sessions::Session;
+
 pub use self::signals::Matter;
 pub use self::undo::{UndoReport, UndoRequest, undo};
 use crate::base::error::Result;
 use crate::hosts::Host;
 use crate::index::View;
-use crate::upkeep::budget::{self, BudgetRequest};
 
 /// What to slim, and how far.
 #[derive(Clone, Debug, Default)]
@@ -63,13 +64,7 @@ pub struct SlimRequest {
 
 /// Plans the moves that meet the goal, and makes them if the request says so.
 pub fn run(view: View, request: &SlimRequest) -> Result<SlimReport> {
-    let own = budget::run(view, &BudgetRequest::default())?;
-    let mut sessions: Vec<Session> =
-        own.sessions().into_iter().map(|budget| Session::of(view, budget)).collect();
-    if request.agent.is_some() && sessions.iter().all(|session| session.agent != request.agent) {
-        let wanted = budget::run(view, &BudgetRequest { agent: request.agent, ..BudgetRequest::default() })?;
-        sessions.push(Session::of(view, &wanted));
-    }
+    let sessions = sessions::of_project(view, request.agent)?;
     let planner = Planner::new(view, request, &sessions)?;
     let draft = planner.draft()?;
     let mut report = planner.report(&draft);

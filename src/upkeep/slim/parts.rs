@@ -24,7 +24,7 @@ pub struct Part {
     pub name: String,
     /// What else it holds, which its name does not say.
     pub topics: Vec<String>,
-    /// The headings above its first text.
+    /// The headings above its first text, then its topic if it is a later stretch of a section.
     pub trail: Vec<String>,
     /// That of its largest unit.
     pub matter: Matter,
@@ -93,7 +93,7 @@ fn runs(units: &[Unit], leaves: &[bool], part_tokens: usize) -> Vec<Range<usize>
         let joins = |run: &&mut Range<usize>| {
             let previous = &units[run.end - 1];
             // Sections at the top have less in common than those under one heading.
-            let small = if unit.parent.is_some() { part_tokens / 3 } else { part_tokens / 6 };
+            let small = if unit.parent.is_some() { part_tokens * 2 / 5 } else { part_tokens / 6 };
             let are_small = unit.tokens.max(previous.tokens) <= small && tokens + unit.tokens <= part_tokens;
             let is_scrap = tokens.min(unit.tokens) <= SCRAP_TOKENS && tokens + unit.tokens <= 2 * part_tokens;
             let is_sibling = !unit.is_heading && unit.parent == previous.parent;
@@ -148,7 +148,7 @@ impl Part {
             units: range,
             name,
             topics: names,
-            trail: lead.trail.clone(),
+            trail: lead.trail.iter().chain(&lead.topic).cloned().collect(),
             matter: largest.matter,
             scope: if has_scope { mentions.scope() } else { Vec::new() },
             mentions,

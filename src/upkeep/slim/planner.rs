@@ -9,7 +9,7 @@ use super::report::{self, Obstacle, SlimReport};
 use super::scope::Tree;
 use super::sessions::Session;
 use super::sources::{self, Source};
-use super::{SlimRequest, choose, homes, repeats, wishes};
+use super::{SlimRequest, choose, homes, map, repeats, wishes};
 use crate::base::error::{Error, Result};
 use crate::index::View;
 
@@ -84,8 +84,7 @@ impl<'a> Planner<'a> {
     fn has_map_in_each_session(&self) -> bool {
         let has_map = |session: &&Session| {
             let mut loaded = self.material.sources.iter().filter(|source| session.loads(&source.path));
-            session.total <= self.goal
-                || loaded.any(|source| super::map::existing_end(&source.blocks).is_some())
+            session.total <= self.goal || loaded.any(|source| map::existing_end(&source.blocks).is_some())
         };
         self.sessions.iter().all(has_map)
     }

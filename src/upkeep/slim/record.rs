@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::lines::without_line_end;
 use crate::base::error::{Error, Result};
 use crate::base::root::Root;
+use crate::base::text;
 
 pub const FILE: &str = ".ctxdex-slim.toml";
 const VERSION: u32 = 1;
@@ -92,9 +93,9 @@ impl Record {
             return Ok((Self { version: VERSION, runs: Vec::new() }, None));
         }
         let bytes = root.read_bytes(FILE)?;
-        let text = crate::base::text::decode(FILE, &bytes)?;
+        let text = text::decode(FILE, &bytes)?;
         let invalid = |cause: toml::de::Error| {
-            let line = crate::base::text::line_at(&text, cause.span().map_or(0, |span| span.start));
+            let line = text::line_at(&text, cause.span().map_or(0, |span| span.start));
             Error::invalid(format!("{FILE}:{line}: {}", cause.message()))
                 .with_hint("restore the file from version control".to_owned())
         };

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use crate::base::config::FORMAT;
 use crate::base::paths;
 use crate::base::root::Root;
+use crate::upkeep::inventory::Inventory;
 
 /// A folder with more than one in this many of the project's files is too wide to be a subject,
 /// unless the text keeps coming back to it.
@@ -14,6 +14,8 @@ const WIDE_SHARE: usize = 20;
 /// In a small project, any folder has a large share.
 const NEVER_WIDE_FILES: usize = 30;
 const INSISTENT_MENTIONS: usize = 3;
+/// Text that names more folders, with nothing in common, is a tour of the project and about none of them.
+const MOST_SCATTERED_FOLDERS: usize = 8;
 
 /// The files of the project that git does not ignore.
 pub struct Tree {
@@ -35,16 +37,7 @@ struct Mention {
 
 impl Tree {
     pub fn of_project(root: &Root) -> Self {
-        let mut walk = ignore::WalkBuilder::new(root.path());
-        walk.hidden(false).parents(false).git_global(false).require_git(false);
-        walk.filter_entry(|entry| {
-            FORMAT.layout.skipped_names.iter().all(|name| entry.file_name() != name.as_str())
-        });
-        let entries = walk
-            .build()
-            .filter_map(|entry| entry.inspect_err(|cause| log::debug!("not scoped: {cause}")).ok());
-        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-        Self::of_files(files.filter_map(|entry| root.strip(entry.path())).collect())
+        Self::of_files(Inventory::of(root).files_below("").map(String::from).collect())
     }
 
     fn of_files(mut files: Vec<String>) -> Self {
@@ -178,6 +171,11 @@ impl Mentions {
         let is_subject = |mention: &Mention| !mention.is_wide || mention.times >= INSISTENT_MENTIONS;
         let globs = self.0.iter().filter(|(_, mention)| is_subject(mention)).map(|(glob, _)| glob.as_str());
         let folders: BTreeSet<&str> = globs.clone().filter_map(|glob| glob.strip_suffix("/**")).collect();
+        if folders.len() > MOST_SCATTERED_FOLDERS
+            && self.main_folder().is_none_or(|folder| !folder.contains('/'))
+        {
+            return globs.filter(|glob| !glob.ends_with("/**")).map(String::from).collect();
+        }
         let is_covered = |glob: &str| {
             let own = glob.strip_suffix("/**").unwrap_or(glob);
             paths::ancestors(paths::parent(own)).any(|folder| folders.contains(folder))

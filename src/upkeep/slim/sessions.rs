@@ -2,6 +2,7 @@
 
 use super::parts::Part;
 use super::report::SessionTotals;
+use crate::base::error::Result;
 use crate::base::paths;
 use crate::document::Frontmatter;
 use crate::hosts::imports::block_comments;
@@ -9,7 +10,7 @@ use crate::hosts::profile::{self, Stripped};
 use crate::hosts::wording::{self, Counter};
 use crate::hosts::{Host, SourceKind, Via};
 use crate::index::View;
-use crate::upkeep::budget::{BudgetReport, LoadedFile};
+use crate::upkeep::budget::{self, BudgetReport, BudgetRequest, LoadedFile};
 
 pub struct Session {
     /// None for the configured always-load set.
@@ -36,8 +37,20 @@ pub struct SessionFile {
     wrapping: isize,
 }
 
+/// The always-load set, then each host that is in use or is `wanted`.
+pub fn of_project(view: View, wanted: Option<Host>) -> Result<Vec<Session>> {
+    let own = budget::run(view, &BudgetRequest::default())?;
+    let mut sessions: Vec<Session> =
+        own.sessions().into_iter().map(|budget| Session::of(view, budget)).collect();
+    if sessions.iter().all(|session| session.agent != wanted) {
+        let budget = budget::run(view, &BudgetRequest { agent: wanted, ..BudgetRequest::default() })?;
+        sessions.push(Session::of(view, &budget));
+    }
+    Ok(sessions)
+}
+
 impl Session {
-    pub fn of(view: View, budget: &BudgetReport) -> Self {
+    fn of(view: View, budget: &BudgetReport) -> Self {
         let BudgetReport { agent, tokenizer, estimated, total, .. } = *budget;
         let mut session =
             Self { agent, counter: Counter::new(view, tokenizer), estimated, total, files: Vec::new() };
@@ -76,6 +89,11 @@ impl Session {
 
     pub fn loads(&self, path: &str) -> bool {
         self.entries(path).next().is_some()
+    }
+
+    /// How many times it gets the file.
+    pub fn copies_of(&self, path: &str) -> usize {
+        self.entries(path).map(|file| file.copies).sum()
     }
 
     /// Whether it gets the file even where ctxdex is not installed.
