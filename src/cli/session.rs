@@ -12,13 +12,13 @@ use anstyle::{AnsiColor, Style};
 use ctxdex::base::printable;
 use ctxdex::base::root::Root;
 use ctxdex::index::Progress;
+use ctxdex::render::{Surface, warning_lines};
 use ctxdex::{Error, ErrorKind, Project, Result, Snapshot};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 /// A job that ends sooner shows no progress bar.
 const QUIET_PERIOD: Duration = Duration::from_millis(300);
-const LISTED_WARNINGS: usize = 5;
 
 /// How a command that could run has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,13 +65,8 @@ impl Session {
     /// A fresh snapshot, after warning of what is missing from it.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let snapshot = self.project()?.snapshot()?;
-        let warnings = snapshot.warnings();
-        warnings.iter().take(LISTED_WARNINGS).for_each(warn);
-        if warnings.len() > LISTED_WARNINGS {
-            warn(format!(
-                "and {} more; `ctxdex index --cache-only` lists them",
-                warnings.len() - LISTED_WARNINGS
-            ));
+        for line in warning_lines(&snapshot.warnings(), Surface::Cli) {
+            warn(line);
         }
         Ok(snapshot)
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use ctxdex::Error;
 use ctxdex::base::diagnostic::Diagnostic;
 use ctxdex::find::note::Note;
-use ctxdex::render::{Render, Surface};
+use ctxdex::render::{Render, Surface, warning_lines};
 
 use super::tool::Call;
 
@@ -17,7 +17,7 @@ const FOOTER_CHARS: usize = 200;
 const LEAST_CHARS: usize = 200;
 /// No row is shorter, so this bounds how many are worth fetching.
 const LEAST_ROW_CHARS: usize = 16;
-const LISTED_WARNINGS: usize = 3;
+
 const LINE_CHARS: usize = 300;
 
 /// How much of an answer a call asks for: `offset` and `max_chars`.
@@ -122,15 +122,9 @@ pub fn with_remarks(error: Error, remarks: &[String]) -> Error {
     if hint.is_empty() { error } else { error.with_hint(hint) }
 }
 
-/// A line for each of the first few warnings, and a count of the others.
 pub fn of_warnings(warnings: &[Diagnostic]) -> Vec<String> {
-    let line = |problem: &Diagnostic| format!("warning: {}", shortened(&problem.to_string(), LINE_CHARS));
-    let mut lines: Vec<String> = warnings.iter().take(LISTED_WARNINGS).map(line).collect();
-    if warnings.len() > LISTED_WARNINGS {
-        let more = warnings.len() - LISTED_WARNINGS;
-        lines.push(format!("warning: and {more} more; run `ctxdex index --cache-only` to list them"));
-    }
-    lines
+    let lines = warning_lines(warnings, Surface::Mcp);
+    lines.iter().map(|line| format!("warning: {}", shortened(line, LINE_CHARS))).collect()
 }
 
 /// At most `chars` characters of `text`. A cut ends in `…`.

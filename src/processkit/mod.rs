@@ -26,7 +26,7 @@ pub use self::entity::Entity;
 pub use self::events::{Event, EventQuery};
 pub use self::row::{Row, Rows};
 pub use self::search::Scored;
-pub use self::status::{SemanticStatus, Stats, VectorStatus};
+pub use self::status::{NoVectors, SemanticStatus, Stats, VectorStatus};
 use crate::base::config::FORMAT;
 use crate::base::error::Result;
 use crate::base::paths;

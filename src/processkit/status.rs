@@ -49,8 +49,12 @@ pub struct VectorStatus {
     /// `loaded` or `not-attempted`.
     pub stage: &'static str,
     /// What it means that there is none.
-    pub error: Option<&'static str>,
+    pub error: Option<NoVectors>,
 }
+
+/// The remark that searches go by words alone.
+#[derive(Clone, Copy, Debug)]
+pub struct NoVectors;
 
 impl Index<'_> {
     /// What is wrong with the files, by path: 100 problems unless `limit` is set, and at most 500.
@@ -76,14 +80,14 @@ impl Index<'_> {
     pub fn semantic_status(self) -> Result<SemanticStatus> {
         let coverage = semantic::coverage(self.view)?;
         let available = coverage.model.is_some();
-        let lack = "searches rank by words alone until `ctxdex index --semantic` has run";
+
         Ok(SemanticStatus {
             chunks: coverage.chunks,
             sqlite_vec_available: available,
             sqlite_vec_status: VectorStatus {
                 available,
                 stage: if available { "loaded" } else { "not-attempted" },
-                error: (!available).then_some(lack),
+                error: (!available).then_some(NoVectors),
             },
             vector_rows: coverage.chunks - coverage.pending,
             dimensions: coverage.dimensions,

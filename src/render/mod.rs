@@ -17,13 +17,17 @@ mod next_step;
 mod packet;
 mod pages;
 mod run;
+mod semantic;
 mod slim;
 mod start;
 mod suggest;
 mod usage;
 mod vote;
+mod warnings;
 
 use std::fmt;
+
+pub use self::warnings::warning_lines;
 
 /// Where a text will be read, which decides how it names commands and options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

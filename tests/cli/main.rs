@@ -21,6 +21,7 @@ mod handoff;
 mod hosts;
 mod ignores;
 mod init;
+mod layers;
 mod links;
 mod load;
 mod map;
@@ -33,6 +34,7 @@ mod ranking;
 mod released;
 mod scope;
 mod search;
+mod secrets;
 #[cfg(feature = "semantic")]
 mod semantic;
 #[cfg(not(feature = "semantic"))]

@@ -106,6 +106,15 @@ impl Sandbox {
         column(&self.json(&["search", "--", text])["hits"], "path")
     }
 
+    /// The subcommands that the help of `command` lists.
+    pub fn subcommands(&self, command: &[&str]) -> Vec<String> {
+        let help = self.text(&[command, &["--help"]].concat());
+        let section = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+        let rows = section.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
+        let names = rows.filter_map(|row| row.split_whitespace().next());
+        names.filter(|name| *name != "help").map(String::from).collect()
+    }
+
     /// Runs git in the project, as a made-up user.
     pub fn git(&self, arguments: &[&str]) {
         let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];

@@ -272,6 +272,22 @@ pub fn saturated(count: f32) -> f32 {
     count * (K1 + 1.0) / (count + K1)
 }
 
+/// The share of the weight of `terms` that the document with the best of `scores` has.
+pub fn coverage(terms: &[Term], scores: &[Vec<f32>]) -> f32 {
+    let (mut best, mut best_score) = (None, 0.0);
+    for (layer, scores) in scores.iter().enumerate() {
+        for (doc, score) in (0..).zip(scores) {
+            if *score > best_score {
+                (best, best_score) = (Some((layer, doc)), *score);
+            }
+        }
+    }
+    let Some((layer, doc)) = best else { return 0.0 };
+    let present = terms.iter().filter(|term| term.match_in(layer, doc).is_some());
+    let total: f32 = terms.iter().map(|term| term.weight).sum();
+    present.map(|term| term.weight).sum::<f32>() / total
+}
+
 /// What each term adds to the score of one document.
 pub fn reasons(terms: &[Term], layer: usize, doc: u32) -> impl Iterator<Item = Reason> {
     terms.iter().filter_map(move |term| {

@@ -93,7 +93,7 @@ pub enum Cause {
 
 /// The first `limit` documents for `query`, or all for 0, by their words.
 pub(crate) fn rank<'a>(view: View<'a>, query: &Query, filter: &Filter, limit: usize) -> Result<Ranking<'a>> {
-    rank_with(view, query, filter, limit, |_, _, _, _, _| Ok(None))
+    rank_with(view, query, filter, limit, |_, _, _, _, _, _| Ok(None))
 }
 
 /// Like [`rank`], with what `scorer` adds.
@@ -109,7 +109,7 @@ pub(crate) fn rank_with<'a>(
     let priors = Priors::for_query(query);
     let (terms, mut notes) = lookup::terms(&collection, query)?;
     let mut scores = collection.scores(&terms);
-    let hit_scorer = scorer(view, query, &selection, &mut scores, &mut notes)?;
+    let hit_scorer = scorer(view, query, &selection, &terms, &mut scores, &mut notes)?;
 
     let depth = if limit == 0 { 0 } else { limit.max(RESCORED) };
     let Shortlist { mut hits, total, archived, filtered } =

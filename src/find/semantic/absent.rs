@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::next_step::NextStep;
 use crate::find::filter::Selection;
 use crate::find::note::Note;
+use crate::find::rank::bm25::Term;
 use crate::find::rank::scorer::HitScorer;
 use crate::find::syntax::Query;
 use crate::index::{Project, View};
@@ -19,6 +20,7 @@ pub(crate) fn score(
     view: View,
     query: &Query,
     _: &Selection,
+    _: &[Term],
     _: &mut [Vec<f32>],
     notes: &mut Vec<Note>,
 ) -> Result<Option<Box<dyn HitScorer>>> {

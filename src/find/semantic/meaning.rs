@@ -1,7 +1,7 @@
 //! Adds what the model makes of a query to the ranker's scores.
 //!
-//! Words and meaning count equally: the document nearest in meaning gains as much as the best
-//! match by words has, and one no nearer than the average gains nothing.
+//! Meaning counts for as much as the words leave unexplained. Where one document has every word of
+//! the query, it only settles close contests; where none has more than a word or two, it decides.
 
 use foldhash::HashMap;
 
@@ -14,13 +14,16 @@ use super::vectors::Vectors;
 use crate::base::error::Result;
 use crate::find::filter::Selection;
 use crate::find::note::Note;
+use crate::find::rank::bm25::{self, Term};
 use crate::find::rank::scorer::HitScorer;
 use crate::find::rank::{Cause, Ranked, Reason};
 use crate::find::syntax::{Matcher, Query};
 use crate::index::{Entry, View};
 
-/// The ranker goes on to add about a quarter to its best scores, for where the words stand.
-const WEIGHT: f32 = 1.25;
+/// What the nearest document gains, as a multiple of the best score by words: where the best
+/// document by words has none of the query's weight, and where it has all of it.
+const WEIGHT_WITHOUT_WORDS: f32 = 2.5;
+const WEIGHT_WITH_ALL_WORDS: f32 = 0.4;
 /// A long document has many chances of one good chunk, so what it opens with counts as well.
 const OPENING_SHARE: f32 = 0.25;
 /// A document with none of the words needs a chunk this similar: unrelated texts fall below it.
@@ -64,10 +67,11 @@ pub(crate) fn score(
     view: View,
     query: &Query,
     selection: &Selection,
+    terms: &[Term],
     scores: &mut [Vec<f32>],
     notes: &mut Vec<Note>,
 ) -> Result<Option<Box<dyn HitScorer>>> {
-    let meaning = Meaning::add(view, query, selection, scores, notes)?;
+    let meaning = Meaning::add(view, query, selection, terms, scores, notes)?;
     Ok(meaning.map(|meaning| Box::new(meaning) as _))
 }
 
@@ -76,10 +80,14 @@ impl Meaning {
         view: View,
         query: &Query,
         selection: &Selection,
+        terms: &[Term],
         scores: &mut [Vec<f32>],
         notes: &mut Vec<Note>,
     ) -> Result<Option<Self>> {
-        if !query.semantic.map_or_else(|| Settings::of(view.config()).map(|it| it.semantic), Ok)? {
+        if !query
+            .semantic
+            .map_or_else(|| Settings::of(view.config()).map(|settings| settings.semantic), Ok)?
+        {
             return Ok(None);
         }
         let Some(files) = ModelFiles::find(view, None)? else {
@@ -108,20 +116,21 @@ impl Meaning {
         let documents: Vec<_> = entries.filter(|(_, entry)| selection.may_see(*entry)).map(measure).collect();
         notes.extend(pending_note(documents.iter().map(|(.., pending)| *pending)));
 
-        let scale = Scale::new(
-            documents.iter().filter_map(|(_, nearness, _)| Some(nearness.as_ref()?.overall)),
-            best_by_words,
-        );
+        let coverage = bm25::coverage(terms, scores);
+        let weight = WEIGHT_WITHOUT_WORDS + coverage * (WEIGHT_WITH_ALL_WORDS - WEIGHT_WITHOUT_WORDS);
+        let most_points = if best_by_words > 0.0 { weight * best_by_words } else { 1.0 };
+        let nearnesses = documents.iter().filter_map(|(_, nearness, _)| *nearness);
+        let scale = Scale::new(nearnesses.map(|nearness| nearness.overall), most_points);
         let needs_words = query.clauses.iter().any(|clause| clause.is_required);
         let mut gains = HashMap::default();
         for ((layer, doc), nearness, pending) in documents {
             let score = &mut scores[layer][doc as usize];
-            let measured = nearness.map_or(0.0, |it| scale.points(it.overall));
+            let measured = nearness.map_or(0.0, |nearness| scale.points(nearness.overall));
             let stands_alone = !needs_words
                 && measured >= MIN_SHARE * scale.most_points
-                && nearness.is_some_and(|it| it.best_chunk >= MIN_SIMILARITY);
+                && nearness.is_some_and(|nearness| nearness.best_chunk >= MIN_SIMILARITY);
             if *score > 0.0 || stands_alone {
-                let presumed = if pending > 0 || nearness.is_none() { WEIGHT * *score } else { 0.0 };
+                let presumed = if pending > 0 || nearness.is_none() { weight * *score } else { 0.0 };
                 *score += measured.max(presumed);
                 gains.insert(
                     (layer, doc),
@@ -170,14 +179,14 @@ impl Nearness {
 }
 
 impl Scale {
-    fn new(similarities: impl Iterator<Item = f32>, best_by_words: f32) -> Self {
+    fn new(similarities: impl Iterator<Item = f32>, most_points: f32) -> Self {
         /// In a handful of documents the average says little, so it starts from a few unrelated ones.
         const UNRELATED_DOCUMENTS: f64 = 3.0;
         let (mut count, mut sum, mut nearest) = (UNRELATED_DOCUMENTS, 0.0, MIN_SIMILARITY);
         for similarity in similarities {
             (count, sum, nearest) = (count + 1.0, sum + f64::from(similarity), nearest.max(similarity));
         }
-        let most_points = if best_by_words > 0.0 { WEIGHT * best_by_words } else { 1.0 };
+
         Self { average: (sum / count) as f32, nearest, most_points }
     }
 

@@ -1,13 +1,11 @@
 //! What is asked of search by meaning, and what it reports. The same in every build.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::config::Config;
 use crate::base::error::Result;
-use crate::base::text;
 
 /// How [`Project::embed`](crate::index::Project::embed) gets its model.
 #[derive(Clone, Debug, Default)]
@@ -44,20 +42,5 @@ pub(super) struct Settings {
 impl Settings {
     pub fn of(config: &Config) -> Result<Self> {
         config.section("context.search")
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(model) = &self.model else {
-            return writeln!(f, "Nothing is embedded: `ctxdex index --semantic` downloads the model.");
-        };
-        let (chunks, added) =
-            (text::counted(self.chunks - self.pending, "chunk"), text::thousands(self.added));
-        write!(f, "{chunks} embedded with {model}, {added} of them new")?;
-        if self.pending > 0 {
-            write!(f, "; {} pending", text::thousands(self.pending))?;
-        }
-        writeln!(f, ".")
     }
 }
