@@ -221,6 +221,7 @@ const COMMANDS: &[&str] = &[
     "vote open context/kiln.md --voters a,b",
     "vote open PATH --voters a,b",
     "map",
+    "slim --tokens 10 --diff",
     "mv context/kiln.md context/firing.md --dry-run",
     "index",
     "init --agent all",
