@@ -1,5 +1,5 @@
 //! Which file a path in a link means. Code hosts, agent hosts and docs sites each read it their own
-//! way, and [`readings`] is the one list of those ways.
+//! way, and [`readings`] lists those that a move keeps true.
 
 use super::Syntax;
 use crate::base::paths;
@@ -21,6 +21,8 @@ pub struct Reading {
 pub enum Base {
     /// That of the linking file.
     OwnFolder,
+    /// The linking page itself, which a site serves as a folder: `../b/` in `a.md` is its sibling.
+    OwnPage,
     /// The same for every file: the project's root, or a site's.
     Fixed(String),
 }
@@ -45,6 +47,9 @@ const SITE_ENDINGS: [Ending; 6] = [
     Ending { written: "", real: ".adoc" },
     Ending { written: ".html", real: ".md" },
 ];
+
+/// Where sites keep the files that they serve from their root.
+const ASSET_FOLDERS: [&str; 2] = ["public", "static"];
 
 /// The ways to read the decoded `path` of a link in the file `from`, likeliest first. The link
 /// means the first target that exists, and if none does, the very first.
@@ -78,10 +83,15 @@ fn bases(from: &str, path: &str, syntax: Syntax) -> Vec<Base> {
     }
     if path.starts_with('/') {
         // A site's root is some folder above its pages.
-        let folders = paths::ancestors(paths::parent(from)).filter(|folder| !folder.is_empty());
-        return [root].into_iter().chain(folders.map(|folder| Base::Fixed(folder.into()))).collect();
+        let above = || paths::ancestors(paths::parent(from));
+        let sites = above().filter(|folder| !folder.is_empty()).map(String::from);
+        let assets = above().flat_map(|folder| ASSET_FOLDERS.map(|name| paths::join(folder, name)));
+        return [root].into_iter().chain(sites.chain(assets).map(Base::Fixed)).collect();
     }
     match syntax {
+        Syntax::Markdown | Syntax::Html if path.starts_with("../") && !paths::is_document(path) => {
+            vec![Base::OwnFolder, Base::OwnPage]
+        }
         _ if is_plainly_relative => vec![Base::OwnFolder],
         Syntax::Literal => [Base::OwnFolder].into_iter().chain(antora_pages(from).map(Base::Fixed)).collect(),
         Syntax::Mention => vec![root, Base::OwnFolder],
@@ -110,6 +120,7 @@ impl Base {
     pub fn folder<'a>(&'a self, from: &'a str) -> &'a str {
         match self {
             Self::OwnFolder => paths::parent(from),
+            Self::OwnPage => paths::without_extension(from),
             Self::Fixed(folder) => folder,
         }
     }

@@ -175,7 +175,7 @@ impl<'a> Relinker<'a> {
         let target = self.destination(&old.target).unwrap_or_else(|| old.target.clone());
         let base = match &old.base {
             Base::Fixed(site) => Base::Fixed(self.destination(site).unwrap_or_else(|| site.clone())),
-            Base::OwnFolder => Base::OwnFolder,
+            own => own.clone(),
         };
         let ending = if target.ends_with(old.ending.real) { old.ending } else { resolve::LITERAL };
         Reading { target, base, ending }

@@ -74,3 +74,10 @@ fn other_encodings_keep_every_other_byte_or_are_reported() {
         assert_eq!(relink(b"@a.md").stuck(false), [(1, "docs/a.md")]);
     });
 }
+
+#[test]
+fn a_link_between_the_addresses_of_a_site_stays_one() {
+    let moved = ("docs/a.md", "docs/x/n.md");
+    assert_eq!(relinked(moved, "docs/b.md", "[a](../a/#top)"), "[a](../x/n/#top)");
+    assert_eq!(relinked(moved, "docs/a.md", "<img src='../img/c.png'>"), "<img src='../../img/c.png'>");
+}
