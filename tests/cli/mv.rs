@@ -177,3 +177,16 @@ fn a_link_from_outside_a_sparse_checkout_keeps_its_target_in_place() {
     );
     project.text(&["mv", "docs/b.md", "docs/y.md"]);
 }
+
+#[test]
+fn slim_is_still_taken_back_after_a_part_has_moved() {
+    let project = Sandbox::fixture("slim");
+    let before = project.files();
+    project.text(&["slim", "--move", "Billing", "--apply"]);
+    project.text(&["mv", ".claude/rules/billing.md", ".claude/rules/invoices.md"]);
+    project.text(&["slim", "--undo"]);
+    let texts = |files: Vec<(String, Vec<u8>)>| -> Vec<(String, String)> {
+        files.into_iter().map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into())).collect()
+    };
+    assert_eq!(texts(project.files()), texts(before));
+}

@@ -11,11 +11,12 @@ use crate::edit::Plan;
 use crate::edit::relink::Relinker;
 use crate::hosts::{Host, survey};
 use crate::index::View;
+use crate::upkeep::slim;
 
 /// The tables that are ctxdex's, in a file that it may share with another tool.
-const OWN_TABLES: [&str; 2] = ["context", "context-budget"];
+const CONFIG_TABLES: &[&str] = &["context", "context-budget"];
 /// The keys whose values are paths or patterns.
-const PATH_KEYS: [&str; 10] = [
+const CONFIG_KEYS: &[&str] = &[
     "files",
     "patterns",
     "roots",
@@ -28,12 +29,17 @@ const PATH_KEYS: [&str; 10] = [
     "forbidden-paths",
 ];
 
-/// Adds the mended config files to `plan`, and returns their paths.
+/// The same for the record from which `slim` is taken back.
+const RECORD_TABLES: &[&str] = &["run"];
+const RECORD_KEYS: &[&str] = &["path", "part", "folders"];
+
+/// Adds the mended files to `plan`, and returns their paths.
 pub fn mend(relinker: &Relinker, plan: &mut Plan) -> Result<Vec<String>> {
     let mut mended = Vec::new();
-    for file in config::FILES {
+    let configs = config::FILES.into_iter().map(|file| (file, CONFIG_TABLES, CONFIG_KEYS));
+    for (file, tables, keys) in configs.chain([(slim::RECORD_FILE, RECORD_TABLES, RECORD_KEYS)]) {
         let Some(before) = plan.read(file)? else { continue };
-        let after = with_moved_paths(relinker, &before);
+        let after = with_moved_paths(relinker, &before, tables, keys);
         if after != before {
             plan.write(file, &after)?;
             mended.push(file.into());
@@ -42,13 +48,13 @@ pub fn mend(relinker: &Relinker, plan: &mut Plan) -> Result<Vec<String>> {
     Ok(mended)
 }
 
-fn with_moved_paths(relinker: &Relinker, config: &str) -> String {
-    // A snapshot has been taken, so the file is valid.
+fn with_moved_paths(relinker: &Relinker, config: &str, tables: &[&str], keys: &[&str]) -> String {
+    // Whatever reads a damaged file reports it.
     let Ok(document) = DeTable::parse(config) else { return config.into() };
     let mut values = Vec::new();
     for (name, table) in document.get_ref() {
-        if OWN_TABLES.contains(&text::key(name.get_ref()).as_str()) {
-            collect_paths(table, false, &mut values);
+        if tables.contains(&text::key(name.get_ref()).as_str()) {
+            collect_paths(table, keys, false, &mut values);
         }
     }
     values.sort_by_key(|(span, _)| span.start);
@@ -65,15 +71,16 @@ fn with_moved_paths(relinker: &Relinker, config: &str) -> String {
 
 fn collect_paths<'t>(
     value: &'t toml::Spanned<DeValue>,
+    keys: &[&str],
     is_path: bool,
     found: &mut Vec<(Range<usize>, &'t str)>,
 ) {
     match value.get_ref() {
         DeValue::String(pattern) if is_path => found.push((value.span(), pattern)),
-        DeValue::Array(items) => items.iter().for_each(|item| collect_paths(item, is_path, found)),
+        DeValue::Array(items) => items.iter().for_each(|item| collect_paths(item, keys, is_path, found)),
         DeValue::Table(table) => {
             for (key, inner) in table {
-                collect_paths(inner, PATH_KEYS.contains(&text::key(key.get_ref()).as_str()), found);
+                collect_paths(inner, keys, keys.contains(&text::key(key.get_ref()).as_str()), found);
             }
         }
         _ => {}

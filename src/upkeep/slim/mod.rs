@@ -32,6 +32,7 @@ mod writing;
 
 pub use self::advice::advise;
 use self::planner::Planner;
+pub(super) use self::record::FILE as RECORD_FILE;
 use self::record::Run;
 pub use self::report::{Move, MoveKind, Obstacle, ObstacleKind, SessionTotals, SlimReport, StrongRule};
 
