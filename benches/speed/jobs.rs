@@ -4,7 +4,8 @@ use std::hint::black_box;
 use std::process::Stdio;
 use std::time::Duration;
 
-use ctxdex::delegate::packet::{self, PacketRequest};
+use ctxdex::delegate::packet::PacketRequest;
+use ctxdex::delegate::run::build_packet;
 use ctxdex::find::filter::Filter;
 use ctxdex::find::list;
 use ctxdex::find::search::SearchRequest;
@@ -93,7 +94,7 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             |it, _| {
                 let request =
                     PacketRequest { role: "planner".into(), objective: TASK.into(), ..Default::default() };
-                Ok(packet::build_packet(it.view(), &request)?.to_string())
+                Ok(build_packet(it.view(), &request)?.to_string())
             },
         ),
         job("index, nothing to do", vec!["index"], None, |it, _| {

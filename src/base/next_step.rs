@@ -9,7 +9,10 @@ pub enum NextStep {
     /// Say which folder is the project.
     NameProject,
 
-    /// Search for these words instead.
+    /// Bring the index pages up to date.
+WritePages,
+
+/// Search for these words instead.
     Search(String),
 
     /// Try the model's download again, or do without it.

@@ -49,12 +49,12 @@ fn best_passage(outline: &Outline, scores: &[f32]) -> usize {
     (0..outline.passages.len()).rev().max_by(|a, b| worth(*a).total_cmp(&worth(*b))).unwrap_or(0)
 }
 
-/// The bytes of a passage, without the generated block of an index page.
+/// The bytes of a passage, without the generated block of an index page or a map.
 fn written_part(outline: &Outline, role: FileRole, passage: usize) -> Range<usize> {
     let range = outline.range(passage..passage + 1);
-    match (role == FileRole::Page).then(|| generated::find_block(&outline.text)) {
-        Some(Ok(Some(block))) if range.start < block.start => range.start..range.end.min(block.start),
-        Some(Ok(Some(block))) => range.start.max(block.end)..range.end.max(block.end),
+    match generated::listing_in(&outline.text, role == FileRole::Page) {
+        Some(block) if range.start < block.start => range.start..range.end.min(block.start),
+        Some(block) => range.start.max(block.end)..range.end.max(block.end),
         _ => range,
     }
 }

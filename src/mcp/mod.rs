@@ -1,7 +1,7 @@
 //! The MCP server. This file alone knows the protocol, rmcp and tokio: a tool is a struct of
 //! arguments that answers with text.
 
-mod advice;
+
 mod arguments;
 mod drop_in;
 

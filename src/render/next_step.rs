@@ -18,7 +18,9 @@ impl Render for NextStep {
                 f.write_str("run ctxdex inside a project, name one with -C, or put a ctxdex.toml here")
             }
 
-            Self::Search(words) => match surface {
+            Self::WritePages => f.write_str("run `ctxdex index`"),
+
+Self::Search(words) => match surface {
                 Surface::Cli => write!(f, "try `ctxdex search {}`", shell_word(words)),
                 Surface::Mcp => write!(f, "try search_entities for `{}`", shell_word(words)),
             },

@@ -1,6 +1,8 @@
 //! Opens files for a packet. Nothing enters one but through here, and so through the view.
 
 use super::reference::{LineSpan, Reference, SKILL};
+use crate::serve::pages;
+use crate::base::next_step::NextStep;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::tokens::Tokenizer;
 use crate::base::{paths, text};
@@ -44,7 +46,11 @@ impl<'a> Reader<'a> {
             Some(reason) => return Err(self.refusal(path, reason)),
             None => {}
         }
-        let reference = self.describe(&real, &text);
+        if pages::is_stale(self.view, &real) {
+// It may still name a document that has since been hidden.
+return Err(Error::invalid(format!("{path} is an index page that is out of date")).with_hint(NextStep::WritePages));
+}
+let reference = self.describe(&real, &text);
         let line_starts = text::lines_with_offsets(&text).map(|(start, _)| start).collect();
         Ok(Excerpt { reference, text, line_starts })
     }

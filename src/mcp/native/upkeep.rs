@@ -7,7 +7,7 @@ use ctxdex::upkeep::budget::{self, BudgetRequest};
 use ctxdex::upkeep::groom::{self, GroomRequest};
 use ctxdex::upkeep::slim;
 
-use crate::mcp::advice;
+
 use crate::mcp::arguments::arguments;
 use crate::mcp::reply::Window;
 use crate::mcp::tool::{Call, Reply, Tool};
@@ -62,8 +62,8 @@ impl Tool for GroomCandidates {
             limit: self.limit.unwrap_or(GroomRequest::default().limit),
         };
         let report = groom::run(call.view, &request)?;
-        let text = if self.full { report.to_markdown() } else { report.to_string() };
+        let text = if self.full { report.to_markdown() } else { report.on(Surface::Mcp).to_string() };
         let window = Window::new(call, self.offset, self.max_chars);
-        Ok(window.text(&advice::for_tools(&text), "").into())
+        Ok(window.text(&text, "").into())
     }
 }

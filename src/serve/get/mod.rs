@@ -120,7 +120,10 @@ fn fetch(view: View, pages: &PageFinder, reference: &str, request: &GetRequest) 
         }
         _ => match unindexed(view, name) {
             Some(document) => document?,
-            None => return fetch_indexed(view, names::resolve(view, name)?, &portion),
+            None => {
+let entry = names::resolve(view, name)?;
+match pages.refreshed(entry)? { Some(page) => page, None => return fetch_indexed(view, entry, &portion), }
+}
         },
     };
     Fetched::of_document(view, &document).with_portion(view, document.outline, &portion)

@@ -9,7 +9,7 @@ use crate::base::{paths, text};
 use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::document::{Document, FileRole};
 use crate::find::names;
-use crate::index::View;
+use crate::index::{Entry, View};
 use crate::serve::pages;
 
 /// Finds pages as they would be written now, so that none is stale.
@@ -42,12 +42,27 @@ impl<'a> PageFinder<'a> {
             .with_hint("only context/, or the folders in `[context.index] roots`, get pages"))
     }
 
-    fn text_of(&self, path: &str) -> Result<Option<String>> {
-        let stale = self.stale.get_or_init(|| {
+    /// An index page or the map as it should be now, if `entry` is one and its file is out of date.
+    /// The file may still name a document that has since been hidden.
+    pub fn refreshed(&self, entry: Entry) -> Result<Option<Document>> {
+        let path = entry.real_path();
+        if !pages::is_generated(self.view, path) {
+            return Ok(None);
+        }
+        let Some(wanted) = self.stale().get(path) else { return Ok(None) };
+        let text = text::decode(path, wanted.as_deref().unwrap_or_default().as_bytes())?;
+        Ok(Some(Document::parse(entry.path(), text, entry.role(), self.view.tokenizer())))
+    }
+
+    fn stale(&self) -> &HashMap<String, Option<String>> {
+        self.stale.get_or_init(|| {
             let (stale, _) = pages::stale_pages(self.view);
             stale.into_iter().map(|page| (page.path, page.wanted)).collect()
-        });
-        match stale.get(path) {
+        })
+    }
+
+    fn text_of(&self, path: &str) -> Result<Option<String>> {
+        match self.stale().get(path) {
             Some(Some(wanted)) => Ok(Some(text::decode(path, wanted.as_bytes())?)),
             Some(None) => Ok(None),
             None => {

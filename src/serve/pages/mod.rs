@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub(crate) use self::stale::{is_generated, is_stale};
 pub use self::stale::{StalePage, stale_pages};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;

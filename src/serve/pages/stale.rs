@@ -67,6 +67,16 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
     (stale, problems)
 }
 
+/// Whether the file `path` is an index page or the map, and differs from what it should be.
+pub(crate) fn is_stale(view: View, path: &str) -> bool {
+    is_generated(view, path) && stale_pages(view).0.iter().any(|page| page.path == path)
+}
+
+/// Whether the file `path` is an index page or holds the map.
+pub(crate) fn is_generated(view: View, path: &str) -> bool {
+    FileRole::of(path) == FileRole::Page || path == view.config().index.map
+}
+
 /// The stale page, if it is one.
 type Outcome = Result<Option<StalePage>, Diagnostic>;
 
