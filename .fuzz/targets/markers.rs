@@ -1,8 +1,7 @@
 //! Writing a block into any page keeps all else, and writing it again changes nothing.
 #![no_main]
 
-use ctxdex::document::generated::INDEX;
-use ctxdex::serve::pages::splice::PageFile;
+use ctxdex::serve::pages::{INDEX, PageFile};
 
 const BLOCK: &str = "<!-- ctxdex:begin -->\nNew\n<!-- ctxdex:end -->\n";
 

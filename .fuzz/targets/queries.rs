@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use ctxdex::{Project, Snapshot};
 use ctxdex::base::tokens::{Tokenizer};
 use ctxdex::find::search::{SearchRequest};
-use ctxdex::serve::load::{LoadRequest};
+use ctxdex::serve::load::{self, LoadRequest};
 
 static SNAPSHOT: LazyLock<Snapshot> = LazyLock::new(|| {
     Project::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/tidewatch")).unwrap().snapshot().unwrap()
@@ -14,11 +14,12 @@ static SNAPSHOT: LazyLock<Snapshot> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     SNAPSHOT.search(&SearchRequest::new(text)).unwrap();
-    let _ = SNAPSHOT.resolve(text, false);
-    let _ = SNAPSHOT.processkit(false).search(text, Some(10));
+    let _ = ctxdex::find::names::resolve(SNAPSHOT.view(), text);
+    let _ = ctxdex::processkit::Index::of(SNAPSHOT.view()).search(text, Some(10));
     if !text.trim().is_empty() {
         let tokens = text.len() * 7 % 600;
-        let loaded = SNAPSHOT.load(&LoadRequest { tokens, ..LoadRequest::new(text) }).unwrap();
+        let request = LoadRequest { tokens: Some(tokens), ..LoadRequest::new(text) };
+        let loaded = load::run(SNAPSHOT.view(), &request).unwrap();
         assert!(Tokenizer::O200k.count(&loaded.to_string()) <= tokens);
     }
 });

@@ -6,7 +6,8 @@ use ctxdex::document::{Document, FileRole};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let text = text.replace(['\r', '\0'], "\n");
-    for (path, role) in [("a.md", FileRole::Document), ("INDEX.md", FileRole::Page), ("a.yaml", FileRole::Document)] {
+    for path in ["a.md", "INDEX.md", "a.yaml", "a.mdx", "a.rst", "a.adoc"] {
+        let role = if path == "INDEX.md" { FileRole::Page } else { FileRole::Document };
         let document = Document::parse(path, text.clone(), role, Tokenizer::O200k);
         let sections = document.outline.sections();
         assert_eq!(sections.iter().map(|section| &text[section.own.clone()]).collect::<String>(), text);

@@ -114,9 +114,9 @@ rules! {
     DeadGlob = "dead-glob",
     /// A Cursor rule has quotes around its globs, which keep them from matching.
     QuotedGlobs = "quoted-globs",
-    /// A skill's name or description breaks the Agent Skills specification.
+    /// A skill breaks the Agent Skills limits on `name` (64 characters, lower case, its folder's), `description` (1,024) or `compatibility` (500).
     SkillLimits = "skill-limits",
-    /// A skill's body is longer than that specification advises.
+    /// A skill's body is over the advised 5,000 tokens or 500 lines.
     SkillSize = "skill-size",
 
     /// An import names no file, or lies deeper than the host follows.
@@ -136,14 +136,14 @@ rules! {
     OverTarget = "over-target",
     /// Another host in use is over a limit too, which the always-load set alone keeps.
     HostBudget = "host-budget",
-    /// A host that the project uses cuts a file short.
+    /// A host in use would cut instructions, when started in the root or beside any AGENTS.md.
     HostCut = "host-cut",
-    /// A host that the project has no files for would cut a file short.
+    /// A host that the project has no files for would cut a chain of AGENTS.md files.
     OtherHostCut = "other-host-cut",
     /// A host shortens or drops descriptions in its list of skills.
     SkillListCut = "skill-list-cut",
 
-    /// Git tracks a file that belongs to one agent session.
+    /// Git tracks `_*_notes.md`, `_blackboard.md`, `_findings.md`, `_handoff.md` or `.ai-session/state.json`.
     ScratchFile = "scratch-file",
     /// A handoff, or a file of a run, lacks something that its form requires.
     HandoffForm = "handoff-form",

@@ -186,12 +186,9 @@ fn github_annotations_are_escaped_and_start_at_the_repository() {
 }
 
 #[test]
-fn the_manual_lists_every_rule_as_it_is() {
-    let (manual, data) = (include_str!("../../docs/check.md"), include_str!("../../config/check.toml"));
-    for (name, rule) in data.parse::<toml::Table>().unwrap()["rules"].as_table().unwrap() {
-        assert_has(manual, &format!("| `{name}` | {} |", rule["severity"].as_str().unwrap()));
-    }
-    let config = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+fn the_manuals_example_of_a_config_is_valid() {
+let manual = include_str!("../../docs/check.md");
+let config = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     assert_finds(&[("ctxdex.toml", config)], &[]);
 }
 

@@ -43,7 +43,7 @@ fn library_lines() -> Vec<(usize, String, String)> {
 }
 
 #[test]
-fn each_layer_uses_only_those_below_it() {
+fn each_layer_uses_only_those_before_it() {
     let mut upward = Vec::new();
     for (layer, place, line) in library_lines() {
         for path in line.split("crate::").skip(1) {

@@ -31,6 +31,7 @@ mod packet;
 mod pages;
 mod processkit;
 mod ranking;
+mod reference;
 mod released;
 mod scope;
 mod search;

@@ -4,7 +4,7 @@
 //! [`paths::is_document`].
 
 mod asciidoc;
-mod extensions;
+mod dialects;
 mod lines;
 mod rst;
 #[cfg(test)]
@@ -73,12 +73,12 @@ impl Format {
             }
             Self::Markdown => markdown::structure(body),
             Self::Mdx => {
-                let without_tags = extensions::without_tags(body);
+                let without_tags = dialects::without_tags(body);
                 let links = Reader::new(body, true).read();
                 Structure { links, ..markdown::structure(&without_tags) }
             }
         };
-        extensions::demote_blocks(body, &mut structure.blocks, self == Self::Mdx);
+        dialects::demote_blocks(body, &mut structure.blocks, self == Self::Mdx);
         structure
     }
 
@@ -86,7 +86,7 @@ impl Format {
     pub fn plain_text(self, source: &str) -> String {
         let source = &source[..source.floor_char_boundary(PLAIN_TEXT_BYTES)];
         match self {
-            Self::Markdown | Self::Mdx => extensions::without_heading_id(markdown::plain_text(source)),
+            Self::Markdown | Self::Mdx => dialects::without_heading_id(markdown::plain_text(source)),
             Self::Rst => rst::plain_text(source),
             Self::AsciiDoc => asciidoc::plain_text(source),
         }

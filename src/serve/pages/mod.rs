@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+#[cfg(fuzzing)]
+pub use {self::splice::PageFile, crate::document::generated::INDEX};
 pub(crate) use self::stale::{is_generated, is_stale};
 pub use self::stale::{StalePage, stale_pages};
 use crate::base::diagnostic::{Diagnostic, Rule};
