@@ -197,10 +197,10 @@ fn tag_marker(after_bracket: &str) -> Option<Marker> {
     (is_managed || CONTAINERS.contains(&name.as_str())).then_some(Marker { name, is_managed })
 }
 
-/// `ctxdex:keep` and `ctxdex:map` are one word each, so that they pair with no other marker.
+/// `ctxdex:keep` and `ctxdex:slim` are one word each, so that they pair with no other marker.
 fn words_of(comment: &str) -> impl Iterator<Item = String> {
     let comment =
-        comment.to_lowercase().replace("ctxdex:keep", "ctxdexkeep").replace("ctxdex:map", "ctxdexmap");
+        comment.to_lowercase().replace("ctxdex:keep", "ctxdexkeep").replace("ctxdex:slim", "ctxdexslim");
     let words = comment.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(String::from).collect::<Vec<_>>().into_iter()
 }

@@ -8,8 +8,8 @@ use super::units;
 use crate::base::{paths, text};
 use crate::edit::relink::relative_path;
 
-const BEGIN: &str = "<!-- ctxdex:map:begin -->";
-const END: &str = "<!-- ctxdex:map:end -->";
+const BEGIN: &str = "<!-- ctxdex:slim:begin -->";
+const END: &str = "<!-- ctxdex:slim:end -->";
 const HEADING: &str = "Read when needed";
 const INTRODUCTION: &str =
     "These files are part of the instructions. Read one before you work on its subject.";
