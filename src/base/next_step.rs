@@ -10,9 +10,9 @@ pub enum NextStep {
     NameProject,
 
     /// Bring the index pages up to date.
-WritePages,
+    WritePages,
 
-/// Search for these words instead.
+    /// Search for these words instead.
     Search(String),
 
     /// Try the model's download again, or do without it.

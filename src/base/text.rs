@@ -154,11 +154,6 @@ pub fn figure(tokens: usize, estimated: bool) -> String {
     format!("{}{}", if estimated { "~" } else { "" }, thousands(tokens))
 }
 
-/// The line that ends a list of `total` items of which only `shown` are printed, if any are left.
-pub fn rest_in_json(total: usize, shown: usize) -> Option<String> {
-    (total > shown).then(|| format!("and {} more (--json lists them)", thousands(total - shown)))
-}
-
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })

@@ -1,7 +1,6 @@
 //! The MCP server. This file alone knows the protocol, rmcp and tokio: a tool is a struct of
 //! arguments that answers with text.
 
-
 mod arguments;
 mod drop_in;
 

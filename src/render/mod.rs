@@ -28,6 +28,7 @@ mod warnings;
 use std::fmt;
 
 pub use self::warnings::warning_lines;
+use crate::base::text::thousands;
 
 /// Where a text will be read, which decides how it names commands and options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,11 @@ impl Surface {
             Self::Mcp => format!("{name}={value}"),
         }
     }
+}
+
+/// The line that ends a list of `total` items of which only `shown` are printed, if any are left.
+fn rest_in_json(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("and {} more (--json lists them)", thousands(total - shown)))
 }
 
 /// Something that can be put into words.

@@ -5,8 +5,9 @@ use std::fmt;
 use super::{Render, Surface, display_as_cli, serialize_as_sentence};
 use crate::base::config::FORMAT;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::text::{counted, escaped, rest_in_json};
+use crate::base::text::{counted, escaped};
 use crate::edit::Move;
+use crate::render::rest_in_json;
 use crate::upkeep::groom::{ARCHIVE_KEY, ArchiveReport, Direction, Obstacle};
 use crate::upkeep::mv::MvReport;
 

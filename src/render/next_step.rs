@@ -20,7 +20,7 @@ impl Render for NextStep {
 
             Self::WritePages => f.write_str("run `ctxdex index`"),
 
-Self::Search(words) => match surface {
+            Self::Search(words) => match surface {
                 Surface::Cli => write!(f, "try `ctxdex search {}`", shell_word(words)),
                 Surface::Mcp => write!(f, "try search_entities for `{}`", shell_word(words)),
             },

@@ -5,7 +5,8 @@ use std::fmt;
 use super::find::cost;
 use super::{Render, Surface, display_as_cli};
 use crate::base::date::day_of;
-use crate::base::text::{counted, escaped, rest_in_json};
+use crate::base::text::{counted, escaped};
+use crate::render::rest_in_json;
 use crate::upkeep::usage::UsageReport;
 
 const LISTED_USED: usize = 20;

@@ -187,8 +187,8 @@ fn github_annotations_are_escaped_and_start_at_the_repository() {
 
 #[test]
 fn the_manuals_example_of_a_config_is_valid() {
-let manual = include_str!("../../docs/check.md");
-let config = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let manual = include_str!("../../docs/check.md");
+    let config = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     assert_finds(&[("ctxdex.toml", config)], &[]);
 }
 

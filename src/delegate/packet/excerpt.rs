@@ -1,9 +1,8 @@
 //! Opens files for a packet. Nothing enters one but through here, and so through the view.
 
 use super::reference::{LineSpan, Reference, SKILL};
-use crate::serve::pages;
-use crate::base::next_step::NextStep;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::next_step::NextStep;
 use crate::base::tokens::Tokenizer;
 use crate::base::{paths, text};
 use crate::delegate::format::{RunFile, hash_of, id_from, is_run_file};
@@ -11,6 +10,7 @@ use crate::document::{Document, FileRole};
 use crate::find::names;
 use crate::find::place::{Place, Portion};
 use crate::index::{Hidden, View};
+use crate::serve::pages;
 
 /// What agents write for each other. A run's folder is often ignored, and these are still shared.
 const RUN_OUTPUTS: [&str; 5] = ["md", "txt", "log", "diff", "patch"];
@@ -47,10 +47,11 @@ impl<'a> Reader<'a> {
             None => {}
         }
         if pages::is_stale(self.view, &real) {
-// It may still name a document that has since been hidden.
-return Err(Error::invalid(format!("{path} is an index page that is out of date")).with_hint(NextStep::WritePages));
-}
-let reference = self.describe(&real, &text);
+            // It may still name a document that has since been hidden.
+            return Err(Error::invalid(format!("{path} is an index page that is out of date"))
+                .with_hint(NextStep::WritePages));
+        }
+        let reference = self.describe(&real, &text);
         let line_starts = text::lines_with_offsets(&text).map(|(start, _)| start).collect();
         Ok(Excerpt { reference, text, line_starts })
     }

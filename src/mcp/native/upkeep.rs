@@ -7,7 +7,6 @@ use ctxdex::upkeep::budget::{self, BudgetRequest};
 use ctxdex::upkeep::groom::{self, GroomRequest};
 use ctxdex::upkeep::slim;
 
-
 use crate::mcp::arguments::arguments;
 use crate::mcp::reply::Window;
 use crate::mcp::tool::{Call, Reply, Tool};

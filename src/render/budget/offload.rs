@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::base::text::{counted, figure, rest_in_json, thousands};
+use crate::base::text::{counted, figure, thousands};
+use crate::render::rest_in_json;
 use crate::upkeep::budget::{Offload, OffloadPlan};
 
 const LISTED_MOVES: usize = 10;

@@ -121,9 +121,12 @@ fn fetch(view: View, pages: &PageFinder, reference: &str, request: &GetRequest) 
         _ => match unindexed(view, name) {
             Some(document) => document?,
             None => {
-let entry = names::resolve(view, name)?;
-match pages.refreshed(entry)? { Some(page) => page, None => return fetch_indexed(view, entry, &portion), }
-}
+                let entry = names::resolve(view, name)?;
+                match pages.refreshed(entry)? {
+                    Some(page) => page,
+                    None => return fetch_indexed(view, entry, &portion),
+                }
+            }
         },
     };
     Fetched::of_document(view, &document).with_portion(view, document.outline, &portion)

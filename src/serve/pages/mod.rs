@@ -15,16 +15,16 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-#[cfg(fuzzing)]
-pub use {self::splice::PageFile, crate::document::generated::INDEX};
-pub(crate) use self::stale::{is_generated, is_stale};
 pub use self::stale::{StalePage, stale_pages};
+pub(crate) use self::stale::{is_generated, is_stale};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::document::FileRole;
 use crate::document::generated::GUARDED_PAGE;
 use crate::index::{Changes, View};
+#[cfg(fuzzing)]
+pub use {self::splice::PageFile, crate::document::generated::INDEX};
 
 /// What [`run`] does about the pages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
