@@ -35,7 +35,10 @@ fn main() -> Outcome {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     write_tokenizer_tables(&out)?;
     for subject in ["hosts", "conventions", "sites"] {
-        write_file_list(&format!("config/{subject}"), &out.join(format!("{subject}.rs")))?;
+        write_file_list(
+            &format!("config/{subject}"),
+            &out.join(format!("{subject}.rs")),
+        )?;
     }
     export_cache_version()
 }
@@ -72,7 +75,9 @@ fn write_file_list(folder: &str, list: &Path) -> Outcome {
 /// Writes every token's bytes in rank order, where each one ends, and a hash table over them.
 fn write_ranks(stem: &Path, encoding: &CoreBPE) -> Outcome {
     // Ordinary ranks are contiguous; a gap separates them from the special tokens.
-    let tokens: Vec<Vec<u8>> = (0..).map_while(|rank| encoding.decode_bytes(&[rank]).ok()).collect();
+    let tokens: Vec<Vec<u8>> = (0..)
+        .map_while(|rank| encoding.decode_bytes(&[rank]).ok())
+        .collect();
     let mut slots = vec![slot::EMPTY; (tokens.len() * 2).next_power_of_two()];
     let mut offsets = vec![0];
     for (rank, token) in (0..).zip(&tokens) {
@@ -83,7 +88,12 @@ fn write_ranks(stem: &Path, encoding: &CoreBPE) -> Outcome {
         slots[index] = tag | rank;
         offsets.push(offsets[rank as usize] + token.len() as u32);
     }
-    let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    let bytes = |words: &[u32]| {
+        words
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect::<Vec<_>>()
+    };
     fs::write(stem.with_extension("slots"), bytes(&slots))?;
     fs::write(stem.with_extension("offsets"), bytes(&offsets))?;
     fs::write(stem.with_extension("tokens"), tokens.concat())?;
@@ -93,9 +103,15 @@ fn write_ranks(stem: &Path, encoding: &CoreBPE) -> Outcome {
 /// A DFA cannot look ahead, so the closing whitespace alternatives become a second pattern, whose
 /// match the counter shortens.
 fn write_splitter(stem: &Path, pattern: &str) -> Outcome {
-    let (head, _) = pattern.split_once(r"|\s+(?!\S)").ok_or("unknown piece pattern")?;
-    let config = dense::Config::new().start_kind(StartKind::Anchored).accelerate(false);
-    let dfa = dense::Builder::new().configure(config).build_many(&[head, r"\s+"])?;
+    let (head, _) = pattern
+        .split_once(r"|\s+(?!\S)")
+        .ok_or("unknown piece pattern")?;
+    let config = dense::Config::new()
+        .start_kind(StartKind::Anchored)
+        .accelerate(false);
+    let dfa = dense::Builder::new()
+        .configure(config)
+        .build_many(&[head, r"\s+"])?;
     let (bytes, padding) = match env::var("CARGO_CFG_TARGET_ENDIAN")?.as_str() {
         "big" => dfa.to_bytes_big_endian(),
         _ => dfa.to_bytes_little_endian(),
@@ -115,6 +131,9 @@ fn export_cache_version() -> Outcome {
             }
         }
     }
-    println!("cargo::rustc-env=CTXDEX_CACHE_VERSION={:016x}", hasher.digest());
+    println!(
+        "cargo::rustc-env=CTXDEX_CACHE_VERSION={:016x}",
+        hasher.digest()
+    );
     Ok(())
 }

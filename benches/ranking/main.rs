@@ -16,7 +16,10 @@ use ctxdex::index::Entry;
 use ctxdex::{Project, Snapshot};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut folders: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    let mut folders: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with("--"))
+        .collect();
     if folders.is_empty() {
         folders.push("fixtures/tidewatch".into());
     }
@@ -25,11 +28,26 @@ fn main() -> Result<(), Box<dyn Error>> {
         let snapshot = Project::open(&folder)?.snapshot()?;
         let queries = Path::new(&folder).join("queries.jsonl");
         if queries.exists() {
-            println!("  {:.3?}", labelled::score(&snapshot, &labelled::read(&queries)?)?);
+            println!(
+                "  {:.3?}",
+                labelled::score(&snapshot, &labelled::read(&queries)?)?
+            );
         } else {
             report("ID first", &snapshot, 1, |entry| entry.id(), str::to_owned)?;
-            report("title first", &snapshot, 1, |entry| Some(entry.title()), str::to_owned)?;
-            report("mistyped title in the top three", &snapshot, 3, |entry| Some(entry.title()), mistype)?;
+            report(
+                "title first",
+                &snapshot,
+                1,
+                |entry| Some(entry.title()),
+                str::to_owned,
+            )?;
+            report(
+                "mistyped title in the top three",
+                &snapshot,
+                3,
+                |entry| Some(entry.title()),
+                mistype,
+            )?;
             report("file name first", &snapshot, 1, file_stem, str::to_owned)?;
         }
     }
@@ -45,14 +63,24 @@ fn report(
     typed: impl Fn(&str) -> String,
 ) -> ctxdex::base::error::Result<()> {
     let mut owners: HashMap<String, Vec<Entry>> = HashMap::new();
-    for entry in snapshot.view().entries().filter(|entry| entry.role() != FileRole::Page) {
-        owners.entry(name(entry).unwrap_or_default().to_lowercase()).or_default().push(entry);
+    for entry in snapshot
+        .view()
+        .entries()
+        .filter(|entry| entry.role() != FileRole::Page)
+    {
+        owners
+            .entry(name(entry).unwrap_or_default().to_lowercase())
+            .or_default()
+            .push(entry);
     }
     owners.retain(|name, owners| !name.is_empty() && owners.len() == 1);
     let mut found = 0;
     for entry in owners.values().flatten() {
         let hits = snapshot
-            .search(&SearchRequest { limit, ..SearchRequest::new(typed(name(*entry).unwrap_or_default())) })?
+            .search(&SearchRequest {
+                limit,
+                ..SearchRequest::new(typed(name(*entry).unwrap_or_default()))
+            })?
             .hits;
         found += usize::from(hits.iter().any(|hit| hit.item.path == entry.path()));
     }
@@ -73,7 +101,9 @@ fn file_stem(entry: Entry<'_>) -> Option<&str> {
 /// Replaces one letter, chosen by the title's length.
 fn mistype(title: &str) -> String {
     let mut characters: Vec<char> = title.chars().collect();
-    let letters: Vec<usize> = (0..characters.len()).filter(|at| characters[*at].is_alphabetic()).collect();
+    let letters: Vec<usize> = (0..characters.len())
+        .filter(|at| characters[*at].is_alphabetic())
+        .collect();
     if let Some(&at) = letters.get(title.len() * 7919 % letters.len().max(1)) {
         characters[at] = if characters[at] == 'x' { 'z' } else { 'x' };
     }

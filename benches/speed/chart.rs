@@ -12,14 +12,32 @@ pub fn draw(title: &str, rows: &[Row]) -> String {
     let row = |job: &str| rows.iter().find(|row| row.job == job);
     let ours = row("search");
     let bars = [
-        ("ctxdex over MCP", ours.and_then(|it| it.mcp).map(|it| it.median)),
-        ("ctxdex search, beside a watcher", ours.and_then(|it| it.watched).map(|it| it.median)),
-        ("ctxdex search", ours.and_then(|it| it.cli).map(|it| it.median)),
+        (
+            "ctxdex over MCP",
+            ours.and_then(|it| it.mcp).map(|it| it.median),
+        ),
+        (
+            "ctxdex search, beside a watcher",
+            ours.and_then(|it| it.watched).map(|it| it.median),
+        ),
+        (
+            "ctxdex search",
+            ours.and_then(|it| it.cli).map(|it| it.median),
+        ),
         ("rg -il", ours.map(|it| it.r)),
-        ("qmd search", row("qmd: search").and_then(|it| it.cli).map(|it| it.median)),
-        ("iwe find", row("iwe: search").and_then(|it| it.cli).map(|it| it.median)),
+        (
+            "qmd search",
+            row("qmd: search").and_then(|it| it.cli).map(|it| it.median),
+        ),
+        (
+            "iwe find",
+            row("iwe: search").and_then(|it| it.cli).map(|it| it.median),
+        ),
     ];
-    let bars: Vec<(&str, f64)> = bars.into_iter().filter_map(|(label, time)| Some((label, time?))).collect();
+    let bars: Vec<(&str, f64)> = bars
+        .into_iter()
+        .filter_map(|(label, time)| Some((label, time?)))
+        .collect();
     let longest = bars.iter().map(|(_, time)| *time).fold(0.0, f64::max);
     let height = LINE * (bars.len() as f64 + 2.0);
     let title = title.replace('&', "&amp;").replace('<', "&lt;");
@@ -28,8 +46,15 @@ pub fn draw(title: &str, rows: &[Row]) -> String {
          font-size=\"14\" fill=\"#768390\">\n<text x=\"8\" y=\"22\" font-weight=\"bold\">One search ({title})</text>\n"
     );
     for (index, (label, time)) in bars.into_iter().enumerate() {
-        let (y, length) = (LINE * (index as f64 + 2.0), ((WIDTH - LABELS - 80.0) * time / longest).max(1.0));
-        let colour = if label.starts_with("ctxdex") { "#2f81f7" } else { "#9aa5b1" };
+        let (y, length) = (
+            LINE * (index as f64 + 2.0),
+            ((WIDTH - LABELS - 80.0) * time / longest).max(1.0),
+        );
+        let colour = if label.starts_with("ctxdex") {
+            "#2f81f7"
+        } else {
+            "#9aa5b1"
+        };
         let _ = writeln!(
             svg,
             "<text x=\"{}\" y=\"{y}\" text-anchor=\"end\">{label}</text>\

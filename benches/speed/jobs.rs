@@ -45,7 +45,13 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         mcp: Some(("search_entities", |(_, words)| json!({"text": words}))),
         library: |it, (_, words)| Ok(it.search(&SearchRequest::new(words))?.to_string()),
     };
-    let job = |name, cli, mcp, library| Job { name, before: |_| {}, cli, mcp, library };
+    let job = |name, cli, mcp, library| Job {
+        name,
+        before: |_| {},
+        cli,
+        mcp,
+        library,
+    };
     vec![
         search("search", |_| {}),
         job(
@@ -59,8 +65,15 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             vec!["list", "--kind", "WorkItem"],
             Some(("query_entities", |_| json!({"kind": "WorkItem"}))),
             |it, _| {
-                Ok(list::run(it.view(), &Filter { kinds: vec!["WorkItem".into()], ..Filter::default() }, 20)?
-                    .to_string())
+                Ok(list::run(
+                    it.view(),
+                    &Filter {
+                        kinds: vec!["WorkItem".into()],
+                        ..Filter::default()
+                    },
+                    20,
+                )?
+                .to_string())
             },
         ),
         job(
@@ -70,43 +83,58 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             |it, (id, _)| {
                 Ok(get::run(
                     it.view(),
-                    &GetRequest { references: vec![id.clone()], ..GetRequest::default() },
+                    &GetRequest {
+                        references: vec![id.clone()],
+                        ..GetRequest::default()
+                    },
                 )?
                 .to_string())
             },
         ),
-        job("load", vec!["load", TASK], Some(("load_context", |_| json!({"task": TASK}))), |it, _| {
-            Ok(load::run(it.view(), &LoadRequest::new(TASK))?.to_string())
+        job(
+            "load",
+            vec!["load", TASK],
+            Some(("load_context", |_| json!({"task": TASK}))),
+            |it, _| Ok(load::run(it.view(), &LoadRequest::new(TASK))?.to_string()),
+        ),
+        job("start", vec!["start"], None, |it, _| {
+            Ok(start::run(it.view(), &Default::default())?.to_string())
         }),
         job(
-            "start",
-            vec!["start"],
-            None,
-            |it, _| Ok(start::run(it.view(), &Default::default())?.to_string()),
+            "budget",
+            vec!["budget"],
+            Some(("context_budget", |_| json!({}))),
+            |it, _| Ok(budget::run(it.view(), &Default::default())?.to_string()),
         ),
-        job("budget", vec!["budget"], Some(("context_budget", |_| json!({}))), |it, _| {
-            Ok(budget::run(it.view(), &Default::default())?.to_string())
-        }),
         job(
             "packet build",
             vec!["packet", "build", "--role", "planner", "--objective", TASK],
             None,
             |it, _| {
-                let request =
-                    PacketRequest { role: "planner".into(), objective: TASK.into(), ..Default::default() };
+                let request = PacketRequest {
+                    role: "planner".into(),
+                    objective: TASK.into(),
+                    ..Default::default()
+                };
                 Ok(build_packet(it.view(), &request)?.to_string())
             },
         ),
         job("index, nothing to do", vec!["index"], None, |it, _| {
             Ok(pages::run(it.view(), Pages::Write)?.to_string())
         }),
-        job("groom", vec!["groom"], Some(("groom_candidates", |_| json!({}))), |it, _| {
-            Ok(groom::run(it.view(), &Default::default())?.to_string())
-        }),
+        job(
+            "groom",
+            vec!["groom"],
+            Some(("groom_candidates", |_| json!({}))),
+            |it, _| Ok(groom::run(it.view(), &Default::default())?.to_string()),
+        ),
         job("check", vec!["check"], None, |it, _| {
             Ok(check::run(
                 it.view(),
-                &ctxdex::upkeep::check::CheckRequest { limit: 5, ..Default::default() },
+                &ctxdex::upkeep::check::CheckRequest {
+                    limit: 5,
+                    ..Default::default()
+                },
             )?
             .to_string())
         }),
@@ -132,7 +160,15 @@ pub fn time_builds(tree: &Tree) -> Vec<Row> {
         ..Row::default()
     };
     let (spawns, _) = crate::peers::time_spawn(&mut tree.sandbox.command(&["mcp"]));
-    vec![build, Row { job: "spawn to tool list".into(), r: tree.r(), mcp: Some(spawns), ..Row::default() }]
+    vec![
+        build,
+        Row {
+            job: "spawn to tool list".into(),
+            r: tree.r(),
+            mcp: Some(spawns),
+            ..Row::default()
+        },
+    ]
 }
 
 pub fn time_queries(tree: &Tree) -> Vec<Row> {
@@ -142,20 +178,33 @@ pub fn time_queries(tree: &Tree) -> Vec<Row> {
     };
     let mut rows = Vec::new();
     for job in jobs(tree) {
-        let mut row = Row { job: job.name.into(), r: tree.r(), cli: time_cli(&job), ..Row::default() };
+        let mut row = Row {
+            job: job.name.into(),
+            r: tree.r(),
+            cli: time_cli(&job),
+            ..Row::default()
+        };
 
         let mut server = Client::start(&tree.sandbox, &[]);
         server.text("query_entities", json!({}));
         row.watched = time_cli(&job);
         row.mcp = job.mcp.map(|(tool, arguments)| {
-            measure(|_| (job.before)(tree), |run| drop(server.text(tool, arguments(tree.sample(run)))))
+            measure(
+                |_| (job.before)(tree),
+                |run| drop(server.text(tool, arguments(tree.sample(run)))),
+            )
         });
         drop(server);
 
-        let project = Project::open(tree.sandbox.root()).expect("the project opens").watch();
+        let project = Project::open(tree.sandbox.root())
+            .expect("the project opens")
+            .watch();
         let call = |run| {
             drop(black_box(
-                project.snapshot().and_then(|it| (job.library)(&it, tree.sample(run))).expect(job.name),
+                project
+                    .snapshot()
+                    .and_then(|it| (job.library)(&it, tree.sample(run)))
+                    .expect(job.name),
             ))
         };
         call(0);
@@ -211,10 +260,15 @@ fn peak_megabytes(tree: &Tree) -> f64 {
         .expect("it starts");
     let mut peak = f64::NAN;
     while build.try_wait().expect("it runs").is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", build.id())).unwrap_or_default();
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", build.id())).unwrap_or_default();
+        let kilobytes = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim()
+                .strip_suffix(" kB")?
+                .parse::<f64>()
+                .ok()
+        });
         peak = kilobytes.map_or(peak, |it| it * 1024.0 / 1e6);
         std::thread::sleep(Duration::from_millis(1));
     }

@@ -55,19 +55,31 @@ fn main() {
     if options.projects.is_empty() && options.shape.is_empty() {
         options.shape = Shape::value_variants().to_vec();
     }
-    let copies = options.projects.iter().map(|project| Tree::copy_of(project));
-    for (index, tree) in copies.chain(options.shape.iter().map(|shape| shape.grow())).enumerate() {
+    let copies = options
+        .projects
+        .iter()
+        .map(|project| Tree::copy_of(project));
+    for (index, tree) in copies
+        .chain(options.shape.iter().map(|shape| shape.grow()))
+        .enumerate()
+    {
         println!("\n## {tree}\n");
         let mut rows = jobs::time_builds(&tree);
         rows.extend(jobs::time_queries(&tree));
         if !options.no_peers {
             rows.extend(peers::time_tools(&tree));
         }
-        rows.extend(options.server.iter().flat_map(|command| peers::time_server(&tree, command)));
+        rows.extend(
+            options
+                .server
+                .iter()
+                .flat_map(|command| peers::time_server(&tree, command)),
+        );
         timing::print_table(&rows);
         jobs::print_footprint(&tree, options.edits);
         if let (0, Some(file)) = (index, &options.chart) {
-            std::fs::write(file, chart::draw(&tree.to_string(), &rows)).expect("the chart can be written");
+            std::fs::write(file, chart::draw(&tree.to_string(), &rows))
+                .expect("the chart can be written");
         }
     }
 }

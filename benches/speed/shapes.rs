@@ -20,7 +20,10 @@ pub enum Shape {
 impl Shape {
     pub fn grow(self) -> Tree {
         let sandbox = Sandbox::with(&[("AGENTS.md", "# Rules\n\nRun the tests.\n")]);
-        let mut prose = Prose { state: 1, is_chinese: matches!(self, Self::Chinese) };
+        let mut prose = Prose {
+            state: 1,
+            is_chinese: matches!(self, Self::Chinese),
+        };
         let (notes, sections) = match self {
             Self::Flat | Self::Deep => (10_000, 3),
             Self::Large => (4, 8_000),
@@ -32,11 +35,21 @@ impl Shape {
                 .chars()
                 .map(|digit| format!("part-{digit}/"))
                 .collect::<String>();
-            let folder = if matches!(self, Self::Deep) { &folders } else { "" };
-            sandbox.write(&format!("context/{folder}note-{number}.md"), prose.note(number, sections));
+            let folder = if matches!(self, Self::Deep) {
+                &folders
+            } else {
+                ""
+            };
+            sandbox.write(
+                &format!("context/{folder}note-{number}.md"),
+                prose.note(number, sections),
+            );
         }
         for number in (0..50_000).take_while(|_| matches!(self, Self::Monorepo)) {
-            sandbox.write(&format!("src/module-{}/file-{number}.rs", number / 25), "fn main() {}\n");
+            sandbox.write(
+                &format!("src/module-{}/file-{number}.rs", number / 25),
+                "fn main() {}\n",
+            );
         }
         Tree::new(&format!("{self:?}").to_lowercase(), sandbox)
     }
@@ -56,7 +69,12 @@ impl Prose {
             self.words(6)
         );
         for _ in 0..sections {
-            note += &format!("\n## {}\n\n{}.\n\n- {}\n", self.words(3), self.words(80), self.words(12));
+            note += &format!(
+                "\n## {}\n\n{}.\n\n- {}\n",
+                self.words(3),
+                self.words(80),
+                self.words(12)
+            );
         }
         note
     }
@@ -71,18 +89,26 @@ impl Prose {
     }
 
     fn word(&mut self) -> String {
-        const COMMON: &str = "the of and to a in is for that with plan process update docs release migration";
-        const SYLLABLES: &str = "con re in ter pro de ment tion al er com ex per st ing ed ar or an ic";
+        const COMMON: &str =
+            "the of and to a in is for that with plan process update docs release migration";
+        const SYLLABLES: &str =
+            "con re in ter pro de ment tion al er com ex per st ing ed ar or an ic";
         self.state = xxhash_rust::xxh3::xxh3_64(&self.state.to_le_bytes());
         let rank = 100_000f64.powf((self.state >> 11) as f64 / (1u64 << 53) as f64) as usize;
         let digits = |base: usize| {
-            std::iter::successors(Some(rank), move |rest| Some(rest / base).filter(|it| *it > 0))
-                .map(move |it| it % base)
+            std::iter::successors(Some(rank), move |rest| {
+                Some(rest / base).filter(|it| *it > 0)
+            })
+            .map(move |it| it % base)
         };
         match (self.is_chinese, COMMON.split(' ').nth(rank - 1)) {
-            (true, _) => digits(3_000).filter_map(|digit| char::from_u32(0x4e00 + digit as u32)).collect(),
+            (true, _) => digits(3_000)
+                .filter_map(|digit| char::from_u32(0x4e00 + digit as u32))
+                .collect(),
             (_, Some(word)) => word.into(),
-            _ => digits(20).filter_map(|digit| SYLLABLES.split(' ').nth(digit)).collect(),
+            _ => digits(20)
+                .filter_map(|digit| SYLLABLES.split(' ').nth(digit))
+                .collect(),
         }
     }
 }

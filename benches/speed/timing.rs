@@ -34,7 +34,10 @@ pub fn measure(mut prepare: impl FnMut(usize), mut job: impl FnMut(usize)) -> Ti
         times.push(once(|| job(times.len())).median);
     }
     times.sort_by(f64::total_cmp);
-    Time { median: times[times.len() / 2], p99: times[times.len() * 99 / 100] }
+    Time {
+        median: times[times.len() / 2],
+        p99: times[times.len() * 99 / 100],
+    }
 }
 
 pub fn repeat(job: impl FnMut(usize)) -> Time {
@@ -45,12 +48,18 @@ pub fn once(job: impl FnOnce()) -> Time {
     let start = Instant::now();
     job();
     let time = start.elapsed().as_secs_f64() * 1e3;
-    Time { median: time, p99: time }
+    Time {
+        median: time,
+        p99: time,
+    }
 }
 
 /// Runs a whole process. Exit status 1 is a finding, or ripgrep's "no match".
 pub fn run(command: &mut Command) {
-    let output = command.stdin(Stdio::null()).output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
+    let output = command
+        .stdin(Stdio::null())
+        .output()
+        .unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
     assert!(
         matches!(output.status.code(), Some(0 | 1)),
         "{command:?}: {}",
@@ -62,17 +71,37 @@ pub fn print_table(rows: &[Row]) {
     println!(
         "| job | R | CLI | CLI beside a watcher | MCP (99th percentile) | library, watching |\n|---|--:|--:|--:|--:|--:|"
     );
-    for Row { job, r, cli, watched, mcp, library } in rows {
+    for Row {
+        job,
+        r,
+        cli,
+        watched,
+        mcp,
+        library,
+    } in rows
+    {
         let ratio = |time: &Option<Time>| {
-            time.map_or(String::new(), |it| format!("{} ms, {} R", figure(it.median), figure(it.median / r)))
+            time.map_or(String::new(), |it| {
+                format!("{} ms, {} R", figure(it.median), figure(it.median / r))
+            })
         };
-        let mcp = mcp.map_or(String::new(), |it| format!("{} ms ({})", figure(it.median), figure(it.p99)));
+        let mcp = mcp.map_or(String::new(), |it| {
+            format!("{} ms ({})", figure(it.median), figure(it.p99))
+        });
         let library = library.map_or(String::new(), |it| format!("{} ms", figure(it.median)));
-        println!("| {job} | {} ms | {} | {} | {mcp} | {library} |", figure(*r), ratio(cli), ratio(watched));
+        println!(
+            "| {job} | {} ms | {} | {} | {mcp} | {library} |",
+            figure(*r),
+            ratio(cli),
+            ratio(watched)
+        );
     }
 }
 
 /// At least two significant digits.
 pub fn figure(value: f64) -> String {
-    format!("{value:.*}", (1.0 - value.log10().floor()).clamp(0.0, 4.0) as usize)
+    format!(
+        "{value:.*}",
+        (1.0 - value.log10().floor()).clamp(0.0, 4.0) as usize
+    )
 }

@@ -30,21 +30,39 @@ pub struct Tree {
 impl Tree {
     pub fn copy_of(project: &Path) -> Self {
         let sandbox = Sandbox::with(&[]);
-        crate::support::files_in(project).iter().for_each(|(path, bytes)| sandbox.write(path, bytes));
-        Self::new(&project.file_name().unwrap_or_default().to_string_lossy(), sandbox)
+        crate::support::files_in(project)
+            .iter()
+            .for_each(|(path, bytes)| sandbox.write(path, bytes));
+        Self::new(
+            &project.file_name().unwrap_or_default().to_string_lossy(),
+            sandbox,
+        )
     }
 
     pub fn new(name: &str, sandbox: Sandbox) -> Self {
-        let snapshot = Project::open(sandbox.root()).and_then(|it| it.snapshot()).expect("the project opens");
-        let mut entries: Vec<_> =
-            snapshot.view().entries().filter(|it| it.role() != FileRole::Page && !it.is_archived()).collect();
+        let snapshot = Project::open(sandbox.root())
+            .and_then(|it| it.snapshot())
+            .expect("the project opens");
+        let mut entries: Vec<_> = snapshot
+            .view()
+            .entries()
+            .filter(|it| it.role() != FileRole::Page && !it.is_archived())
+            .collect();
         entries.sort_by_key(|entry| entry.path());
         let sample = |entry: &ctxdex::index::Entry| {
-            let words: Vec<&str> =
-                entry.title().split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3).collect();
-            let name =
-                entry.id().filter(|id| names::resolve(snapshot.view(), id).is_ok()).unwrap_or(entry.path());
-            (name.to_owned(), words[words.len().saturating_sub(2)..].join(" "))
+            let words: Vec<&str> = entry
+                .title()
+                .split(|c: char| !c.is_alphabetic())
+                .filter(|it| it.len() > 3)
+                .collect();
+            let name = entry
+                .id()
+                .filter(|id| names::resolve(snapshot.view(), id).is_ok())
+                .unwrap_or(entry.path());
+            (
+                name.to_owned(),
+                words[words.len().saturating_sub(2)..].join(" "),
+            )
         };
         let samples: Vec<_> = entries
             .iter()
@@ -58,8 +76,16 @@ impl Tree {
         let documents: Vec<String> = entries.iter().map(|entry| entry.path().into()).collect();
         Self {
             name: name.into(),
-            folder: if snapshot.roots().is_empty() { "." } else { "context" },
-            word: if has_usual_word { USUAL_WORD.into() } else { samples[0].1.clone() },
+            folder: if snapshot.roots().is_empty() {
+                "."
+            } else {
+                "context"
+            },
+            word: if has_usual_word {
+                USUAL_WORD.into()
+            } else {
+                samples[0].1.clone()
+            },
             documents,
             samples,
             sandbox,
@@ -69,8 +95,14 @@ impl Tree {
 
     /// The time of `rg -il WORD context`.
     pub fn r(&self) -> f64 {
-        timing::repeat(|_| timing::run(self.sandbox.program("rg").args(["-il", &self.word, self.folder])))
-            .median
+        timing::repeat(|_| {
+            timing::run(
+                self.sandbox
+                    .program("rg")
+                    .args(["-il", &self.word, self.folder]),
+            )
+        })
+        .median
     }
 
     pub fn ctxdex(&self, arguments: &[&str]) {
@@ -108,13 +140,25 @@ impl Tree {
     }
 
     pub fn cache_bytes(&self) -> u64 {
-        let files = fs::read_dir(self.sandbox.path(".ctxdex")).into_iter().flatten().flatten();
-        files.filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum()
+        let files = fs::read_dir(self.sandbox.path(".ctxdex"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        files
+            .filter_map(|file| file.metadata().ok())
+            .map(|it| it.len())
+            .sum()
     }
 }
 
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} documents, {:.1} MB", self.name, self.documents.len(), self.bytes() as f64 / 1e6)
+        write!(
+            f,
+            "{}: {} documents, {:.1} MB",
+            self.name,
+            self.documents.len(),
+            self.bytes() as f64 / 1e6
+        )
     }
 }

@@ -21,14 +21,24 @@ const DAYS: [&str; 13] = [
     "%A, %B %d, %Y",
     "%a, %d %b %Y",
 ];
-const TIMES: [&str; 7] =
-    ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z", " %H:%M:%S %:z"];
+const TIMES: [&str; 7] = [
+    "",
+    " %H:%M",
+    " %H:%M:%S",
+    " %I:%M %p",
+    " %I:%M:%S %p",
+    " %H:%M:%S %z",
+    " %H:%M:%S %:z",
+];
 
 /// Reads a date or a timestamp. One with no offset is taken as UTC, so that every machine agrees.
 ///
 /// `03/04/2026` is refused, since it is two different days in different countries.
 pub fn parse_date(text: &str) -> Result<Timestamp> {
-    let text = text.trim().trim_end_matches(" UTC").trim_end_matches(" GMT");
+    let text = text
+        .trim()
+        .trim_end_matches(" UTC")
+        .trim_end_matches(" GMT");
     let iso = text.parse().ok().or_else(|| in_utc(text.parse().ok()?));
     if let Some(found) = iso.or_else(|| DAYS.iter().find_map(|day| spelled(text, day))) {
         return Ok(found);
@@ -62,14 +72,21 @@ pub fn day_of(time: Timestamp) -> Date {
 
 /// The whole days from `since` to `now`; 0 if `since` is the later.
 pub fn days_between(since: Timestamp, now: Timestamp) -> usize {
-    (now.duration_since(since).as_hours() / 24).try_into().unwrap_or(0)
+    (now.duration_since(since).as_hours() / 24)
+        .try_into()
+        .unwrap_or(0)
 }
 
 fn spelled(text: &str, day: &str) -> Option<Timestamp> {
-    let parsed = TIMES.iter().find_map(|time| strtime::parse([day, time].concat(), text).ok())?;
+    let parsed = TIMES
+        .iter()
+        .find_map(|time| strtime::parse([day, time].concat(), text).ok())?;
     // A two-digit year would pass for the first century.
     parsed.year().filter(|year| *year >= 1000)?;
-    parsed.to_timestamp().ok().or_else(|| in_utc(parsed.to_datetime().ok()?))
+    parsed
+        .to_timestamp()
+        .ok()
+        .or_else(|| in_utc(parsed.to_datetime().ok()?))
 }
 
 fn in_utc(time: DateTime) -> Option<Timestamp> {

@@ -21,7 +21,12 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(crate) fn new(path: &str, line: usize, rule: Rule, message: impl Into<String>) -> Self {
-        Self { path: path.into(), line, rule, message: message.into() }
+        Self {
+            path: path.into(),
+            line,
+            rule,
+            message: message.into(),
+        }
     }
 
     /// For a parser, which sees a text and not its file. Its caller adds that with [`Self::in_file`].
@@ -30,7 +35,10 @@ impl Diagnostic {
     }
 
     pub(crate) fn in_file(self, path: &str) -> Self {
-        Self { path: path.into(), ..self }
+        Self {
+            path: path.into(),
+            ..self
+        }
     }
 
     /// Its text, followed by the rule's name.
@@ -41,7 +49,13 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", escaped(&self.path), self.line, escaped(&self.message))
+        write!(
+            f,
+            "{}:{}: {}",
+            escaped(&self.path),
+            self.line,
+            escaped(&self.message)
+        )
     }
 }
 

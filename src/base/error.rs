@@ -34,7 +34,12 @@ pub enum ErrorKind {
 impl Error {
     /// An error of any kind. The message names the thing and the cause.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: None, cause: None }
+        Self {
+            kind,
+            message: message.into(),
+            hint: None,
+            cause: None,
+        }
     }
 
     /// An error of kind [`ErrorKind::Invalid`].
@@ -59,7 +64,10 @@ impl Error {
     }
 
     /// Keeps the error that led to this one, as its [`source`](std::error::Error::source).
-    pub fn with_cause(mut self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+    pub fn with_cause(
+        mut self,
+        cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
         self.cause = Some(cause.into().into());
         self
     }

@@ -34,18 +34,23 @@ fn run(root: &Root, arguments: &[&str]) -> Result<Vec<u8>> {
 }
 
 fn output_of(git: &mut Command) -> Result<Vec<u8>> {
-    let output = git
-        .output()
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot run git: {cause}")).with_cause(cause))?;
+    let output = git.output().map_err(|cause| {
+        Error::new(ErrorKind::Io, format!("cannot run git: {cause}")).with_cause(cause)
+    })?;
     if !output.status.success() {
-        return Err(Error::invalid(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())));
+        return Err(Error::invalid(format!(
+            "git: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        )));
     }
     Ok(output.stdout)
 }
 
 /// The one line that a command prints, without its line end.
 pub fn line(root: &Root, arguments: &[&str]) -> Result<String> {
-    Ok(String::from_utf8_lossy(&run(root, arguments)?).trim_end_matches('\n').into())
+    Ok(String::from_utf8_lossy(&run(root, arguments)?)
+        .trim_end_matches('\n')
+        .into())
 }
 
 /// The tracked files that differ from how `revision` has them, as project paths.
@@ -66,13 +71,20 @@ pub fn changed_since(root: &Root, revision: &str) -> Result<Vec<String>> {
 
 /// The paths that a command run with `-z` prints.
 pub fn listed(root: &Root, arguments: &[&str]) -> Result<Vec<String>> {
-    Ok(String::from_utf8_lossy(&run(root, arguments)?).split_terminator('\0').map(String::from).collect())
+    Ok(String::from_utf8_lossy(&run(root, arguments)?)
+        .split_terminator('\0')
+        .map(String::from)
+        .collect())
 }
 
 /// To compare a working file, git pipes it through any filter program that its config names.
 /// These options turn them all off.
 pub fn without_filters(root: &Root) -> Vec<String> {
-    let keys = run(root, &["config", "--name-only", "-z", "--get-regexp", r"^filter\."]).unwrap_or_default();
+    let keys = run(
+        root,
+        &["config", "--name-only", "-z", "--get-regexp", r"^filter\."],
+    )
+    .unwrap_or_default();
     // `-c` cannot name a key that holds `=`, so the empty value comes from the environment.
     String::from_utf8_lossy(&keys)
         .split_terminator('\0')
@@ -91,7 +103,8 @@ pub fn command(root: &Root, arguments: &[&str]) -> Command {
     let mut git = command_in(root.path(), arguments);
     // In a hook of `git commit --all`, what is about to be committed is in an index of its own.
     if let Some(index) = std::env::var_os(INDEX_VARIABLE)
-        && Repository::containing(root.path()).is_some_and(|repository| repository.owns(index.as_ref()))
+        && Repository::containing(root.path())
+            .is_some_and(|repository| repository.owns(index.as_ref()))
     {
         git.env(INDEX_VARIABLE, index);
     }
@@ -102,7 +115,12 @@ fn command_in(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
     git.current_dir(folder)
         // A checkout's own git config must not get to run programs.
-        .args(["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
+        .args([
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "log.showSignature=false",
+        ])
         // A bare repository can be committed as plain files, with a config that names any work tree.
         .args(["-c", "safe.bareRepository=explicit"])
         .args(["-c", "core.quotePath=false", "--no-optional-locks"])

@@ -66,7 +66,10 @@ pub(crate) fn name(path: &str) -> &str {
 /// The last component without its extension.
 pub(crate) fn stem(path: &str) -> &str {
     let name = name(path);
-    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+    name.rsplit_once('.')
+        .map(|(stem, _)| stem)
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or(name)
 }
 
 /// `path` without the extension of its last component.
@@ -76,7 +79,9 @@ pub(crate) fn without_extension(path: &str) -> &str {
 
 /// Whether some folder on `path` has one of `names`, in any letter case.
 pub(crate) fn lies_in_any(path: &str, names: &[String]) -> bool {
-    parent(path).split('/').any(|folder| names.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+    parent(path)
+        .split('/')
+        .any(|folder| names.iter().any(|name| name.eq_ignore_ascii_case(folder)))
 }
 
 /// The folder above the innermost one on `path` that ends in `tail`, such as `.cursor/rules`.
@@ -89,7 +94,8 @@ pub(crate) fn folder_above<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
 
 /// Whether `path` ends in one of `extensions`, in any letter case.
 pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|it| it.eq_ignore_ascii_case(found)))
+    path.rsplit_once('.')
+        .is_some_and(|(_, found)| extensions.iter().any(|it| it.eq_ignore_ascii_case(found)))
 }
 
 /// Whether `path` names a Markdown file.
@@ -102,7 +108,9 @@ pub(crate) const ASCIIDOC_EXTENSIONS: &[&str] = &["adoc", "asciidoc"];
 
 /// Whether `path` names a document in any format that is read.
 pub fn is_document(path: &str) -> bool {
-    is_markdown(path) || has_extension(path, RST_EXTENSIONS) || has_extension(path, ASCIIDOC_EXTENSIONS)
+    is_markdown(path)
+        || has_extension(path, RST_EXTENSIONS)
+        || has_extension(path, ASCIIDOC_EXTENSIONS)
 }
 
 /// Whether `path` names a YAML file.
@@ -112,7 +120,11 @@ pub(crate) fn is_yaml(path: &str) -> bool {
 
 /// `name` inside `folder`.
 pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }
+    if folder.is_empty() {
+        name.into()
+    } else {
+        [folder, "/", name].concat()
+    }
 }
 
 /// The rest of `path` after `folder`, if it is that folder or lies below it.
@@ -130,7 +142,9 @@ pub(crate) fn is_within(path: &str, folder: &str) -> bool {
 
 /// Whether some folder on `path` is named `private`.
 pub(crate) fn is_private(path: &str) -> bool {
-    parent(path).split('/').any(|folder| folder.eq_ignore_ascii_case("private"))
+    parent(path)
+        .split('/')
+        .any(|folder| folder.eq_ignore_ascii_case("private"))
 }
 
 /// Follows `path` from `folder` without touching the disk. `None` if it climbs out of the project.
@@ -152,14 +166,21 @@ pub(crate) fn globs<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Res
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         let pattern = pattern.as_ref().trim_start_matches("./").trim_matches('/');
-        set.add(GlobBuilder::new(pattern).literal_separator(true).build().map_err(invalid)?);
+        set.add(
+            GlobBuilder::new(pattern)
+                .literal_separator(true)
+                .build()
+                .map_err(invalid)?,
+        );
     }
     set.build().map_err(invalid)
 }
 
 /// The folder that holds every match of `pattern`, or the pattern itself if it has no wildcard.
 pub(crate) fn fixed_part(pattern: &str) -> &str {
-    pattern.find(['*', '?', '[', '{']).map_or(pattern, |at| parent(&pattern[..=at]))
+    pattern
+        .find(['*', '?', '[', '{'])
+        .map_or(pattern, |at| parent(&pattern[..=at]))
 }
 
 /// Paths, folders and globs, as users list them.
@@ -171,13 +192,22 @@ pub struct PathSet {
 impl PathSet {
     /// Fails if a glob is malformed.
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let patterns: Vec<String> = patterns.iter().filter_map(|it| follow("", it.trim())).collect();
-        Ok(Self { globs: globs(&patterns)?, patterns })
+        let patterns: Vec<String> = patterns
+            .iter()
+            .filter_map(|it| follow("", it.trim()))
+            .collect();
+        Ok(Self {
+            globs: globs(&patterns)?,
+            patterns,
+        })
     }
 
     /// Whether a pattern names `path` or a folder above it.
     pub fn contains(&self, path: &str) -> bool {
-        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
+        let mut folders = path
+            .match_indices('/')
+            .map(|(end, _)| &path[..end])
+            .chain([path]);
         self.patterns.iter().any(|literal| is_within(path, literal))
             || folders.any(|folder| self.globs.is_match(folder))
     }

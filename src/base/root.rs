@@ -24,10 +24,16 @@ impl Root {
     pub fn at(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let real = folder.canonicalize().map_err(|cause| {
-            Error::invalid(format!("cannot open the project at {}: {cause}", folder.display()))
+            Error::invalid(format!(
+                "cannot open the project at {}: {cause}",
+                folder.display()
+            ))
         })?;
         if !real.is_dir() {
-            return Err(Error::invalid(format!("{} is not a folder", folder.display())));
+            return Err(Error::invalid(format!(
+                "{} is not a folder",
+                folder.display()
+            )));
         }
         Ok(Self(real))
     }
@@ -45,7 +51,9 @@ impl Root {
             return Err(Error::invalid(message).with_hint(NextStep::NameProject));
         }
         let is_marked = |folder: &Path| MARKERS.iter().any(|name| folder.join(name).exists());
-        let found = start.ancestors().find(|folder| is_marked(folder) && !too_wide(folder));
+        let found = start
+            .ancestors()
+            .find(|folder| is_marked(folder) && !too_wide(folder));
         Ok(Self(found.unwrap_or(&start).into()))
     }
 
@@ -56,18 +64,25 @@ impl Root {
 
     /// Stands for this project in a folder that many share.
     pub(crate) fn cache_name(&self) -> String {
-        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(self.0.as_os_str().as_encoded_bytes()))
+        format!(
+            "{:016x}",
+            xxhash_rust::xxh3::xxh3_64(self.0.as_os_str().as_encoded_bytes())
+        )
     }
 
     /// The project path for one that a user typed, relative to the root or absolute.
     pub fn relative(&self, typed: &str) -> Result<ProjectPath> {
         let path = Path::new(typed);
         let inside = if path.has_root() {
-            self.strip(path).or_else(|| self.strip(&path.canonicalize().ok()?))
+            self.strip(path)
+                .or_else(|| self.strip(&path.canonicalize().ok()?))
         } else {
             Some(typed.into())
         };
-        inside.and_then(|path| paths::follow("", &path)).map(ProjectPath).ok_or_else(|| outside(typed))
+        inside
+            .and_then(|path| paths::follow("", &path))
+            .map(ProjectPath)
+            .ok_or_else(|| outside(typed))
     }
 
     /// The project path of an absolute one, if it lies inside.
@@ -79,19 +94,32 @@ impl Root {
     /// Where `path` really is, with links followed. It need not exist yet.
     pub fn resolve(&self, path: &str) -> Result<PathBuf> {
         let joined = self.0.join(&*self.relative(path)?);
-        let existing = joined.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(&self.0);
-        let mut real = existing.canonicalize().map_err(|cause| Error::io(path, cause))?;
+        let existing = joined
+            .ancestors()
+            .find(|place| place.symlink_metadata().is_ok())
+            .unwrap_or(&self.0);
+        let mut real = existing
+            .canonicalize()
+            .map_err(|cause| Error::io(path, cause))?;
         real.extend(joined.strip_prefix(existing).into_iter().flatten());
         match self.strip(&real) {
             // Git's own files hold credentials and hooks, and are no part of the checkout.
-            Some(inside) if !inside.split('/').any(|name| name.eq_ignore_ascii_case(".git")) => Ok(real),
+            Some(inside)
+                if !inside
+                    .split('/')
+                    .any(|name| name.eq_ignore_ascii_case(".git")) =>
+            {
+                Ok(real)
+            }
             _ => Err(outside(path)),
         }
     }
 
     /// The project path of what `path` leads to: two links to one file give the same answer.
     pub fn real(&self, path: &str) -> Result<RealPath> {
-        self.strip(&self.resolve(path)?).map(RealPath).ok_or_else(|| outside(path))
+        self.strip(&self.resolve(path)?)
+            .map(RealPath)
+            .ok_or_else(|| outside(path))
     }
 
     /// Whether something exists at `path`, inside the project.
@@ -117,7 +145,12 @@ impl Root {
     /// Like [`Root::read`], but a file that does not exist is no error.
     pub fn read_optional(&self, path: &str) -> Result<Option<String>> {
         // Most optional files are absent, and this settles it in one system call.
-        if self.0.join(&*self.relative(path)?).symlink_metadata().is_err() {
+        if self
+            .0
+            .join(&*self.relative(path)?)
+            .symlink_metadata()
+            .is_err()
+        {
             return Ok(None);
         }
         match self.read(path) {
@@ -149,16 +182,37 @@ pub(crate) fn glob_below(
     mut follows: impl FnMut(&Path) -> bool,
 ) -> Result<Vec<String>> {
     let matcher = paths::globs([pattern])?;
-    let depth = if pattern.contains("**") { limits::FOLDER_DEPTH } else { pattern.split('/').count() };
-    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name();
-    let relative = |path: &Path| Some(path.strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"));
+    let depth = if pattern.contains("**") {
+        limits::FOLDER_DEPTH
+    } else {
+        pattern.split('/').count()
+    };
+    let walk = walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(depth)
+        .sort_by_file_name();
+    let relative = |path: &Path| {
+        Some(
+            path.strip_prefix(folder)
+                .ok()?
+                .to_str()?
+                .replace(MAIN_SEPARATOR, "/"),
+        )
+    };
     Ok(walk
         .into_iter()
         .filter_entry(|entry| {
             let is_skipped = entry.file_name() == ".git" || entry.file_name() == "node_modules";
             !is_skipped && (entry.depth() == 0 || !entry.path_is_symlink() || follows(entry.path()))
         })
-        .filter_map(|entry| relative(entry.ok().filter(|found| found.file_type().is_file())?.path()))
+        .filter_map(|entry| {
+            relative(
+                entry
+                    .ok()
+                    .filter(|found| found.file_type().is_file())?
+                    .path(),
+            )
+        })
         .filter(|path| matcher.is_match(path))
         .collect())
 }
@@ -173,7 +227,9 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     let size = file.metadata()?.len();
     if size > limits::FILE_BYTES {
         let (size, limit) = (size.div_ceil(1 << 20), limits::FILE_BYTES >> 20);
-        return Err(io::Error::other(format!("{size} MiB is over the file size limit of {limit} MiB")));
+        return Err(io::Error::other(format!(
+            "{size} MiB is over the file size limit of {limit} MiB"
+        )));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
@@ -185,8 +241,9 @@ pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut draft =
-        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |name| File::create_new(name))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder, |name| File::create_new(name))?;
     draft.write_all(bytes)?;
     draft.as_file().sync_data()?;
     fs::rename(draft.into_temp_path(), path)

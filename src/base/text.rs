@@ -10,14 +10,25 @@ pub fn decode(path: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
     let refuse = |at: usize, cause: String| {
         let message = format!("{cause}; save the file as UTF-8");
-        Err(Diagnostic::new(path, line_at(&text, at), Rule::Unreadable, message))
+        Err(Diagnostic::new(
+            path,
+            line_at(&text, at),
+            Rule::Unreadable,
+            message,
+        ))
     };
     if malformed {
         let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        return refuse(at, format!("the text encoding is not valid {}", encoding.name()));
+        return refuse(
+            at,
+            format!("the text encoding is not valid {}", encoding.name()),
+        );
     }
     if let Some(at) = memchr::memchr(0, text.as_bytes()) {
-        return refuse(at, "NUL bytes: binary data, or UTF-16 with no byte-order mark".into());
+        return refuse(
+            at,
+            "NUL bytes: binary data, or UTF-16 with no byte-order mark".into(),
+        );
     }
     Ok(match memchr::memchr(b'\r', text.as_bytes()) {
         Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
@@ -40,7 +51,11 @@ pub struct LineCounter<'a> {
 impl<'a> LineCounter<'a> {
     /// Starts at the top of `text`.
     pub fn new(text: &'a str) -> Self {
-        Self { text, offset: 0, line: 1 }
+        Self {
+            text,
+            offset: 0,
+            line: 1,
+        }
     }
 
     /// The line, counted from 1, that holds byte `offset`.
@@ -63,7 +78,10 @@ pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn one_line(text: &str, max_chars: usize) -> String {
     let mut line = String::with_capacity(text.len().min(max_chars + 4));
     let mut room = max_chars;
-    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()) {
+    for word in text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|w| !w.is_empty())
+    {
         let gap = usize::from(!line.is_empty());
         let chars = word.chars().take(room + 1).count();
         if gap + chars > room {
@@ -88,7 +106,11 @@ pub fn unbroken(text: &str) -> String {
 /// `text` with the control characters that could steer a terminal made visible.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
+    if text.contains(steers) {
+        text.replace(steers, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// `text` with each control character spelt out, as `\n`, so that it stays one harmless line.
@@ -109,7 +131,9 @@ pub fn escaped(text: &str) -> Cow<'_, str> {
 
 /// The form in which names and values are compared: `In Progress` equals `in-progress`.
 pub fn key(text: &str) -> String {
-    let mut key = composed(text.trim()).to_lowercase().replace(['_', ' '], "-");
+    let mut key = composed(text.trim())
+        .to_lowercase()
+        .replace(['_', ' '], "-");
     if key.bytes().any(|byte| !byte.is_ascii_graphic()) {
         key = key.replace(char::is_whitespace, "-").replace('’', "'");
     }
@@ -118,7 +142,8 @@ pub fn key(text: &str) -> String {
 
 /// `text` with each accent joined to its letter, as it nearly always is already.
 fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars().filter(|c| !c.is_ascii())) == IsNormalized::Yes {
+    if text.is_ascii() || is_nfc_quick(text.chars().filter(|c| !c.is_ascii())) == IsNormalized::Yes
+    {
         text.into()
     } else {
         text.nfc().collect::<String>().into()
@@ -128,12 +153,16 @@ fn composed(text: &str) -> Cow<'_, str> {
 /// `id` without zeros at the start of its numbers: `TASK-007.01` as `TASK-7.1`.
 pub fn unpadded(id: &str) -> Cow<'_, str> {
     let bytes = id.as_bytes();
-    if !bytes.windows(2).any(|pair| pair[0] == b'0' && pair[1].is_ascii_digit()) {
+    if !bytes
+        .windows(2)
+        .any(|pair| pair[0] == b'0' && pair[1].is_ascii_digit())
+    {
         return id.into();
     }
     let mut short = String::with_capacity(id.len());
     for (at, character) in id.char_indices() {
-        let starts_number = !short.ends_with(|before: char| before.is_alphanumeric() || before == '_');
+        let starts_number =
+            !short.ends_with(|before: char| before.is_alphanumeric() || before == '_');
         let is_padding =
             character == '0' && starts_number && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
         short.extend((!is_padding).then_some(character));
@@ -156,14 +185,21 @@ pub fn figure(tokens: usize, estimated: bool) -> String {
 
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        thousands(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// The candidate that `typed` most likely misspells.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates
-        .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&key(typed), &key(candidate)), candidate));
+    let scored = candidates.into_iter().map(|candidate| {
+        (
+            strsim::jaro_winkler(&key(typed), &key(candidate)),
+            candidate,
+        )
+    });
     scored
         .filter(|(score, _)| *score > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -181,7 +217,11 @@ pub fn spelling_advice<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>
 
 /// `text` as one word of a POSIX shell command, for the commands that output suggests.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-=:@+,".contains(c)) {
+    if !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "/._-=:@+,".contains(c))
+    {
         return text.into();
     }
     format!("'{}'", text.replace('\'', r"'\''")).into()

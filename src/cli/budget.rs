@@ -56,7 +56,9 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let prints_page = self.html.as_deref() == Some(Path::new("-"));
         if session.json && (prints_page || self.format.is_some()) {
-            return Err(Error::invalid("--json cannot be used with --format or `--html -`"));
+            return Err(Error::invalid(
+                "--json cannot be used with --format or `--html -`",
+            ));
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());

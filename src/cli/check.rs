@@ -75,7 +75,9 @@ impl Args {
             check::run(project.snapshot()?.view(), &request)?
         };
         match self.format {
-            Format::Github if !session.json => session.print_text(&checked.to_github(project.root()))?,
+            Format::Github if !session.json => {
+                session.print_text(&checked.to_github(project.root()))?
+            }
             _ => session.print(&checked)?,
         };
         Ok(Outcome::finding_if(checked.errors > 0))

@@ -13,7 +13,9 @@ pub fn shield(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
         let is_value = arguments[index - 1] == "-C";
         !is_value && !arguments[*index].as_encoded_bytes().starts_with(b"-")
     };
-    let Some(command) = (1..arguments.len()).find(is_command) else { return arguments };
+    let Some(command) = (1..arguments.len()).find(is_command) else {
+        return arguments;
+    };
     if TAKING_TEXT.iter().any(|name| arguments[command] == *name) {
         for argument in &mut arguments[command + 1..] {
             if let Some(text) = argument.to_str().filter(|text| is_dashed_text(text)) {
@@ -32,7 +34,10 @@ fn is_dashed_text(argument: &str) -> bool {
             && !Path::new(folder).is_dir();
     }
     match argument.as_bytes() {
-        [b'-', b'-', ..] => argument.split('=').next().is_some_and(|name| name.contains(char::is_whitespace)),
+        [b'-', b'-', ..] => argument
+            .split('=')
+            .next()
+            .is_some_and(|name| name.contains(char::is_whitespace)),
         [b'-', b'n', b'0'..=b'9' | b'=', ..] => false,
         [b'-', _, _, ..] => true,
         _ => false,

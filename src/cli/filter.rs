@@ -39,13 +39,33 @@ pub struct FilterArgs {
 impl FilterArgs {
     /// As much of `snapshot` as the flags ask to see.
     pub fn view<'a>(&self, snapshot: &'a Snapshot) -> View<'a> {
-        snapshot.view().with_archived(self.archived).with_private(self.private)
+        snapshot
+            .view()
+            .with_archived(self.archived)
+            .with_private(self.private)
     }
 }
 
 impl From<FilterArgs> for Filter {
     fn from(args: FilterArgs) -> Self {
-        let FilterArgs { kind, state, tag, under, since, fields, links_to, .. } = args;
-        Self { kinds: kind, states: state, tags: tag, under, since, fields, links_to }
+        let FilterArgs {
+            kind,
+            state,
+            tag,
+            under,
+            since,
+            fields,
+            links_to,
+            ..
+        } = args;
+        Self {
+            kinds: kind,
+            states: state,
+            tags: tag,
+            under,
+            since,
+            fields,
+            links_to,
+        }
     }
 }

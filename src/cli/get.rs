@@ -37,10 +37,25 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let Self { references, level, section, lines, private, .. } = self;
+        let Self {
+            references,
+            level,
+            section,
+            lines,
+            private,
+            ..
+        } = self;
         let snapshot = session.snapshot()?;
         let view = snapshot.view().with_private(private);
-        let mut got = get::run(view, &GetRequest { references, level, section, lines })?;
+        let mut got = get::run(
+            view,
+            &GetRequest {
+                references,
+                level,
+                section,
+                lines,
+            },
+        )?;
         session.print(&got)?;
         let last = got.failures.pop();
         got.failures.iter().for_each(report);

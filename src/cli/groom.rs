@@ -93,23 +93,48 @@ enum Format {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let Self { command, rule: rules, limit, format, now } = self;
+        let Self {
+            command,
+            rule: rules,
+            limit,
+            format,
+            now,
+        } = self;
         let snapshot = session.snapshot()?;
         match command {
             None => {
                 let grooming = groom::run(snapshot.view(), &GroomRequest { now, rules, limit })?;
                 match format {
-                    Format::Markdown if !session.json => session.print_text(&grooming.to_markdown()),
+                    Format::Markdown if !session.json => {
+                        session.print_text(&grooming.to_markdown())
+                    }
                     _ => session.print(&grooming),
                 }
             }
-            Some(Command::Apply(Apply { references, rule, dry_run, .. })) => {
+            Some(Command::Apply(Apply {
+                references,
+                rule,
+                dry_run,
+                ..
+            })) => {
                 let rules = [rules, rule].concat();
-                let request = ArchiveRequest { chosen: chosen(references), rules, now, dry_run };
+                let request = ArchiveRequest {
+                    chosen: chosen(references),
+                    rules,
+                    now,
+                    dry_run,
+                };
                 conclude(session, &groom::archive(&session.project()?, &request)?)
             }
-            Some(Command::Restore(Restore { references, dry_run, .. })) => {
-                let request = RestoreRequest { chosen: chosen(references), dry_run };
+            Some(Command::Restore(Restore {
+                references,
+                dry_run,
+                ..
+            })) => {
+                let request = RestoreRequest {
+                    chosen: chosen(references),
+                    dry_run,
+                };
                 conclude(session, &groom::restore(&session.project()?, &request)?)
             }
         }
@@ -117,10 +142,16 @@ impl Args {
 }
 
 fn chosen(references: Vec<String>) -> Chosen {
-    if references.is_empty() { Chosen::All } else { Chosen::Named(references) }
+    if references.is_empty() {
+        Chosen::All
+    } else {
+        Chosen::Named(references)
+    }
 }
 
 fn conclude(session: &Session, moves: &ArchiveReport) -> Result<Outcome> {
     session.print(moves)?;
-    Ok(Outcome::finding_if(!moves.skipped.is_empty() || !moves.problems.is_empty()))
+    Ok(Outcome::finding_if(
+        !moves.skipped.is_empty() || !moves.problems.is_empty(),
+    ))
 }

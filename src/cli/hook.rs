@@ -31,8 +31,14 @@ pub fn hook_input() -> Value {
         // A Windows shell may put a byte-order mark before the object.
         let mut input = io::stdin().lock();
         let _ = input.skip_until(b'{');
-        let first = serde_json::Deserializer::from_reader(b"{".chain(input)).into_iter().next();
+        let first = serde_json::Deserializer::from_reader(b"{".chain(input))
+            .into_iter()
+            .next();
         sender.send(first.and_then(Result::ok))
     });
-    receiver.recv_timeout(INPUT_WAIT).ok().flatten().unwrap_or_default()
+    receiver
+        .recv_timeout(INPUT_WAIT)
+        .ok()
+        .flatten()
+        .unwrap_or_default()
 }

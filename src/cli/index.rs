@@ -43,7 +43,10 @@ impl Args {
             indexed.semantic = semantic::embed(
                 &project,
                 snapshot.view(),
-                &EmbedRequest { requested: self.semantic, model: self.model },
+                &EmbedRequest {
+                    requested: self.semantic,
+                    model: self.model,
+                },
             )?;
         }
         indexed.problems.iter().for_each(warn);

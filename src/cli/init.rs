@@ -32,7 +32,11 @@ impl Args {
             Agents::One(host) => vec![host],
             Agents::All => Host::all().collect(),
         });
-        let request = InitRequest { agents: agents.collect(), remove: self.remove, dry_run: self.dry_run };
+        let request = InitRequest {
+            agents: agents.collect(),
+            remove: self.remove,
+            dry_run: self.dry_run,
+        };
         session.print(&init::run(&session.project()?, &request)?)
     }
 }

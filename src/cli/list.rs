@@ -23,6 +23,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let snapshot = session.snapshot()?;
-        session.print(&list::run(self.filter.view(&snapshot), &self.filter.into(), self.limit)?)
+        session.print(&list::run(
+            self.filter.view(&snapshot),
+            &self.filter.into(),
+            self.limit,
+        )?)
     }
 }

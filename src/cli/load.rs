@@ -34,7 +34,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let Self { task, tokens, for_path, skip, semantic, filter } = self;
+        let Self {
+            task,
+            tokens,
+            for_path,
+            skip,
+            semantic,
+            filter,
+        } = self;
         let snapshot = session.snapshot()?;
         let view = filter.view(&snapshot);
         let request = LoadRequest {

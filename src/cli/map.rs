@@ -24,7 +24,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let request = MapRequest { folder: self.folder, tokens: self.tokens };
+        let request = MapRequest {
+            folder: self.folder,
+            tokens: self.tokens,
+        };
         session.print(&map::run(session.snapshot()?.view(), &request)?)
     }
 }

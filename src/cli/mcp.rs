@@ -37,9 +37,16 @@ impl Args {
             Some(root) => Project::open(root)?,
             None => Project::discover(&start)?,
         };
-        let folder = start.canonicalize().ok().and_then(|start| project.root().strip(&start));
+        let folder = start
+            .canonicalize()
+            .ok()
+            .and_then(|start| project.root().strip(&start));
         let options = mcp::Options {
-            toolset: if self.processkit { &mcp::DROP_IN } else { &mcp::NATIVE },
+            toolset: if self.processkit {
+                &mcp::DROP_IN
+            } else {
+                &mcp::NATIVE
+            },
             private: self.private,
             all_tools: self.all_tools || self.processkit,
             folder: folder.unwrap_or_default(),

@@ -84,10 +84,15 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { root, json, command } = Cli::parse_from(dashes::shield(std::env::args_os()));
-    let is_verbatim =
-        matches!(command, Command::Get(_) | Command::Load(_) | Command::Suggest(_) | Command::Start(_))
-            || matches!(&command, Command::Packet(args) if args.prints_documents());
+    let Cli {
+        root,
+        json,
+        command,
+    } = Cli::parse_from(dashes::shield(std::env::args_os()));
+    let is_verbatim = matches!(
+        command,
+        Command::Get(_) | Command::Load(_) | Command::Suggest(_) | Command::Start(_)
+    ) || matches!(&command, Command::Packet(args) if args.prints_documents());
     session::exit_code(dispatch(command, &Session::new(root, json, is_verbatim)))
 }
 

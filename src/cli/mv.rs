@@ -26,7 +26,12 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let project = session.project()?;
         let folder = session.folder(project.root());
-        let request = MvRequest { from: self.from, to: self.to, folder, dry_run: self.dry_run };
+        let request = MvRequest {
+            from: self.from,
+            to: self.to,
+            folder,
+            dry_run: self.dry_run,
+        };
         let report = mv::run(&project, &request)?;
         session.print(&report)?;
         Ok(Outcome::finding_if(!report.problems.is_empty()))

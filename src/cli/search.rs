@@ -32,7 +32,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let Self { text, limit, explain, semantic, filter } = self;
+        let Self {
+            text,
+            limit,
+            explain,
+            semantic,
+            filter,
+        } = self;
         let snapshot = session.snapshot()?;
         let view = filter.view(&snapshot);
         let request = SearchRequest {

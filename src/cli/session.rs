@@ -29,7 +29,11 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn finding_if(is_finding: bool) -> Self {
-        if is_finding { Self::Finding } else { Self::Fine }
+        if is_finding {
+            Self::Finding
+        } else {
+            Self::Fine
+        }
     }
 }
 
@@ -43,7 +47,12 @@ pub struct Session {
 
 impl Session {
     pub fn new(root: Option<PathBuf>, json: bool, is_verbatim: bool) -> Self {
-        Self { root, json, is_verbatim, is_closed: AtomicBool::new(false) }
+        Self {
+            root,
+            json,
+            is_verbatim,
+            is_closed: AtomicBool::new(false),
+        }
     }
 
     /// Whether the reader of standard output has gone.
@@ -52,14 +61,26 @@ impl Session {
     }
 
     pub fn project(&self) -> Result<Project> {
-        let project = self.root.as_ref().map_or_else(|| Project::discover("."), Project::open)?;
-        Ok(if io::stderr().is_terminal() { project.on_progress(progress_bar()) } else { project })
+        let project = self
+            .root
+            .as_ref()
+            .map_or_else(|| Project::discover("."), Project::open)?;
+        Ok(if io::stderr().is_terminal() {
+            project.on_progress(progress_bar())
+        } else {
+            project
+        })
     }
 
     /// The project's folder in which the command was given. With `-C`, the root.
     pub fn folder(&self, root: &Root) -> String {
-        let current = std::env::current_dir().and_then(|folder| folder.canonicalize()).ok();
-        current.filter(|_| self.root.is_none()).and_then(|folder| root.strip(&folder)).unwrap_or_default()
+        let current = std::env::current_dir()
+            .and_then(|folder| folder.canonicalize())
+            .ok();
+        current
+            .filter(|_| self.root.is_none())
+            .and_then(|folder| root.strip(&folder))
+            .unwrap_or_default()
     }
 
     /// A fresh snapshot, after warning of what is missing from it.
@@ -76,7 +97,8 @@ impl Session {
         if !self.json {
             return self.print_text(&result.to_string());
         }
-        let json = serde_json::to_string(result).map_err(|cause| Error::invalid(cause.to_string()))?;
+        let json =
+            serde_json::to_string(result).map_err(|cause| Error::invalid(cause.to_string()))?;
         // JSON has its own escapes.
         self.write(&(json + "\n"))
     }
@@ -92,7 +114,10 @@ impl Session {
 
     fn write(&self, text: &str) -> Result<Outcome> {
         let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        match stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush())
+        {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 return Err(Error::io("standard output", cause));
             }
@@ -129,7 +154,10 @@ pub fn exit_code(outcome: Result<Outcome>) -> ExitCode {
 
 fn remark(label: &str, colour: AnsiColor, message: impl Display) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
-    let line = format!("{style}{label}:{style:#} {}\n", printable(&message.to_string()));
+    let line = format!(
+        "{style}{label}:{style:#} {}\n",
+        printable(&message.to_string())
+    );
     // With standard error closed, there is nobody left to tell.
     let _ = anstream::stderr().write_all(line.as_bytes());
 }
@@ -139,7 +167,11 @@ fn progress_bar() -> impl Fn(Progress) + Send + Sync {
     move |Progress { stage, done, total }| {
         let Ok(mut job) = job.lock() else { return };
         if done == total {
-            return job.take().and_then(|(_, bar)| bar).iter().for_each(ProgressBar::finish_and_clear);
+            return job
+                .take()
+                .and_then(|(_, bar)| bar)
+                .iter()
+                .for_each(ProgressBar::finish_and_clear);
         }
         let (started, bar) = job.get_or_insert_with(|| (Instant::now(), None));
         if started.elapsed() > QUIET_PERIOD {

@@ -49,10 +49,32 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let snapshot = session.snapshot()?;
         if self.undo {
-            return session.print(&slim::undo(snapshot.view(), &UndoRequest { diff: self.diff })?);
+            return session.print(&slim::undo(
+                snapshot.view(),
+                &UndoRequest { diff: self.diff },
+            )?);
         }
-        let Self { files, agent, tokens, keep, moved, into, diff, apply, .. } = self;
-        let request = SlimRequest { files, agent, tokens, keep, moved, into, apply, diff };
+        let Self {
+            files,
+            agent,
+            tokens,
+            keep,
+            moved,
+            into,
+            diff,
+            apply,
+            ..
+        } = self;
+        let request = SlimRequest {
+            files,
+            agent,
+            tokens,
+            keep,
+            moved,
+            into,
+            apply,
+            diff,
+        };
         let report = slim::run(snapshot.view(), &request)?;
         session.print(&report)?;
         Ok(Outcome::finding_if(!report.reaches_goal))

@@ -35,17 +35,25 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
-        let request = StartRequest { now: self.now, ..StartRequest::default() };
+        let request = StartRequest {
+            now: self.now,
+            ..StartRequest::default()
+        };
         if let Some(host) = self.hook {
             let call = HookCall::new(host, hook_input());
-            let reply = start::answer_hook(&call, || project_of(&call, session), request, self.private);
+            let reply =
+                start::answer_hook(&call, || project_of(&call, session), request, self.private);
             return session.print_text(&format!("{reply}\n"));
         }
         let snapshot = session.snapshot()?;
         let folder = session.folder(snapshot.root());
         let opening = start::run(
             snapshot.view().with_private(self.private),
-            &StartRequest { agent: self.agent, folder, ..request },
+            &StartRequest {
+                agent: self.agent,
+                folder,
+                ..request
+            },
         )?;
         opening.warnings.iter().for_each(warn);
         session.print(&opening)?;

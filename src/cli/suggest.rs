@@ -76,7 +76,8 @@ fn reply_to_hook(host: Host, session: &Session) -> Option<Value> {
         Ok(Answer::Reply(reply)) => return Some(reply),
         Ok(Answer::Silence) => {}
         Ok(Answer::ColdIndex(root)) => {
-            index_in_background(&root).unwrap_or_else(|cause| log::warn!("the index stays cold: {cause}"));
+            index_in_background(&root)
+                .unwrap_or_else(|cause| log::warn!("the index stays cold: {cause}"));
         }
         Err(error) => log::warn!("nothing is suggested: {error}"),
     }
@@ -87,5 +88,10 @@ fn reply_to_hook(host: Host, session: &Session) -> Option<Value> {
 fn index_in_background(root: &Root) -> std::io::Result<()> {
     let mut index = Command::new(std::env::current_exe()?);
     index.args(["index", "--cache-only", "-C"]).arg(root.path());
-    index.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+    index
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .map(drop)
 }

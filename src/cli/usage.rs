@@ -21,6 +21,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Outcome> {
         let snapshot = session.snapshot()?;
-        session.print(&usage::run(snapshot.view(), &UsageRequest { since: self.since })?)
+        session.print(&usage::run(
+            snapshot.view(),
+            &UsageRequest { since: self.since },
+        )?)
     }
 }

@@ -106,8 +106,22 @@ impl Args {
 
 impl From<OpenArgs> for OpenRequest {
     fn from(args: OpenArgs) -> Self {
-        let OpenArgs { item, voters, passes, include, tokens, inline } = args;
-        Self { item, voters, passes, include, tokens, inline }
+        let OpenArgs {
+            item,
+            voters,
+            passes,
+            include,
+            tokens,
+            inline,
+        } = args;
+        Self {
+            item,
+            voters,
+            passes,
+            include,
+            tokens,
+            inline,
+        }
     }
 }
 

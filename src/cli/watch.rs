@@ -32,18 +32,28 @@ impl Args {
         update(&project, &project.next_snapshot()?, session, &mut told)?;
         while project.root().path().exists() && !session.is_closed() {
             // A config that is being edited can be wrong for a while.
-            let updated =
-                project.next_snapshot().and_then(|snapshot| update(&project, &snapshot, session, &mut told));
+            let updated = project
+                .next_snapshot()
+                .and_then(|snapshot| update(&project, &snapshot, session, &mut told));
             updated.unwrap_or_else(|error| report(&error));
         }
         Ok(Outcome::Fine)
     }
 }
 
-fn update(project: &Project, snapshot: &Snapshot, session: &Session, told: &mut Told) -> Result<()> {
+fn update(
+    project: &Project,
+    snapshot: &Snapshot,
+    session: &Session,
+    told: &mut Told,
+) -> Result<()> {
     let mut indexed = pages::run(snapshot.view(), Pages::Write)?;
     indexed.semantic = semantic::embed(project, snapshot.view(), &EmbedRequest::default())?;
-    indexed.problems.iter().filter(|problem| told.problems.binary_search(problem).is_err()).for_each(warn);
+    indexed
+        .problems
+        .iter()
+        .filter(|problem| told.problems.binary_search(problem).is_err())
+        .for_each(warn);
     told.problems.clone_from(&indexed.problems);
     if told.status.is_some() && snapshot.roots().is_empty() {
         indexed.notes.clear();

@@ -9,10 +9,18 @@ use crate::base::root::{CACHE_FOLDER, Root};
 /// Without a cache to keep it in, there is no lock. Nothing is overwritten unseen even then, but
 /// two overlapping orders that are written in the same instant may both pass their gate.
 pub fn take_turn(root: &Root) -> Option<File> {
-    let path = root.resolve(&format!("{CACHE_FOLDER}/delegate.lock")).ok()?;
-    let locked = File::options().create(true).append(true).open(&path).and_then(|file| {
-        file.lock()?;
-        Ok(file)
-    });
-    locked.inspect_err(|cause| log::warn!("cannot lock {}: {cause}", path.display())).ok()
+    let path = root
+        .resolve(&format!("{CACHE_FOLDER}/delegate.lock"))
+        .ok()?;
+    let locked = File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .and_then(|file| {
+            file.lock()?;
+            Ok(file)
+        });
+    locked
+        .inspect_err(|cause| log::warn!("cannot lock {}: {cause}", path.display()))
+        .ok()
 }

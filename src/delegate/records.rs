@@ -30,17 +30,27 @@ pub fn folder(view: View, name: &str) -> Result<RunFile> {
 /// A file name for `name`, on any file system. If it says less than `name`, it ends in a hash.
 pub fn slug(name: &str) -> String {
     let key = text::key(name);
-    if readable(name) == key { key } else { unique_slug(name, &key) }
+    if readable(name) == key {
+        key
+    } else {
+        unique_slug(name, &key)
+    }
 }
 
 /// A file name that reads like `name`, and differs whenever `identity` does.
 pub fn unique_slug(name: &str, identity: &str) -> String {
-    let slug = format!("{}-{}", readable(name).trim_end_matches('-'), short_hash(identity));
+    let slug = format!(
+        "{}-{}",
+        readable(name).trim_end_matches('-'),
+        short_hash(identity)
+    );
     slug.trim_start_matches('-').into()
 }
 
 fn readable(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     let mut readable = words.collect::<Vec<_>>().join("-").to_lowercase();
     readable.truncate(MAX_SLUG_CHARS);
     readable

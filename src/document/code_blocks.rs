@@ -39,8 +39,10 @@ impl<'t> CodeBlocks<'t> {
 }
 
 fn see_delimited<'t>(open: &mut Option<&'t str>, line: &'t str) -> Fenced {
-    let is_delimiter =
-        line.len() >= 4 && ['-', '.'].iter().any(|mark| line.chars().all(|other| other == *mark));
+    let is_delimiter = line.len() >= 4
+        && ['-', '.']
+            .iter()
+            .any(|mark| line.chars().all(|other| other == *mark));
     match *open {
         Some(delimiter) if line == delimiter => {
             *open = None;
@@ -58,7 +60,9 @@ fn see_delimited<'t>(open: &mut Option<&'t str>, line: &'t str) -> Fenced {
 impl Literal {
     fn see(&mut self, line: &str) -> Fenced {
         let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
-        let is_directive = [".. code", ".. sourcecode::"].iter().any(|start| content.starts_with(start));
+        let is_directive = [".. code", ".. sourcecode::"]
+            .iter()
+            .any(|start| content.starts_with(start));
         let (next, seen) = match *self {
             Self::Inside(outer) if content.is_empty() || indent > outer => (*self, Fenced::Inside),
             _ if content.is_empty() => (*self, Fenced::Outside),
@@ -81,15 +85,29 @@ mod tests {
     /// A letter for each line: `c` for code, `p` for prose.
     fn kinds(format: Format, text: &str) -> String {
         let mut code = CodeBlocks::new(format);
-        text.lines().map(|line| if code.see(line) == Fenced::Outside { 'p' } else { 'c' }).collect()
+        text.lines()
+            .map(|line| {
+                if code.see(line) == Fenced::Outside {
+                    'p'
+                } else {
+                    'c'
+                }
+            })
+            .collect()
     }
 
     #[test]
     fn a_blank_line_does_not_end_a_block() {
         assert_eq!(
-            kinds(Format::Rst, "Run::\n\n  a\n\n  b\nc\n.. code:: sh\n\n  d\n.. note::\n  e"),
+            kinds(
+                Format::Rst,
+                "Run::\n\n  a\n\n  b\nc\n.. code:: sh\n\n  d\n.. note::\n  e"
+            ),
             "ppcccpcccpp"
         );
-        assert_eq!(kinds(Format::AsciiDoc, "Run:\n----\na\n\n....\n----\nb"), "pcccccp");
+        assert_eq!(
+            kinds(Format::AsciiDoc, "Run:\n----\na\n\n....\n----\nb"),
+            "pcccccp"
+        );
     }
 }

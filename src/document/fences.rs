@@ -55,7 +55,9 @@ mod tests {
     /// A letter for each line: `c` for code, `p` for prose.
     fn kinds(text: &str) -> String {
         let mut fences = Fences::default();
-        text.lines().map(|line| if fences.is_code(line) { 'c' } else { 'p' }).collect()
+        text.lines()
+            .map(|line| if fences.is_code(line) { 'c' } else { 'p' })
+            .collect()
     }
 
     #[test]

@@ -26,7 +26,11 @@ pub struct Frontmatter {
 impl Frontmatter {
     /// Reads the fields of a document or a YAML file, by its name.
     pub fn of_file(path: &str, text: &str) -> Self {
-        if paths::is_yaml(path) { Self::of_yaml(text) } else { Format::of(path).frontmatter(text) }
+        if paths::is_yaml(path) {
+            Self::of_yaml(text)
+        } else {
+            Format::of(path).frontmatter(text)
+        }
     }
 
     /// Reads the frontmatter of a Markdown file. Never fails: what is broken is read leniently.
@@ -35,7 +39,9 @@ impl Frontmatter {
         let mut lines = (1..)
             .zip(text::lines_with_offsets(text))
             .skip_while(|(_, (offset, line))| offset + line.len() <= preamble);
-        let Some((number, (offset, opening))) = lines.next() else { return Self::default() };
+        let Some((number, (offset, opening))) = lines.next() else {
+            return Self::default();
+        };
         let (fence, separator) = match without_comment(opening).trim() {
             // Some site generators let the opening line name the language.
             "---" | "---yaml" | "---yml" => ("---", ':'),
@@ -57,7 +63,11 @@ impl Frontmatter {
                 format!("the frontmatter is never closed by `{fence}`"),
             );
             return if has_keys(&fields) {
-                Self { fields, body_start: 0, fault: Some(fault) }
+                Self {
+                    fields,
+                    body_start: 0,
+                    fault: Some(fault),
+                }
             } else {
                 Self::default()
             };
@@ -65,7 +75,14 @@ impl Frontmatter {
         let found = Self::of_block(&text[start..end], number + 1, separator);
         // A page may open with a horizontal rule, and have another further down.
         let is_prose = !has_keys(&found.fields) && !text[start..end].trim().is_empty();
-        if is_prose { Self::default() } else { Self { body_start: end + closing.len(), ..found } }
+        if is_prose {
+            Self::default()
+        } else {
+            Self {
+                body_start: end + closing.len(),
+                ..found
+            }
+        }
     }
 
     /// Reads a file that is YAML throughout.
@@ -74,8 +91,11 @@ impl Frontmatter {
     }
 
     fn of_block(block: &str, first_line: usize, separator: char) -> Self {
-        let parsed =
-            if separator == ':' { yaml::parse(block, first_line) } else { parse_toml(block, first_line) };
+        let parsed = if separator == ':' {
+            yaml::parse(block, first_line)
+        } else {
+            parse_toml(block, first_line)
+        };
         let (fields, fault) = match parsed {
             Ok(fields) if matches!(fields.value, Value::Map(_) | Value::Null) => (fields, None),
             Ok(_) => (
@@ -84,7 +104,11 @@ impl Frontmatter {
             ),
             Err(fault) => (lenient::parse(block, first_line, separator), Some(fault)),
         };
-        Self { fields, body_start: block.len(), fault }
+        Self {
+            fields,
+            body_start: block.len(),
+            fault,
+        }
     }
 }
 
@@ -92,8 +116,9 @@ impl Frontmatter {
 /// licence may stand above the frontmatter, and must not hide a mark of privacy.
 fn preamble_length(text: &str) -> usize {
     let after_comment = |rest: &str| {
-        let mut closed =
-            COMMENTS.iter().filter_map(|(open, close)| rest.strip_prefix(open)?.split_once(close));
+        let mut closed = COMMENTS
+            .iter()
+            .filter_map(|(open, close)| rest.strip_prefix(open)?.split_once(close));
         closed.next().map(|(_, after)| after.trim_start().len())
     };
     let mut start = text.len() - text.trim_start().len();
@@ -105,7 +130,9 @@ fn preamble_length(text: &str) -> usize {
 
 /// YAML and TOML allow a comment after the line that opens or closes the block.
 fn without_comment(line: &str) -> &str {
-    line.split_once('#').map_or(line, |(before, _)| before).trim_end()
+    line.split_once('#')
+        .map_or(line, |(before, _)| before)
+        .trim_end()
 }
 
 fn has_keys(fields: &Node) -> bool {
@@ -115,8 +142,12 @@ fn has_keys(fields: &Node) -> bool {
 fn parse_toml(block: &str, first_line: usize) -> Result<Node, Diagnostic> {
     let ends: Vec<usize> = memchr::memchr_iter(b'\n', block.as_bytes()).collect();
     let line_of = |offset: usize| first_line + ends.partition_point(|end| *end < offset);
-    let table = DeTable::parse(block)
-        .map_err(|cause| invalid(line_of(cause.span().map_or(0, |span| span.start)), cause.message()))?;
+    let table = DeTable::parse(block).map_err(|cause| {
+        invalid(
+            line_of(cause.span().map_or(0, |span| span.start)),
+            cause.message(),
+        )
+    })?;
     Ok(from_toml(&DeValue::Table(table.into_inner()), 0, &line_of))
 }
 
@@ -128,16 +159,26 @@ fn from_toml(value: &DeValue, offset: usize, line_of: &impl Fn(usize) -> usize) 
         DeValue::Boolean(flag) => Value::Plain(flag.to_string()),
         DeValue::Datetime(time) => Value::Plain(time.to_string()),
         DeValue::Array(items) => Value::List(
-            items.iter().map(|item| from_toml(item.get_ref(), item.span().start, line_of)).collect(),
+            items
+                .iter()
+                .map(|item| from_toml(item.get_ref(), item.span().start, line_of))
+                .collect(),
         ),
         DeValue::Table(table) => {
-            let entry = |(key, value): (&toml::Spanned<toml::de::DeString>, &toml::Spanned<DeValue>)| {
-                (key.get_ref().to_string(), from_toml(value.get_ref(), key.span().start, line_of))
-            };
+            let entry =
+                |(key, value): (&toml::Spanned<toml::de::DeString>, &toml::Spanned<DeValue>)| {
+                    (
+                        key.get_ref().to_string(),
+                        from_toml(value.get_ref(), key.span().start, line_of),
+                    )
+                };
             let mut entries: Vec<_> = table.iter().map(entry).collect();
             entries.sort_by_key(|(_, node)| node.line);
             Value::Map(entries)
         }
     };
-    Node { line: line_of(offset), value }
+    Node {
+        line: line_of(offset),
+        value,
+    }
 }

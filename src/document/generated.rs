@@ -16,9 +16,15 @@ pub struct Markers {
     pub end: &'static str,
 }
 
-pub const INDEX: Markers = Markers { begin: BEGIN, end: END };
+pub const INDEX: Markers = Markers {
+    begin: BEGIN,
+    end: END,
+};
 /// The map has its own, since it may share a file with the lines that `init` adds.
-pub const MAP: Markers = Markers { begin: "<!-- ctxdex:map:begin -->", end: "<!-- ctxdex:map:end -->" };
+pub const MAP: Markers = Markers {
+    begin: "<!-- ctxdex:map:begin -->",
+    end: "<!-- ctxdex:map:end -->",
+};
 
 pub const PAGE: &str = "INDEX.md";
 /// The name in folders where processkit's tools take every `*.md` for an entity.
@@ -69,10 +75,14 @@ pub fn find_between(page: &str, markers: Markers) -> Result<Option<Range<usize>>
         }
     }
     match (open, fences.open()) {
-        (Some((line, _)), _) => Err(damaged(line, &format!("a {begin} marker with no {end} after it"))),
-        (_, Some(_)) if block.is_none() => {
-            Err(damaged(page.lines().count(), "a code fence that is never closed"))
-        }
+        (Some((line, _)), _) => Err(damaged(
+            line,
+            &format!("a {begin} marker with no {end} after it"),
+        )),
+        (_, Some(_)) if block.is_none() => Err(damaged(
+            page.lines().count(),
+            "a code fence that is never closed",
+        )),
         _ => Ok(block),
     }
 }

@@ -23,7 +23,10 @@ pub fn parse(text: &str, first_line: usize, separator: char) -> Node {
         })
         .filter(|line| !line.text.is_empty())
         .collect();
-    Node { line: first_line, value: mapping(&lines, separator, 1) }
+    Node {
+        line: first_line,
+        value: mapping(&lines, separator, 1),
+    }
 }
 
 fn mapping(mut lines: &[Line], separator: char, depth: usize) -> Value {
@@ -43,7 +46,13 @@ fn mapping(mut lines: &[Line], separator: char, depth: usize) -> Value {
             }
             _ => scalar(start, inner, first.number),
         };
-        entries.push((key.to_owned(), Node { line: first.number, value }));
+        entries.push((
+            key.to_owned(),
+            Node {
+                line: first.number,
+                value,
+            },
+        ));
         lines = rest;
     }
     Value::Map(entries)
@@ -52,35 +61,62 @@ fn mapping(mut lines: &[Line], separator: char, depth: usize) -> Value {
 fn split_key(line: &str, separator: char) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(separator)?;
     let key = unquote(key);
-    let is_key = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-. ".contains(c));
+    let is_key = !key.is_empty()
+        && key
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-. ".contains(c));
     is_key.then_some((key, value.trim()))
 }
 
 fn list(lines: &[Line]) -> Value {
-    let items = lines.chunk_by(|_, next| !next.text.starts_with("- ")).map(|item| Node {
-        line: item[0].number,
-        value: scalar(&item[0].text[2..], &item[1..], item[0].number),
-    });
+    let items = lines
+        .chunk_by(|_, next| !next.text.starts_with("- "))
+        .map(|item| Node {
+            line: item[0].number,
+            value: scalar(&item[0].text[2..], &item[1..], item[0].number),
+        });
     Value::List(items.collect())
 }
 
 fn scalar(start: &str, continued: &[Line], line: usize) -> Value {
-    let start = if matches!(start, "|" | "|-" | "|+" | ">" | ">-" | ">+") { "" } else { start };
+    let start = if matches!(start, "|" | "|-" | "|+" | ">" | ">-" | ">+") {
+        ""
+    } else {
+        start
+    };
     // A comment after a one-line value must not hide a `privacy: user-private`.
     let start = start
         .split_once(" # ")
         .filter(|(value, _)| !value.trim().contains(' '))
         .map_or(start, |(value, _)| value);
-    let parts: Vec<&str> = [start].into_iter().chain(continued.iter().map(|line| line.text)).collect();
+    let parts: Vec<&str> = [start]
+        .into_iter()
+        .chain(continued.iter().map(|line| line.text))
+        .collect();
     let joined = parts.join(" ");
     let plain = |text: &str| Value::Plain(unquote(text).into());
-    match joined.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        Some(items) => Value::List(items.split(',').map(|item| Node { line, value: plain(item) }).collect()),
+    match joined
+        .trim()
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+    {
+        Some(items) => Value::List(
+            items
+                .split(',')
+                .map(|item| Node {
+                    line,
+                    value: plain(item),
+                })
+                .collect(),
+        ),
         None => plain(&joined),
     }
 }
 
 fn unquote(text: &str) -> &str {
     let text = text.trim();
-    ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text)
+    ['"', '\'']
+        .iter()
+        .find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))
+        .unwrap_or(text)
 }

@@ -27,8 +27,9 @@ pub enum Shape {
     Other,
 }
 
-pub const OPTIONS: Options =
-    Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES).union(Options::ENABLE_WIKILINKS);
+pub const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_WIKILINKS);
 
 pub fn parser(text: &str) -> Parser<'_> {
     Parser::new_ext(text, OPTIONS)
@@ -51,10 +52,22 @@ pub fn structure(body: &str) -> Structure {
         };
         if let Some(shape) = shape {
             // The parser can start a block at the line end before it.
-            let lead = body[range.clone()].bytes().take_while(|byte| *byte == b'\n').count();
-            let start = body[..range.start + lead].rfind('\n').map_or(0, |at| at + 1);
-            if found.blocks.last().is_none_or(|last| last.range.start < start) {
-                found.blocks.push(Block { range: start..range.end, shape });
+            let lead = body[range.clone()]
+                .bytes()
+                .take_while(|byte| *byte == b'\n')
+                .count();
+            let start = body[..range.start + lead]
+                .rfind('\n')
+                .map_or(0, |at| at + 1);
+            if found
+                .blocks
+                .last()
+                .is_none_or(|last| last.range.start < start)
+            {
+                found.blocks.push(Block {
+                    range: start..range.end,
+                    shape,
+                });
             }
         }
         match event {
@@ -77,7 +90,9 @@ pub fn plain_text(markdown: &str) -> String {
             Event::End(TagEnd::Image) => open_images -= 1,
             Event::Text(text) | Event::Code(text) if open_images == 0 => plain.push_str(&text),
             // In `Vec<T>`, the parser takes the parameter for a tag.
-            Event::InlineHtml(tag) if tag[1..].starts_with(char::is_uppercase) => plain.push_str(&tag),
+            Event::InlineHtml(tag) if tag[1..].starts_with(char::is_uppercase) => {
+                plain.push_str(&tag)
+            }
             Event::SoftBreak | Event::HardBreak => plain.push(' '),
             Event::End(TagEnd::Heading(_) | TagEnd::Paragraph) => break,
             _ => {}

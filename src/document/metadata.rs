@@ -54,8 +54,12 @@ impl Status {
             (&states.retired, Self::Retired),
         ];
         // Decision records often say "superseded by ADR-7".
-        let name = state.split_once("-by-").map_or(state.as_str(), |(name, _)| name);
-        let class = classes.iter().find(|(names, _)| names.iter().any(|known| known == name));
+        let name = state
+            .split_once("-by-")
+            .map_or(state.as_str(), |(name, _)| name);
+        let class = classes
+            .iter()
+            .find(|(names, _)| names.iter().any(|known| known == name));
         class.map_or(Self::Standing, |(_, status)| *status)
     }
 }
@@ -89,9 +93,13 @@ pub struct Metadata {
 impl Metadata {
     /// What its state means for its kind, and under the convention that covers the file at `path`.
     pub(super) fn status(&self, path: &str) -> Status {
-        let Some(state) = self.state.as_deref() else { return Status::Standing };
+        let Some(state) = self.state.as_deref() else {
+            return Status::Standing;
+        };
         let kind = || FORMAT.kind(self.kind.as_deref()?);
-        if state.eq_ignore_ascii_case("active") && kind().is_some_and(|(_, kind)| kind.active_is_standing) {
+        if state.eq_ignore_ascii_case("active")
+            && kind().is_some_and(|(_, kind)| kind.active_is_standing)
+        {
             return Status::Standing;
         }
         Convention::of(path)
@@ -101,27 +109,41 @@ impl Metadata {
 
     pub(super) fn read(path: &str, fields: &Node, problems: &mut Vec<Diagnostic>) -> Self {
         let names = &FORMAT.fields;
-        let label = |node: Option<&Node>| Some(text::one_line(node?.items().first()?.text()?, LABEL_CHARS));
+        let label =
+            |node: Option<&Node>| Some(text::one_line(node?.items().first()?.text()?, LABEL_CHARS));
         let mut date = |names: &[String]| {
             let node = fields.first_field(names)?;
             let report = |cause: crate::base::error::Error| {
-                problems.push(Diagnostic::new(path, node.line, Rule::Date, cause.to_string()))
+                problems.push(Diagnostic::new(
+                    path,
+                    node.line,
+                    Rule::Date,
+                    cause.to_string(),
+                ))
             };
             parse_date(node.text()?).map_err(report).ok()
         };
         // Fields such as `completed` and `expires` may as well hold `true` or `never`.
         let date_if_any = |names: &[String]| parse_date(fields.first_field(names)?.text()?).ok();
-        let is_set = |mark: String| !matches!(text::key(&mark).as_str(), "false" | "no" | "off" | "0");
-        let tags: Vec<String> =
-            names.tags.iter().filter_map(|name| fields.field(name)).flat_map(tags).collect();
+        let is_set =
+            |mark: String| !matches!(text::key(&mark).as_str(), "false" | "no" | "off" | "0");
+        let tags: Vec<String> = names
+            .tags
+            .iter()
+            .filter_map(|name| fields.field(name))
+            .flat_map(tags)
+            .collect();
         // In an envelope, `spec` may have an `id` of its own that means something else.
-        let id_field = fields.get("metadata").and_then(|metadata| metadata.get("id")).or(fields.field("id"));
+        let id_field = fields
+            .get("metadata")
+            .and_then(|metadata| metadata.get("id"))
+            .or(fields.field("id"));
         let id = label(id_field);
         let kind = match label(fields.get("kind")) {
             Some(kind) => Some(FORMAT.kind(&kind).map_or(kind, |(known, _)| known.clone())),
-            None => {
-                id.as_deref().and_then(|id| Some(FORMAT.kind_with_prefix(id.split_once('-')?.0)?.0.clone()))
-            }
+            None => id
+                .as_deref()
+                .and_then(|id| Some(FORMAT.kind_with_prefix(id.split_once('-')?.0)?.0.clone())),
         };
         Self {
             id,
@@ -135,7 +157,10 @@ impl Metadata {
             pinned: label(fields.first_field(&names.pinned)).is_some_and(is_set)
                 || tags.iter().any(|tag| tag.eq_ignore_ascii_case("pinned")),
             tags,
-            applies_to: fields.first_field(&names.applies_to).map(comma_list).unwrap_or_default(),
+            applies_to: fields
+                .first_field(&names.applies_to)
+                .map(comma_list)
+                .unwrap_or_default(),
         }
     }
 }
@@ -144,10 +169,18 @@ impl Metadata {
 pub(crate) fn is_marked_private(fields: &Node) -> bool {
     let mut is_private = false;
     fields.each_scalar(&mut |keys, value, _| {
-        let [key] = super::value::unscoped(keys) else { return };
-        let marks = FORMAT.private.iter().filter(|(name, _)| super::value::same_key(name, key));
-        is_private |=
-            marks.into_iter().any(|(_, marks)| value.split(',').any(|mark| marks.contains(&text::key(mark))));
+        let [key] = super::value::unscoped(keys) else {
+            return;
+        };
+        let marks = FORMAT
+            .private
+            .iter()
+            .filter(|(name, _)| super::value::same_key(name, key));
+        is_private |= marks.into_iter().any(|(_, marks)| {
+            value
+                .split(',')
+                .any(|mark| marks.contains(&text::key(mark)))
+        });
     });
     is_private
 }
@@ -162,7 +195,10 @@ pub(crate) fn comma_list(node: &Node) -> Vec<String> {
     let mut parts = Vec::new();
     for item in node.items().iter().filter_map(Node::text) {
         parts.extend(
-            item.split(&mut separates).map(str::trim).filter(|part| !part.is_empty()).map(String::from),
+            item.split(&mut separates)
+                .map(str::trim)
+                .filter(|part| !part.is_empty())
+                .map(String::from),
         );
     }
     parts
@@ -171,9 +207,10 @@ pub(crate) fn comma_list(node: &Node) -> Vec<String> {
 /// processkit's labels are a mapping: `area: cli` is the tags `area` and `cli`.
 fn tags(node: &Node) -> Vec<String> {
     match &node.value {
-        Value::Map(labels) => {
-            labels.iter().flat_map(|(name, value)| [vec![name.clone()], comma_list(value)].concat()).collect()
-        }
+        Value::Map(labels) => labels
+            .iter()
+            .flat_map(|(name, value)| [vec![name.clone()], comma_list(value)].concat())
+            .collect(),
         _ => comma_list(node)
             .iter()
             .flat_map(|tag| tag.split(" #"))

@@ -41,7 +41,9 @@ const TITLE_CHARS: usize = 500;
 const SUMMARY_CHARS: usize = 1100;
 
 /// What a file is in its tree, which its place decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize,
+)]
 #[rkyv(attr(doc(hidden)))]
 pub enum FileRole {
     /// An entity or any other document.
@@ -113,18 +115,30 @@ impl Document {
         let is_yaml = role == FileRole::Document && paths::is_yaml(path);
         let format = Format::of(path);
         let has_markup = paths::is_document(path) || (role != FileRole::Resource && !is_yaml);
-        let Frontmatter { fields, body_start, fault } = match (is_yaml, has_markup) {
+        let Frontmatter {
+            fields,
+            body_start,
+            fault,
+        } = match (is_yaml, has_markup) {
             (true, _) => Frontmatter::of_yaml(&text),
             (_, true) => format.frontmatter(&text),
             _ => Frontmatter::default(),
         };
         let body = &text[body_start..];
-        let structure = if has_markup { format.structure(body) } else { Structure::default() };
+        let structure = if has_markup {
+            format.structure(body)
+        } else {
+            Structure::default()
+        };
         let generated = generated::listing_in(body, role == FileRole::Page).unwrap_or_default();
 
         // A resource's frontmatter is a template for others to fill in.
         let no_fields = Node::default();
-        let own_fields = if role == FileRole::Resource { &no_fields } else { &fields };
+        let own_fields = if role == FileRole::Resource {
+            &no_fields
+        } else {
+            &fields
+        };
         let fault = fault.filter(|_| role != FileRole::Resource);
         let mut problems = Vec::from_iter(fault.map(|fault| fault.in_file(path)));
         let mut metadata = Metadata::read(path, own_fields, &mut problems);
@@ -134,10 +148,20 @@ impl Document {
 
         let mut links = links::Collector::new(path, metadata.id.as_deref());
         links.add_fields(own_fields);
-        links.add_body(body, text::line_at(&text, body_start), &structure.links, generated.clone());
+        links.add_body(
+            body,
+            text::line_at(&text, body_start),
+            &structure.links,
+            generated.clone(),
+        );
 
         let Stated { title, description } = Stated::in_fields(own_fields, metadata.kind.as_deref());
-        let body = Body { text: body, format, blocks: &structure.blocks, generated: generated.clone() };
+        let body = Body {
+            text: body,
+            format,
+            blocks: &structure.blocks,
+            generated: generated.clone(),
+        };
         let title = title.unwrap_or_else(|| match role {
             FileRole::Skill => paths::name(paths::parent(path)).into(),
             FileRole::Resource if !has_markup => paths::name(path).into(),
@@ -157,7 +181,11 @@ impl Document {
             tokens: passage::total_tokens(&text, &passages, tokenizer),
             private: paths::is_private(path) || metadata::is_marked_private(&fields),
             generated: body_start + generated.start..body_start + generated.end,
-            outline: Outline { text, passages, format },
+            outline: Outline {
+                text,
+                passages,
+                format,
+            },
             metadata,
             fields,
             problems,
@@ -175,7 +203,12 @@ impl Document {
     /// Where it stands, by its state.
     pub fn status(&self) -> Status {
         match self.metadata.status(&self.path) {
-            Status::Standing if self.links.iter().any(|link| link.relation == Relation::SupersededBy) => {
+            Status::Standing
+                if self
+                    .links
+                    .iter()
+                    .any(|link| link.relation == Relation::SupersededBy) =>
+            {
                 Status::Retired
             }
             status => status,

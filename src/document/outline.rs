@@ -47,7 +47,11 @@ impl Outline {
         for (index, passage) in self.passages.iter().enumerate() {
             let range = self.range(index..index + 1);
             if passage.lead != Lead::Continued {
-                let level = if let Lead::Heading(level) = passage.lead { level } else { 0 };
+                let level = if let Lead::Heading(level) = passage.lead {
+                    level
+                } else {
+                    0
+                };
                 enclosing.retain(|&outer| (1..level).contains(&sections[outer].level));
                 enclosing.push(sections.len());
                 sections.push(Section {
@@ -102,9 +106,10 @@ impl Outline {
         match self.passages[index].lead {
             Lead::Envelope | Lead::Metadata => "(frontmatter)".into(),
             Lead::Opening | Lead::Continued => "(opening)".into(),
-            Lead::Field => {
-                text::one_line(passage.split([':', '=']).next().unwrap_or_default(), HEADING_CHARS)
-            }
+            Lead::Field => text::one_line(
+                passage.split([':', '=']).next().unwrap_or_default(),
+                HEADING_CHARS,
+            ),
             Lead::Heading(_) => {
                 let passage = passage.trim_start();
                 // Only an underlined heading needs more than its first line.
@@ -113,7 +118,10 @@ impl Outline {
                 } else {
                     None
                 };
-                text::one_line(&self.format.plain_text(source.unwrap_or(passage)), HEADING_CHARS)
+                text::one_line(
+                    &self.format.plain_text(source.unwrap_or(passage)),
+                    HEADING_CHARS,
+                )
             }
         }
     }

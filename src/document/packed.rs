@@ -40,7 +40,10 @@ struct Listed {
 
 /// The tarball that belongs to a manifest.
 pub fn tarball_of(manifest: &str) -> String {
-    format!("{}.tar.gz", manifest.rsplit_once('.').map_or(manifest, |(stem, _)| stem))
+    format!(
+        "{}.tar.gz",
+        manifest.rsplit_once('.').map_or(manifest, |(stem, _)| stem)
+    )
 }
 
 /// The entities that a manifest lists. If the tarball fails, they are made up of what the manifest
@@ -72,13 +75,23 @@ pub fn unpack(
         });
         let location = format!("{tarball}::{}", listed.member_path);
         // The name is only ever shown, but it must not look like a way out of the project.
-        let original_path =
-            root.relative(&listed.original_path).ok().map(String::from).filter(|path| !path.is_empty());
-        Member { original_path: original_path.unwrap_or_else(|| location.clone()), location, text }
+        let original_path = root
+            .relative(&listed.original_path)
+            .ok()
+            .map(String::from)
+            .filter(|path| !path.is_empty());
+        Member {
+            original_path: original_path.unwrap_or_else(|| location.clone()),
+            location,
+            text,
+        }
     };
     let members = entities.into_iter().map(&mut member).collect();
     let message = cause.map(|cause| format!("{cause}; only the manifest's excerpts are indexed"));
-    Ok((members, message.map(|message| Diagnostic::new(path, 1, Rule::Unreadable, message))))
+    Ok((
+        members,
+        message.map(|message| Diagnostic::new(path, 1, Rule::Unreadable, message)),
+    ))
 }
 
 fn read_tarball(root: &Root, path: &str) -> Result<HashMap<String, String>> {

@@ -53,7 +53,9 @@ pub fn tile(
     let mut cuts = field_cuts(&text[..body_start], fields);
     for (index, block) in blocks.iter().enumerate() {
         let start = body_start + block.range.start;
-        let is_long = cuts.last().is_some_and(|(last, _)| start - last >= PASSAGE_BYTES);
+        let is_long = cuts
+            .last()
+            .is_some_and(|(last, _)| start - last >= PASSAGE_BYTES);
         match block.shape {
             Shape::Heading(level) => cuts.push((start, Lead::Heading(level))),
             _ if index == 0 => cuts.push((start, Lead::Opening)),
@@ -65,7 +67,11 @@ pub fn tile(
         Some(first) => first.0 = 0,
         None => cuts.push((0, Lead::Opening)),
     }
-    let ends = cuts.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
+    let ends = cuts
+        .iter()
+        .skip(1)
+        .map(|(start, _)| *start)
+        .chain([text.len()]);
     let passage = |(&(start, lead), end): (&(usize, Lead), usize)| Passage {
         start: start as u32,
         tokens: tokenizer.count(&text[start..end]) as u32,
@@ -91,7 +97,11 @@ pub fn total_tokens(text: &str, passages: &[Passage], tokenizer: Tokenizer) -> u
 
 /// The bytes that the passages `span` cover in a text of `len` bytes.
 pub fn byte_range(passages: &[Passage], span: Range<usize>, len: usize) -> Range<usize> {
-    let start_of = |index: usize| passages.get(index).map_or(len, |passage| passage.start as usize);
+    let start_of = |index: usize| {
+        passages
+            .get(index)
+            .map_or(len, |passage| passage.start as usize)
+    };
     start_of(span.start)..start_of(span.end)
 }
 
@@ -99,29 +109,43 @@ fn field_cuts(frontmatter: &str, fields: &Node) -> Vec<(usize, Lead)> {
     if frontmatter.is_empty() {
         return Vec::new();
     }
-    let line_starts: Vec<usize> = text::lines_with_offsets(frontmatter).map(|(start, _)| start).collect();
-    let is_entity = fields.get("spec").is_some_and(|spec| !spec.entries().is_empty());
+    let line_starts: Vec<usize> = text::lines_with_offsets(frontmatter)
+        .map(|(start, _)| start)
+        .collect();
+    let is_entity = fields
+        .get("spec")
+        .is_some_and(|spec| !spec.entries().is_empty());
     let mut keys = Vec::new();
     for (key, node) in fields.entries() {
         match node.entries() {
             spec @ [_, ..] if same_key(key, "spec") => {
                 keys.extend(spec.iter().map(|(_, field)| (field.line, false)))
             }
-            _ => keys.push((node.line, same_key(key, "metadata") || (is_entity && node.text().is_some()))),
+            _ => keys.push((
+                node.line,
+                same_key(key, "metadata") || (is_entity && node.text().is_some()),
+            )),
         }
     }
-    let start_of =
-        |line: usize| line_starts.get(line.saturating_sub(1)).copied().unwrap_or(frontmatter.len());
+    let start_of = |line: usize| {
+        line_starts
+            .get(line.saturating_sub(1))
+            .copied()
+            .unwrap_or(frontmatter.len())
+    };
     let mut cuts: Vec<(usize, Lead)> = Vec::new();
     for (index, &(line, is_envelope)) in keys.iter().enumerate() {
         let start = start_of(line);
-        let end = keys.get(index + 1).map_or(frontmatter.len(), |next| start_of(next.0));
+        let end = keys
+            .get(index + 1)
+            .map_or(frontmatter.len(), |next| start_of(next.0));
         let lead = match (is_envelope, end >= start + PROSE_FIELD_BYTES) {
             (true, _) => Lead::Envelope,
             (_, true) => Lead::Field,
             _ => Lead::Metadata,
         };
-        let follows = |last: &(usize, Lead)| start > last.0 && (lead != last.1 || lead == Lead::Field);
+        let follows =
+            |last: &(usize, Lead)| start > last.0 && (lead != last.1 || lead == Lead::Field);
         if start < frontmatter.len() && cuts.last().is_none_or(follows) {
             cuts.push((start, lead));
         }

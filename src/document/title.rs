@@ -28,11 +28,20 @@ pub struct Body<'a> {
 impl Stated {
     /// A kind's own field names are tried before the usual ones.
     pub fn in_fields(fields: &Node, kind: Option<&str>) -> Self {
-        let kind = kind.and_then(|name| FORMAT.kind(name)).map(|(_, kind)| kind);
-        let title_names = kind.into_iter().flat_map(|kind| &kind.title).chain(&FORMAT.fields.title);
-        let summary_names = kind.into_iter().flat_map(|kind| &kind.summary).chain(&FORMAT.fields.summary);
+        let kind = kind
+            .and_then(|name| FORMAT.kind(name))
+            .map(|(_, kind)| kind);
+        let title_names = kind
+            .into_iter()
+            .flat_map(|kind| &kind.title)
+            .chain(&FORMAT.fields.title);
+        let summary_names = kind
+            .into_iter()
+            .flat_map(|kind| &kind.summary)
+            .chain(&FORMAT.fields.summary);
         let title = first_text(fields, title_names);
-        let description = first_text(fields, summary_names).filter(|text| Some(text) != title.as_ref());
+        let description =
+            first_text(fields, summary_names).filter(|text| Some(text) != title.as_ref());
         Self { title, description }
     }
 }
@@ -44,7 +53,9 @@ impl Body<'_> {
         let is_top_heading = |block: &&Block| block.shape == Shape::Heading(1);
         let opens_the_text = self.blocks.first().filter(is_top_heading).is_some();
         let has_title = opens_the_text || self.blocks.iter().filter(is_top_heading).count() == 1;
-        has_title.then(|| self.first_text(Shape::Heading(1))).flatten()
+        has_title
+            .then(|| self.first_text(Shape::Heading(1)))
+            .flatten()
     }
 
     pub fn first_paragraph(&self) -> Option<String> {
@@ -55,7 +66,8 @@ impl Body<'_> {
         let is_candidate =
             |block: &&Block| block.shape == shape && !self.generated.contains(&block.range.start);
         let candidates = self.blocks.iter().filter(is_candidate).take(CANDIDATES);
-        let mut texts = candidates.map(|block| self.format.plain_text(&self.text[block.range.clone()]));
+        let mut texts =
+            candidates.map(|block| self.format.plain_text(&self.text[block.range.clone()]));
         texts.find(|text| !text.trim().is_empty())
     }
 }
@@ -63,7 +75,12 @@ impl Body<'_> {
 /// The text of the first of the fields with these `names` that has any.
 fn first_text<'n>(fields: &Node, mut names: impl Iterator<Item = &'n String>) -> Option<String> {
     names.find_map(|name| {
-        let parts: Vec<&str> = fields.field(name)?.items().iter().filter_map(Node::text).collect();
+        let parts: Vec<&str> = fields
+            .field(name)?
+            .items()
+            .iter()
+            .filter_map(Node::text)
+            .collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     })
 }

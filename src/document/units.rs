@@ -75,10 +75,19 @@ pub fn of_passage(outline: &Outline, passage: usize) -> Vec<Unit> {
     for block in blocks(outline, passage) {
         let block_text = &outline.text[block.range.clone()];
         let starts = piece_starts(block_text, block.kind);
-        let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([block_text.len()]);
+        let ends = starts
+            .iter()
+            .skip(1)
+            .map(|(start, _)| *start)
+            .chain([block_text.len()]);
         for (&(start, kind), end) in starts.iter().zip(ends) {
             let range = block.range.start + start..block.range.start + end;
-            units.push(Unit { range, kind, continues: start > 0, ..block });
+            units.push(Unit {
+                range,
+                kind,
+                continues: start > 0,
+                ..block
+            });
         }
     }
     units
@@ -88,8 +97,11 @@ pub fn of_passage(outline: &Outline, passage: usize) -> Vec<Unit> {
 fn blocks(outline: &Outline, passage: usize) -> Vec<Unit> {
     let range = outline.range(passage..passage + 1);
     let lead = outline.passages[passage].lead;
-    let mut reader =
-        LineReader { code: CodeBlocks::new(outline.format), is_in_comment: false, is_after_blank: false };
+    let mut reader = LineReader {
+        code: CodeBlocks::new(outline.format),
+        is_in_comment: false,
+        is_after_blank: false,
+    };
     let mut blocks: Vec<Unit> = Vec::new();
     for (offset, line) in text::lines_with_offsets(&outline.text[range.clone()]) {
         let line_range = range.start + offset..range.start + offset + line.len();
@@ -103,9 +115,19 @@ fn blocks(outline: &Outline, passage: usize) -> Vec<Unit> {
             (None, Some(block)) => block.range.end = line_range.end,
             (kind, last) => {
                 let is_heading = matches!(lead, Lead::Heading(_)) && last.is_none();
-                let kind = if is_heading { UnitKind::Heading } else { kind.unwrap_or(UnitKind::Markup) };
+                let kind = if is_heading {
+                    UnitKind::Heading
+                } else {
+                    kind.unwrap_or(UnitKind::Markup)
+                };
                 let indent = line.len() - line.trim_start().len();
-                blocks.push(Unit { range: line_range, kind, indent, continues: false, passage });
+                blocks.push(Unit {
+                    range: line_range,
+                    kind,
+                    indent,
+                    continues: false,
+                    passage,
+                });
             }
         }
     }
@@ -115,15 +137,24 @@ fn blocks(outline: &Outline, passage: usize) -> Vec<Unit> {
 /// The kind of the frontmatter field that `line` starts, or `None` if it belongs to `previous`.
 fn new_field(line: &str, previous: Option<&Unit>) -> Option<UnitKind> {
     let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
-    let is_nested = previous.is_some_and(|field| field.kind == UnitKind::Paragraph && indent > field.indent);
+    let is_nested =
+        previous.is_some_and(|field| field.kind == UnitKind::Paragraph && indent > field.indent);
     if is_nested || content.is_empty() || content.starts_with("- ") {
         return None;
     }
     // Wherever a document is shown, its title and state are too.
     let key = content.split([':', '=']).next().unwrap_or_default().trim();
-    let is_shown =
-        FORMAT.fields.title.iter().chain(&FORMAT.fields.state).any(|name| name.eq_ignore_ascii_case(key));
-    Some(if is_shown || is_markup(content) { UnitKind::Markup } else { UnitKind::Paragraph })
+    let is_shown = FORMAT
+        .fields
+        .title
+        .iter()
+        .chain(&FORMAT.fields.state)
+        .any(|name| name.eq_ignore_ascii_case(key));
+    Some(if is_shown || is_markup(content) {
+        UnitKind::Markup
+    } else {
+        UnitKind::Paragraph
+    })
 }
 
 /// Follows a passage line by line, to tell where its blocks start.
@@ -154,9 +185,13 @@ impl<'t> LineReader<'t> {
             self.is_in_comment = !content.ends_with("-->");
             return Some(UnitKind::Markup);
         }
-        let is_in_table = !is_after_blank && matches!(previous, Some(UnitKind::TableHead | UnitKind::Row));
+        let is_in_table =
+            !is_after_blank && matches!(previous, Some(UnitKind::TableHead | UnitKind::Row));
         let is_in_prose = !is_after_blank
-            && matches!(previous, Some(UnitKind::Paragraph | UnitKind::Item | UnitKind::Step));
+            && matches!(
+                previous,
+                Some(UnitKind::Paragraph | UnitKind::Item | UnitKind::Step)
+            );
         match kind_of_line(content) {
             UnitKind::Row if !is_in_table => Some(UnitKind::TableHead),
             UnitKind::Paragraph if is_in_prose => None,
@@ -177,7 +212,10 @@ fn kind_of_line(line: &str) -> UnitKind {
         && (after_number.starts_with(". ") || after_number.starts_with(") "));
     if line.starts_with('|') {
         UnitKind::Row
-    } else if ["- ", "* ", "+ "].iter().any(|bullet| line.starts_with(bullet)) {
+    } else if ["- ", "* ", "+ "]
+        .iter()
+        .any(|bullet| line.starts_with(bullet))
+    {
         UnitKind::Item
     } else if is_numbered {
         UnitKind::Step
@@ -191,9 +229,11 @@ fn kind_of_line(line: &str) -> UnitKind {
 }
 
 fn is_badge(line: &str) -> bool {
-    let is_linked_image = line.starts_with("[![") || (line.starts_with("<a ") && line.contains("<img "));
+    let is_linked_image =
+        line.starts_with("[![") || (line.starts_with("<a ") && line.contains("<img "));
     let is_image = line.starts_with("![") || line.starts_with("<img ");
-    line.ends_with([')', ']', '>']) && (is_linked_image || (is_image && line.contains("shields.io")))
+    line.ends_with([')', ']', '>'])
+        && (is_linked_image || (is_image && line.contains("shields.io")))
 }
 
 fn is_markup(line: &str) -> bool {
@@ -211,7 +251,10 @@ fn is_markup(line: &str) -> bool {
 fn piece_starts(block: &str, kind: UnitKind) -> Vec<(usize, UnitKind)> {
     let mut starts = Vec::new();
     let mut position = 0;
-    for data in encoded_data(block).into_iter().chain(std::iter::once(block.len()..block.len())) {
+    for data in encoded_data(block)
+        .into_iter()
+        .chain(std::iter::once(block.len()..block.len()))
+    {
         let readable = &block[position..data.start];
         if !readable.is_empty() {
             let cuts = match kind {
@@ -240,7 +283,10 @@ fn encoded_data(block: &str) -> Vec<Range<usize>> {
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut end = 0;
-    for run in block.as_bytes().chunk_by(|left, right| is_base64(left) == is_base64(right)) {
+    for run in block
+        .as_bytes()
+        .chunk_by(|left, right| is_base64(left) == is_base64(right))
+    {
         let start = end;
         end += run.len();
         if run.len() < DECLARED_DATA_BYTES || !is_base64(&run[0]) {
@@ -250,11 +296,18 @@ fn encoded_data(block: &str) -> Vec<Range<usize>> {
             continue;
         }
         let taken = found.last().map_or(0, |data| data.end);
-        let earliest = block.ceil_char_boundary(start.saturating_sub(IMAGE_MARKUP_BYTES).max(taken));
-        let line_before = block[earliest..start].rsplit('\n').next().unwrap_or_default();
-        let markup = ["![", "<img ", "data:"].iter().find_map(|opening| line_before.rfind(opening));
+        let earliest =
+            block.ceil_char_boundary(start.saturating_sub(IMAGE_MARKUP_BYTES).max(taken));
+        let line_before = block[earliest..start]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default();
+        let markup = ["![", "<img ", "data:"]
+            .iter()
+            .find_map(|opening| line_before.rfind(opening));
         let after = block[end..].trim_start_matches([')', '"', '\'', '>', ' ', '\n']);
-        found.push(start - markup.map_or(0, |at| line_before.len() - at)..block.len() - after.len());
+        found
+            .push(start - markup.map_or(0, |at| line_before.len() - at)..block.len() - after.len());
     }
     found
 }
@@ -267,10 +320,19 @@ mod tests {
     use crate::document::{Document, FileRole};
 
     fn units(text: &str) -> Vec<(UnitKind, &str)> {
-        let outline = Document::parse("a.md", text.into(), FileRole::Document, Tokenizer::default()).outline;
+        let outline = Document::parse(
+            "a.md",
+            text.into(),
+            FileRole::Document,
+            Tokenizer::default(),
+        )
+        .outline;
         let units = (0..outline.passages.len()).flat_map(|passage| of_passage(&outline, passage));
         let units: Vec<_> = units.map(|unit| (unit.kind, &text[unit.range])).collect();
-        assert_eq!(units.iter().map(|(_, piece)| *piece).collect::<String>(), text);
+        assert_eq!(
+            units.iter().map(|(_, piece)| *piece).collect::<String>(),
+            text
+        );
         units
     }
 
@@ -298,7 +360,14 @@ mod tests {
     fn image_data_is_cut_out_of_a_line() {
         let image = format!("![é](data:image/png;base64,{}) ", "QUJD".repeat(30));
         let text = format!("Pin 14. {image}Pin 15.\n");
-        assert_eq!(units(&text), [(Paragraph, "Pin 14. "), (Noise, &image), (Paragraph, "Pin 15.\n")]);
+        assert_eq!(
+            units(&text),
+            [
+                (Paragraph, "Pin 14. "),
+                (Noise, &image),
+                (Paragraph, "Pin 15.\n")
+            ]
+        );
     }
 
     #[test]

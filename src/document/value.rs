@@ -31,14 +31,20 @@ const SCOPES: [&[&str]; 4] = [&[], &["spec"], &["metadata"], &["metadata", "proc
 impl Node {
     /// The value under `key` in this mapping. Case, `-`, `_` and spaces in keys do not matter.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().find(|(name, _)| same_key(name, key)).map(|(_, node)| node)
+        self.entries()
+            .iter()
+            .find(|(name, _)| same_key(name, key))
+            .map(|(_, node)| node)
     }
 
     /// A document's field: at the top, or in `spec`, `metadata` or `metadata.processkit`.
     /// An empty value counts as absent.
     pub fn field(&self, name: &str) -> Option<&Node> {
         SCOPES.iter().find_map(|scope| {
-            let node = scope.iter().try_fold(self, |node, key| node.get(key))?.get(name)?;
+            let node = scope
+                .iter()
+                .try_fold(self, |node, key| node.get(key))?
+                .get(name)?;
             (node.value != Value::Null && node.scalar().is_none_or(|text| !text.trim().is_empty()))
                 .then_some(node)
         })
@@ -85,11 +91,16 @@ impl Node {
                 "false" | "False" | "FALSE" => false.into(),
                 // A short hash such as `1e10` is no number.
                 _ if text.contains(['e', 'E']) => text.as_str().into(),
-                _ => text.parse().map_or_else(|_| text.as_str().into(), serde_json::Value::Number),
+                _ => text
+                    .parse()
+                    .map_or_else(|_| text.as_str().into(), serde_json::Value::Number),
             },
             Value::Quoted(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(entries) => entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, node)| (key.clone(), node.to_json()))
+                .collect(),
         }
     }
 
@@ -100,7 +111,11 @@ impl Node {
         }
     }
 
-    fn walk<'a>(&'a self, keys: &mut Vec<&'a str>, visit: &mut impl FnMut(&[&'a str], &'a str, usize)) {
+    fn walk<'a>(
+        &'a self,
+        keys: &mut Vec<&'a str>,
+        visit: &mut impl FnMut(&[&'a str], &'a str, usize),
+    ) {
         match &self.value {
             Value::Null => {}
             Value::Plain(text) | Value::Quoted(text) => visit(keys, text, self.line),
@@ -119,16 +134,26 @@ impl Node {
 /// `keys` without the leading `spec` or `metadata`: the name by which users know a field.
 pub(crate) fn unscoped<'a, 'k>(keys: &'a [&'k str]) -> &'a [&'k str] {
     let leads = |scope: &[&str]| {
-        keys.len() > scope.len() && scope.iter().zip(keys).all(|(scope, key)| same_key(scope, key))
+        keys.len() > scope.len()
+            && scope
+                .iter()
+                .zip(keys)
+                .all(|(scope, key)| same_key(scope, key))
     };
-    SCOPES.iter().rfind(|scope| leads(scope)).map_or(keys, |scope| &keys[scope.len()..])
+    SCOPES
+        .iter()
+        .rfind(|scope| leads(scope))
+        .map_or(keys, |scope| &keys[scope.len()..])
 }
 
 pub(crate) fn same_key(one: &str, other: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
-        key.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' ')).map(|byte| byte.to_ascii_lowercase())
+        key.bytes()
+            .filter(|byte| !matches!(byte, b'_' | b'-' | b' '))
+            .map(|byte| byte.to_ascii_lowercase())
     }
     // Most keys differ at once, and every document is asked for dozens of them.
     let initials = (one.as_bytes().first(), other.as_bytes().first());
-    !matches!(initials, (Some(a), Some(b)) if !a.eq_ignore_ascii_case(b)) && letters(one).eq(letters(other))
+    !matches!(initials, (Some(a), Some(b)) if !a.eq_ignore_ascii_case(b))
+        && letters(one).eq(letters(other))
 }

@@ -9,7 +9,11 @@ use crate::base::limits;
 
 /// Says what is wrong on a `line` of some frontmatter.
 pub fn invalid(line: usize, cause: &str) -> Diagnostic {
-    Diagnostic::at_line(line, Rule::Frontmatter, format!("invalid frontmatter: {cause}"))
+    Diagnostic::at_line(
+        line,
+        Rule::Frontmatter,
+        format!("invalid frontmatter: {cause}"),
+    )
 }
 
 /// Parses `text`, which starts on `first_line` of its file. Several documents are a fault, since
@@ -36,10 +40,16 @@ fn parse_strictly(text: &str, first_line: usize) -> Result<Node, Diagnostic> {
     let mut builder = Builder::default();
     let mut found = Node::default();
     for event in Parser::new_from_str(text) {
-        let (event, span) = event
-            .map_err(|cause| invalid(first_line + cause.marker().line().saturating_sub(1), cause.info()))?;
+        let (event, span) = event.map_err(|cause| {
+            invalid(
+                first_line + cause.marker().line().saturating_sub(1),
+                cause.info(),
+            )
+        })?;
         let line = first_line + span.start.line().saturating_sub(1);
-        let root = builder.take(event, line).map_err(|cause| invalid(line, &cause))?;
+        let root = builder
+            .take(event, line)
+            .map_err(|cause| invalid(line, &cause))?;
         if let Some(root) = root.filter(|root| !matches!(root.value, Value::Null)) {
             if !matches!(found.value, Value::Null) {
                 return Err(invalid(
@@ -74,17 +84,40 @@ impl Builder {
         let (node, anchor) = match event {
             Event::Scalar(text, ScalarStyle::Plain, anchor, _) => {
                 let is_null = matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
-                (Node { line, value: if is_null { Value::Null } else { Value::Plain(text.into()) } }, anchor)
+                (
+                    Node {
+                        line,
+                        value: if is_null {
+                            Value::Null
+                        } else {
+                            Value::Plain(text.into())
+                        },
+                    },
+                    anchor,
+                )
             }
-            Event::Scalar(text, _, anchor, _) => (Node { line, value: Value::Quoted(text.into()) }, anchor),
-            Event::SequenceStart(anchor, _) => return self.begin(Value::List(Vec::new()), anchor, line),
-            Event::MappingStart(anchor, _) => return self.begin(Value::Map(Vec::new()), anchor, line),
+            Event::Scalar(text, _, anchor, _) => (
+                Node {
+                    line,
+                    value: Value::Quoted(text.into()),
+                },
+                anchor,
+            ),
+            Event::SequenceStart(anchor, _) => {
+                return self.begin(Value::List(Vec::new()), anchor, line);
+            }
+            Event::MappingStart(anchor, _) => {
+                return self.begin(Value::Map(Vec::new()), anchor, line);
+            }
             Event::SequenceEnd | Event::MappingEnd => {
                 let Open { node, anchor, .. } = self.open.pop().ok_or("unbalanced collection")?;
                 (resolve_keys(node)?, anchor)
             }
             Event::Alias(anchor) => {
-                let &(_, size, depth) = self.anchors.get(&anchor).ok_or("an alias refers to itself")?;
+                let &(_, size, depth) = self
+                    .anchors
+                    .get(&anchor)
+                    .ok_or("an alias refers to itself")?;
                 self.copy(size, depth)?;
                 (self.anchors[&anchor].0.clone(), 0)
             }
@@ -100,7 +133,11 @@ impl Builder {
 
     fn begin(&mut self, value: Value, anchor: usize, line: usize) -> Result<Option<Node>, String> {
         self.copy(0, 1)?;
-        self.open.push(Open { node: Node { line, value }, anchor, key: None });
+        self.open.push(Open {
+            node: Node { line, value },
+            anchor,
+            key: None,
+        });
         Ok(None)
     }
 
@@ -108,19 +145,32 @@ impl Builder {
     fn copy(&mut self, size: usize, depth: usize) -> Result<(), String> {
         self.copied += size;
         if self.copied > limits::YAML_ALIAS_SIZE {
-            return Err(format!("aliases expand past the limit of {} MiB", limits::YAML_ALIAS_SIZE >> 20));
+            return Err(format!(
+                "aliases expand past the limit of {} MiB",
+                limits::YAML_ALIAS_SIZE >> 20
+            ));
         }
         if self.open.len() + depth > limits::YAML_DEPTH {
-            return Err(format!("nesting is deeper than the limit of {}", limits::YAML_DEPTH));
+            return Err(format!(
+                "nesting is deeper than the limit of {}",
+                limits::YAML_DEPTH
+            ));
         }
         Ok(())
     }
 
     fn attach(&mut self, node: Node) -> Option<Node> {
-        let Some(parent) = self.open.last_mut() else { return Some(node) };
+        let Some(parent) = self.open.last_mut() else {
+            return Some(node);
+        };
         match (&mut parent.node.value, parent.key.take(), node.value) {
-            (Value::Map(entries), Some((key, line)), value) => entries.push((key, Node { line, value })),
-            (Value::List(items), _, value) => items.push(Node { line: node.line, value }),
+            (Value::Map(entries), Some((key, line)), value) => {
+                entries.push((key, Node { line, value }))
+            }
+            (Value::List(items), _, value) => items.push(Node {
+                line: node.line,
+                value,
+            }),
             (_, _, Value::Plain(key) | Value::Quoted(key)) => parent.key = Some((key, node.line)),
             _ => parent.key = Some((String::new(), node.line)),
         }
@@ -130,14 +180,28 @@ impl Builder {
 
 /// Refuses a repeated key, and applies the merge key `<<`.
 fn resolve_keys(mut node: Node) -> Result<Node, String> {
-    let Value::Map(entries) = &mut node.value else { return Ok(node) };
-    let merged = entries.iter().position(|(key, _)| key == "<<").map(|at| entries.remove(at).1);
+    let Value::Map(entries) = &mut node.value else {
+        return Ok(node);
+    };
+    let merged = entries
+        .iter()
+        .position(|(key, _)| key == "<<")
+        .map(|at| entries.remove(at).1);
     let mut seen = HashSet::with_capacity_and_hasher(entries.len(), Default::default());
-    if let Some((key, again)) = entries.iter().find(|(key, _)| !key.is_empty() && !seen.insert(key)) {
-        return Err(format!("the key `{key}` is repeated on line {}", again.line));
+    if let Some((key, again)) = entries
+        .iter()
+        .find(|(key, _)| !key.is_empty() && !seen.insert(key))
+    {
+        return Err(format!(
+            "the key `{key}` is repeated on line {}",
+            again.line
+        ));
     }
     let inherited = merged.iter().flat_map(Node::items).flat_map(Node::entries);
-    let inherited: Vec<_> = inherited.filter(|(key, _)| seen.insert(key)).cloned().collect();
+    let inherited: Vec<_> = inherited
+        .filter(|(key, _)| seen.insert(key))
+        .cloned()
+        .collect();
     entries.extend(inherited);
     Ok(node)
 }
@@ -151,6 +215,9 @@ fn measure(node: &Node) -> (usize, usize) {
         Value::Null => (1, 0),
         Value::Plain(text) | Value::Quoted(text) => (1 + text.len(), 0),
         Value::List(items) => items.iter().map(|item| ("", item)).fold((1, 1), nested),
-        Value::Map(entries) => entries.iter().map(|(key, node)| (key.as_str(), node)).fold((1, 1), nested),
+        Value::Map(entries) => entries
+            .iter()
+            .map(|(key, node)| (key.as_str(), node))
+            .fold((1, 1), nested),
     }
 }

@@ -43,26 +43,41 @@ enum Operation<'a> {
 pub fn all_or_none(plan: &Plan, report: &(dyn Fn(Progress) + Sync)) -> Result<()> {
     let changes = plan.changes();
     let (done, total) = (AtomicUsize::new(0), changes.len() * STEPS_PER_FILE);
-    let advance =
-        || report(Progress { stage: "Writing files", done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
+    let advance = || {
+        report(Progress {
+            stage: "Writing files",
+            done: done.fetch_add(1, Ordering::Relaxed) + 1,
+            total,
+        })
+    };
     let in_use = DraftsInUse::announce(plan.root.path());
 
     let prepare = |change| Step::prepare(plan, change).inspect(|_| advance());
-    let mut steps: Vec<Step> = changes.par_iter().copied().map(prepare).collect::<Result<_>>()?;
+    let mut steps: Vec<Step> = changes
+        .par_iter()
+        .copied()
+        .map(prepare)
+        .collect::<Result<_>>()?;
     // Syncing is much quicker once all drafts are written than after each.
-    steps.par_iter().try_for_each(|step| step.sync().inspect(|()| advance()))?;
+    steps
+        .par_iter()
+        .try_for_each(|step| step.sync().inspect(|()| advance()))?;
     steps.par_iter().try_for_each(Step::check)?;
 
     steps.sort_by_key(Step::phase);
     let removals = steps.split_off(steps.partition_point(|step| step.phase() < Phase::Remove));
     let new_folders = missing_folders(plan, &changes);
-    write_or_take_back(plan, steps, &advance).inspect_err(|_| remove_folders(plan, &new_folders))?;
+    write_or_take_back(plan, steps, &advance)
+        .inspect_err(|_| remove_folders(plan, &new_folders))?;
     for folder in &plan.folders_to_create {
-        fs::create_dir_all(plan.root.path().join(folder)).map_err(|cause| Error::io(folder, cause))?;
+        fs::create_dir_all(plan.root.path().join(folder))
+            .map_err(|cause| Error::io(folder, cause))?;
     }
     // From here on nothing is taken back: a file that cannot be removed is merely in two places.
-    let outcomes: Vec<Result<()>> =
-        removals.into_par_iter().map(|step| step.take().inspect(|()| advance())).collect();
+    let outcomes: Vec<Result<()>> = removals
+        .into_par_iter()
+        .map(|step| step.take().inspect(|()| advance()))
+        .collect();
     tidy_up(plan, in_use);
     outcomes.into_iter().collect()
 }
@@ -70,11 +85,15 @@ pub fn all_or_none(plan: &Plan, report: &(dyn Fn(Progress) + Sync)) -> Result<()
 pub fn each(plan: &Plan) -> Vec<(String, Error)> {
     let changes = plan.changes();
     let in_use = DraftsInUse::announce(plan.root.path());
-    let steps: Vec<Result<Step>> = changes.par_iter().map(|change| Step::prepare(plan, change)).collect();
+    let steps: Vec<Result<Step>> = changes
+        .par_iter()
+        .map(|change| Step::prepare(plan, change))
+        .collect();
     let finish = |step: Step| step.sync().and_then(|()| step.take());
     let outcomes: Vec<Result<()>> = steps.into_par_iter().map(|step| finish(step?)).collect();
     tidy_up(plan, in_use);
-    let failure = |(change, outcome): (&&Change, Result<()>)| Some((change.path.clone(), outcome.err()?));
+    let failure =
+        |(change, outcome): (&&Change, Result<()>)| Some((change.path.clone(), outcome.err()?));
     changes.iter().zip(outcomes).filter_map(failure).collect()
 }
 
@@ -109,12 +128,18 @@ fn take_back(plan: &Plan, made: &[&Change]) {
                 .and_then(|draft| draft.replace(&place, after, before)),
             (_, Some(after)) => disk::remove_if(&place, |file| disk::holds(file, after)),
             (_, None) => {
-                let source = plan.root.path().join(change.moved_from.as_deref().unwrap_or_default());
+                let source = plan
+                    .root
+                    .path()
+                    .join(change.moved_from.as_deref().unwrap_or_default());
                 disk::remove_if(&place, |file| disk::is_copy(&source, file))
             }
         };
         if !matches!(outcome, Ok(true)) {
-            log::warn!("cannot take back the change to {}: {outcome:?}", change.path);
+            log::warn!(
+                "cannot take back the change to {}: {outcome:?}",
+                change.path
+            );
             return;
         }
     }
@@ -134,19 +159,36 @@ impl<'a> Step<'a> {
         let draft = |bytes, model: Option<&Path>| {
             Draft::new(&place, bytes, model).map_err(|cause| Error::io(&change.path, cause))
         };
-        let unchanged_source = change.moved_from.as_ref().filter(|from| *plan.before(from) == change.after);
-        let operation = match (change.before.bytes(), change.after.bytes(), unchanged_source) {
-            (_, _, Some(from)) => Operation::Link { source: place_of(from) },
-            (_, None, _) => Operation::Remove { copy: change.moved_to.as_ref().map(place_of) },
+        let unchanged_source = change
+            .moved_from
+            .as_ref()
+            .filter(|from| *plan.before(from) == change.after);
+        let operation = match (
+            change.before.bytes(),
+            change.after.bytes(),
+            unchanged_source,
+        ) {
+            (_, _, Some(from)) => Operation::Link {
+                source: place_of(from),
+            },
+            (_, None, _) => Operation::Remove {
+                copy: change.moved_to.as_ref().map(place_of),
+            },
             (None, Some(after), _) => {
                 let model = change.moved_from.as_ref().map(place_of);
                 Operation::Create(draft(after, model.as_deref())?)
             }
-            (Some(before), Some(after), _) => {
-                Operation::Replace { draft: draft(after, Some(&place))?, before, after }
-            }
+            (Some(before), Some(after), _) => Operation::Replace {
+                draft: draft(after, Some(&place))?,
+                before,
+                after,
+            },
         };
-        Ok(Self { change, place, operation })
+        Ok(Self {
+            change,
+            place,
+            operation,
+        })
     }
 
     fn phase(&self) -> Phase {
@@ -159,16 +201,21 @@ impl<'a> Step<'a> {
 
     fn sync(&self) -> Result<()> {
         match &self.operation {
-            Operation::Create(draft) | Operation::Replace { draft, .. } => {
-                draft.sync().map_err(|cause| Error::io(&self.change.path, cause))
-            }
+            Operation::Create(draft) | Operation::Replace { draft, .. } => draft
+                .sync()
+                .map_err(|cause| Error::io(&self.change.path, cause)),
             Operation::Link { .. } | Operation::Remove { .. } => Ok(()),
         }
     }
 
     /// Fails if the file is neither as the plan found it nor as it wants it.
     fn check(&self) -> Result<()> {
-        let Change { path, before, after, .. } = self.change;
+        let Change {
+            path,
+            before,
+            after,
+            ..
+        } = self.change;
         if *before == Content::Unread || is_at(&self.place, before) || is_at(&self.place, after) {
             Ok(())
         } else {
@@ -177,15 +224,25 @@ impl<'a> Step<'a> {
     }
 
     fn take(self) -> Result<()> {
-        let Self { change, place, operation } = self;
+        let Self {
+            change,
+            place,
+            operation,
+        } = self;
         let outcome: io::Result<bool> = match operation {
             Operation::Create(draft) => draft.create(&place),
             Operation::Link { source } => disk::add_name(&source, &place),
-            Operation::Replace { draft, before, after } => draft.replace(&place, before, after),
-            Operation::Remove { copy } => disk::remove_if(&place, |file| match change.before.bytes() {
-                Some(before) => disk::holds(file, before),
-                None => copy.as_ref().is_some_and(|copy| disk::is_copy(file, copy)),
-            }),
+            Operation::Replace {
+                draft,
+                before,
+                after,
+            } => draft.replace(&place, before, after),
+            Operation::Remove { copy } => {
+                disk::remove_if(&place, |file| match change.before.bytes() {
+                    Some(before) => disk::holds(file, before),
+                    None => copy.as_ref().is_some_and(|copy| disk::is_copy(file, copy)),
+                })
+            }
         };
         match outcome {
             Ok(true) => Ok(()),
@@ -207,12 +264,18 @@ fn is_at(place: &Path, content: &Content) -> bool {
 
 /// Every folder above the files, the root included.
 fn folders_above<'a>(changes: &[&'a Change]) -> BTreeSet<&'a str> {
-    changes.iter().flat_map(|change| paths::ancestors(&change.path).skip(1)).collect()
+    changes
+        .iter()
+        .flat_map(|change| paths::ancestors(&change.path).skip(1))
+        .collect()
 }
 
 fn missing_folders(plan: &Plan, changes: &[&Change]) -> BTreeSet<String> {
     let folders = folders_above(changes).into_iter();
-    folders.filter(|folder| !plan.root.path().join(folder).exists()).map(String::from).collect()
+    folders
+        .filter(|folder| !plan.root.path().join(folder).exists())
+        .map(String::from)
+        .collect()
 }
 
 fn sync_folders(plan: &Plan, changes: &[&Change]) {
@@ -224,7 +287,10 @@ fn sync_folders(plan: &Plan, changes: &[&Change]) {
 }
 
 fn tidy_up(plan: &Plan, in_use: DraftsInUse) {
-    let folders = plan.folders_to_sweep.iter().filter_map(|folder| plan.root.resolve(folder).ok());
+    let folders = plan
+        .folders_to_sweep
+        .iter()
+        .filter_map(|folder| plan.root.resolve(folder).ok());
     in_use.remove_abandoned(folders.collect());
     remove_folders(plan, &plan.folders_to_remove);
 }

@@ -68,20 +68,31 @@ fn without_what_stays(old: &str, new: &str) -> [String; 2] {
     let (old, new) = (tokens(old), tokens(new));
     let (mut removed, mut added) = (HashSet::default(), HashSet::default());
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    for operation in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
+    for operation in operations
+        .iter()
+        .filter(|operation| operation.tag() != DiffTag::Equal)
+    {
         removed.extend(old[operation.old_range()].iter().copied());
         added.extend(new[operation.new_range()].iter().copied());
     }
     // A word that only changes its place is not part of the change either.
     let shown = |token: &&str| {
         let has_moved = has_word(token) && removed.contains(token) && added.contains(token);
-        if has_moved { ELLIPSIS.to_owned() } else { (*token).to_owned() }
+        if has_moved {
+            ELLIPSIS.to_owned()
+        } else {
+            (*token).to_owned()
+        }
     };
     let [mut old_shown, mut new_shown] = [String::new(), String::new()];
     for operation in operations {
         let (tag, old_range, new_range) = operation.as_tag_tuple();
         if tag == DiffTag::Equal {
-            let hidden: String = old[old_range].concat().split_inclusive('\n').map(elided).collect();
+            let hidden: String = old[old_range]
+                .concat()
+                .split_inclusive('\n')
+                .map(elided)
+                .collect();
             old_shown.push_str(&hidden);
             new_shown.push_str(&hidden);
         } else {
@@ -96,7 +107,11 @@ fn without_what_stays(old: &str, new: &str) -> [String; 2] {
 fn elided(line: &str) -> String {
     let is_frame = |c: char| c.is_whitespace() || "{}[],".contains(c);
     let inner = line.trim_matches(is_frame);
-    if inner.is_empty() { line.into() } else { line.replacen(inner, ELLIPSIS, 1) }
+    if inner.is_empty() {
+        line.into()
+    } else {
+        line.replacen(inner, ELLIPSIS, 1)
+    }
 }
 
 /// Quoted strings, words, and every other character alone.
@@ -105,8 +120,12 @@ fn tokens(text: &str) -> Vec<&str> {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let length = match first {
-            '"' => rest[1..].find(['"', '\n']).map_or(rest.len(), |end| end + 2),
-            _ if first.is_alphanumeric() => rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()),
+            '"' => rest[1..]
+                .find(['"', '\n'])
+                .map_or(rest.len(), |end| end + 2),
+            _ if first.is_alphanumeric() => rest
+                .find(|c: char| !c.is_alphanumeric())
+                .unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
         let (token, after) = rest.split_at(length);
@@ -129,7 +148,10 @@ mod tests {
         let before = br#"{"servers":{"x":{"TOKEN":"secret"}},"key":"secret"}"#;
         let after = br#"{"servers":{"x":{"TOKEN":"secret"},"new":1},"key":"secret","more":2}"#;
         let diff = of_file(".mcp.json", before, after);
-        assert_eq!(diff, "@@ -1 +1 @@\n-{…}},…}\n+{…},\"new\":1},…,\"more\":2}\n");
+        assert_eq!(
+            diff,
+            "@@ -1 +1 @@\n-{…}},…}\n+{…},\"new\":1},…,\"more\":2}\n"
+        );
         assert!(!of_file(".mcp.json", after, before).contains("secret"));
     }
 
@@ -145,6 +167,9 @@ mod tests {
 
     #[test]
     fn markdown_shows_whole_lines() {
-        assert_eq!(of_file("a.md", b"a\nb c\n", b"a\nb d\n"), "@@ -2 +2 @@\n-b c\n+b d\n");
+        assert_eq!(
+            of_file("a.md", b"a\nb c\n", b"a\nb d\n"),
+            "@@ -2 +2 @@\n-b c\n+b d\n"
+        );
     }
 }

@@ -39,13 +39,20 @@ impl Draft {
             file.as_file().set_permissions(model.permissions())?;
         }
         file.as_file_mut().write_all(bytes)?;
-        Ok(Self { path: file.into_temp_path(), must_write_in_place })
+        Ok(Self {
+            path: file.into_temp_path(),
+            must_write_in_place,
+        })
     }
 
     /// Makes the content outlast a power cut.
     pub fn sync(&self) -> io::Result<()> {
         // Only Windows needs a file to be writable for this.
-        File::options().read(true).write(cfg!(windows)).open(&self.path)?.sync_data()
+        File::options()
+            .read(true)
+            .write(cfg!(windows))
+            .open(&self.path)?
+            .sync_data()
     }
 
     /// Becomes the file at `place`, unless there is one.
@@ -64,7 +71,10 @@ impl Draft {
             return write_in_place(place, before, after).map(|()| true);
         }
         if let Err(cause) = exchange(&self.path, place) {
-            log::debug!("cannot exchange {} with its draft: {cause}", place.display());
+            log::debug!(
+                "cannot exchange {} with its draft: {cause}",
+                place.display()
+            );
             return fs::rename(&self.path, place).map(|()| true);
         }
         // The old file now has the draft's name, where a save made since the check would show.
@@ -97,7 +107,10 @@ pub fn add_name(source: &Path, place: &Path) -> io::Result<bool> {
     place.parent().map_or(Ok(()), fs::create_dir_all)?;
     match unless_it_exists(fs::hard_link(source, place)) {
         Err(cause) if !source.is_symlink() => {
-            log::debug!("copying {}, which cannot be linked: {cause}", source.display());
+            log::debug!(
+                "copying {}, which cannot be linked: {cause}",
+                source.display()
+            );
             let draft = Draft::new(place, &[], None)?;
             fs::copy(source, &draft.path)?;
             take_owner(&File::open(&draft.path)?, &fs::metadata(source)?);
@@ -125,7 +138,8 @@ pub fn remove_if(place: &Path, is_expected: impl Fn(&Path) -> bool) -> io::Resul
 /// Whether `place` is a plain file with exactly these bytes.
 pub fn holds(place: &Path, bytes: &[u8]) -> bool {
     let has_size = |found: Metadata| found.is_file() && found.len() == bytes.len() as u64;
-    place.symlink_metadata().is_ok_and(has_size) && fs::read(place).is_ok_and(|found| found == bytes)
+    place.symlink_metadata().is_ok_and(has_size)
+        && fs::read(place).is_ok_and(|found| found == bytes)
 }
 
 /// Whether the two are one file, links to the same path, or files of any size with the same bytes.
@@ -162,7 +176,10 @@ pub fn sync_folder(folder: &Path) {
 }
 
 pub fn changed_meanwhile(path: &str) -> Error {
-    Error::new(ErrorKind::Io, format!("{path} was saved meanwhile, so it is left as it is"))
+    Error::new(
+        ErrorKind::Io,
+        format!("{path} was saved meanwhile, so it is left as it is"),
+    )
 }
 
 /// Tells other processes that the drafts in a project may be in use, by a shared lock on its
@@ -171,7 +188,11 @@ pub struct DraftsInUse(Option<File>);
 
 impl DraftsInUse {
     pub fn announce(project: &Path) -> Self {
-        Self(File::open(project).ok().filter(|folder| folder.try_lock_shared().is_ok()))
+        Self(
+            File::open(project)
+                .ok()
+                .filter(|folder| folder.try_lock_shared().is_ok()),
+        )
     }
 
     /// Removes the drafts that killed runs have left in `folders`, unless a run is under way.
@@ -195,7 +216,8 @@ impl DraftsInUse {
 
 fn is_draft_name(name: &str) -> bool {
     name.strip_prefix(DRAFT_PREFIX).is_some_and(|suffix| {
-        suffix.len() == DRAFT_SUFFIX_LENGTH && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        suffix.len() == DRAFT_SUFFIX_LENGTH
+            && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric())
     })
 }
 
@@ -205,7 +227,9 @@ fn hidden_file_near(place: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
         .prefix(DRAFT_PREFIX)
         .rand_bytes(DRAFT_SUFFIX_LENGTH)
-        .make_in(folder.ok_or(io::ErrorKind::NotFound)?, |path| File::create_new(path))
+        .make_in(folder.ok_or(io::ErrorKind::NotFound)?, |path| {
+            File::create_new(path)
+        })
 }
 
 fn unless_it_exists(outcome: io::Result<()>) -> io::Result<bool> {
@@ -232,7 +256,9 @@ fn exchange(_: &Path, _: &Path) -> io::Result<()> {
 fn has_extended_attributes(file: &Path) -> bool {
     let mut names = [0u8; 4096];
     let length = rustix::fs::listxattr(file, &mut names[..]).unwrap_or(0);
-    names[..length].split(|byte| *byte == 0).any(|name| !name.is_empty() && !name.starts_with(b"security."))
+    names[..length]
+        .split(|byte| *byte == 0)
+        .any(|name| !name.is_empty() && !name.starts_with(b"security."))
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -257,7 +283,8 @@ pub fn hard_link_id(_: &Metadata) -> Option<FileId> {
 fn take_owner(file: &File, model: &Metadata) -> bool {
     use std::os::unix::fs::{MetadataExt, fchown};
     let (owner, group) = (model.uid(), model.gid());
-    file.metadata().is_ok_and(|own| (own.uid(), own.gid()) == (owner, group))
+    file.metadata()
+        .is_ok_and(|own| (own.uid(), own.gid()) == (owner, group))
         || fchown(file, Some(owner), Some(group)).is_ok()
 }
 

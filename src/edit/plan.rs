@@ -81,11 +81,17 @@ impl<'a> Plan<'a> {
         let Some(bytes) = self.read_bytes(path)? else {
             return Ok(None);
         };
-        let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
+        let text = str::from_utf8(&bytes)
+            .ok()
+            .filter(|text| !text.contains('\0'));
         let text = text.ok_or_else(|| {
-            Error::invalid(format!("{path}:1: the text encoding is not UTF-8; save the file as UTF-8"))
+            Error::invalid(format!(
+                "{path}:1: the text encoding is not UTF-8; save the file as UTF-8"
+            ))
         })?;
-        Ok(Some(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text).into()))
+        Ok(Some(
+            text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text).into(),
+        ))
     }
 
     /// A file's bytes; `None` if there is no such file.
@@ -98,7 +104,8 @@ impl<'a> Plan<'a> {
     pub fn write(&mut self, path: &str, text: &str) -> Result<()> {
         let index = self.open(path)?;
         let before = self.files[index].before.bytes().unwrap_or_default();
-        let needs_mark = before.starts_with(BYTE_ORDER_MARK.as_bytes()) && !text.starts_with(BYTE_ORDER_MARK);
+        let needs_mark =
+            before.starts_with(BYTE_ORDER_MARK.as_bytes()) && !text.starts_with(BYTE_ORDER_MARK);
         let mark = if needs_mark { BYTE_ORDER_MARK } else { "" };
         self.write_bytes(path, [mark, text].concat().into_bytes())
     }
@@ -137,7 +144,12 @@ impl<'a> Plan<'a> {
 
     /// Records a change that was worked out from bytes read elsewhere, as parallel work must.
     /// `None` stands for no file.
-    pub fn replace(&mut self, path: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> Result<()> {
+    pub fn replace(
+        &mut self,
+        path: &str,
+        before: Option<&[u8]>,
+        after: Option<&[u8]>,
+    ) -> Result<()> {
         let index = self.open(path)?;
         let present = self.files[index].after.bytes();
         if present != before && present != after {
@@ -158,7 +170,9 @@ impl<'a> Plan<'a> {
         if self.root.path().join(&folder).is_file() {
             return Err(exists_already(&folder));
         }
-        self.names.claim(self.root, &folder, |neighbour| self.folders_to_remove.contains(neighbour))?;
+        self.names.claim(self.root, &folder, |neighbour| {
+            self.folders_to_remove.contains(neighbour)
+        })?;
         self.folders_to_create.insert(folder);
         Ok(())
     }
@@ -270,7 +284,8 @@ impl<'a> Plan<'a> {
             (_, _, Content::Absent) => (Action::Delete, &change.before),
             _ => (Action::Update, &change.before),
         };
-        let [before, after] = [before, &change.after].map(|content| content.bytes().unwrap_or_default());
+        let [before, after] =
+            [before, &change.after].map(|content| content.bytes().unwrap_or_default());
         Some(Preview {
             path: change.path.clone(),
             action,
@@ -284,7 +299,9 @@ impl<'a> Plan<'a> {
         let real = String::from(self.root.real(path)?);
         if let Some(&index) = self.by_real_path.get(&real) {
             if self.files[index].after == Content::Unread {
-                return Err(Error::invalid(format!("{path} must be edited before it is moved")));
+                return Err(Error::invalid(format!(
+                    "{path} must be edited before it is moved"
+                )));
             }
             return Ok(index);
         }
@@ -295,7 +312,10 @@ impl<'a> Plan<'a> {
         };
         let metadata = fs::metadata(self.root.path().join(&real));
         let index = self.add(real, before);
-        if let Some(id) = metadata.ok().and_then(|metadata| disk::hard_link_id(&metadata)) {
+        if let Some(id) = metadata
+            .ok()
+            .and_then(|metadata| disk::hard_link_id(&metadata))
+        {
             self.join_hard_links(index, id);
         }
         Ok(index)
@@ -304,8 +324,13 @@ impl<'a> Plan<'a> {
     fn open_destination(&mut self, from: &str, to: &str, content: &Content) -> Result<usize> {
         let [old_place, new_place] = [from, to].map(|path| self.root.path().join(path));
         if let Some(&index) = self.by_real_path.get(to) {
-            let is_free = self.files[index].before == Content::Absent && !self.files[index].is_real();
-            return if is_free { Ok(index) } else { Err(exists_already(to)) };
+            let is_free =
+                self.files[index].before == Content::Absent && !self.files[index].is_real();
+            return if is_free {
+                Ok(index)
+            } else {
+                Err(exists_already(to))
+            };
         }
         if new_place.symlink_metadata().is_err() {
             return Ok(self.add(to.into(), Content::Absent));
@@ -314,7 +339,11 @@ impl<'a> Plan<'a> {
             Some(bytes) => disk::holds(&new_place, bytes),
             None => disk::is_copy(&old_place, &new_place),
         };
-        if is_copy { Ok(self.add(to.into(), content.clone())) } else { Err(exists_already(to)) }
+        if is_copy {
+            Ok(self.add(to.into(), content.clone()))
+        } else {
+            Err(exists_already(to))
+        }
     }
 
     /// `path` with the links among its folders followed. If it is a link itself, it stays one.
@@ -360,13 +389,16 @@ impl<'a> Plan<'a> {
         }
         if file.before == Content::Absent && content != Content::Absent {
             let is_leaving = |neighbour: &str| {
-                file.moved_from.as_deref() == Some(neighbour) || self.folders_to_remove.contains(neighbour)
+                file.moved_from.as_deref() == Some(neighbour)
+                    || self.folders_to_remove.contains(neighbour)
             };
             self.names.claim(self.root, &file.path, is_leaving)?;
         }
         // To remove one name of a file leaves the others as they are.
         let shared = file.id.filter(|_| content != Content::Absent);
-        let other_names = shared.map(|id| self.hard_links[&id].clone()).unwrap_or_default();
+        let other_names = shared
+            .map(|id| self.hard_links[&id].clone())
+            .unwrap_or_default();
         self.changes_made += 1;
         for name in [index].into_iter().chain(other_names) {
             let file = &mut self.files[name];

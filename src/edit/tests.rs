@@ -11,7 +11,9 @@ use crate::index::Progress;
 fn project(files: &[(&str, &str)]) -> (TempDir, Root) {
     let folder = TempDir::new().unwrap();
     let root = Root::at(folder.path()).unwrap();
-    files.iter().for_each(|(path, text)| save(&root, path, text));
+    files
+        .iter()
+        .for_each(|(path, text)| save(&root, path, text));
     (folder, root)
 }
 
@@ -23,7 +25,9 @@ fn save(root: &Root, path: &str, text: &str) {
 
 /// Every file as `path=text`, and every folder as `path/`.
 fn tree(root: &Root) -> Vec<String> {
-    let walk = walkdir::WalkDir::new(root.path()).min_depth(1).sort_by_file_name();
+    let walk = walkdir::WalkDir::new(root.path())
+        .min_depth(1)
+        .sort_by_file_name();
     let describe = |entry: walkdir::DirEntry| {
         let path = root.strip(entry.path()).unwrap();
         fs::read_to_string(entry.path()).map_or(format!("{path}/"), |text| format!("{path}={text}"))
@@ -31,7 +35,12 @@ fn tree(root: &Root) -> Vec<String> {
     walk.into_iter().flatten().map(describe).collect()
 }
 
-const FILES: [(&str, &str); 4] = [("a.md", "a"), ("b.md", "b"), ("c.md", "c"), ("old/d.md", "d")];
+const FILES: [(&str, &str); 4] = [
+    ("a.md", "a"),
+    ("b.md", "b"),
+    ("c.md", "c"),
+    ("old/d.md", "d"),
+];
 
 fn plan_of_every_kind(root: &Root) -> Plan<'_> {
     let mut plan = Plan::new(root);
@@ -50,11 +59,27 @@ fn nothing_is_written_before_the_commit() {
     let before = tree(&root);
     let mut plan = plan_of_every_kind(&root);
     assert_eq!(plan.read("a.md").unwrap().as_deref(), Some("A"));
-    let actions: Vec<Action> = plan.previews().iter().map(|preview| preview.action).collect();
-    assert_eq!(actions, [Action::Delete, Action::Update, Action::Update, Action::Create, Action::Move]);
+    let actions: Vec<Action> = plan
+        .previews()
+        .iter()
+        .map(|preview| preview.action)
+        .collect();
+    assert_eq!(
+        actions,
+        [
+            Action::Delete,
+            Action::Update,
+            Action::Update,
+            Action::Create,
+            Action::Move
+        ]
+    );
     assert_eq!(tree(&root), before);
     plan.commit().unwrap();
-    assert_eq!(tree(&root), ["a.md=A", "b.md=B", "new/", "new/d.md=d", "new/e.md=E"]);
+    assert_eq!(
+        tree(&root),
+        ["a.md=A", "b.md=B", "new/", "new/d.md=d", "new/e.md=E"]
+    );
 }
 
 #[test]
@@ -70,9 +95,15 @@ fn a_save_at_any_moment_of_the_commit_is_kept() {
             };
             let outcome = plan_of_every_kind(&root).commit_with_progress(&save_then);
             let after = tree(&root);
-            assert!(after.iter().any(|file| file.ends_with("=mine")), "{path} at {moment}: {after:?}");
+            assert!(
+                after.iter().any(|file| file.ends_with("=mine")),
+                "{path} at {moment}: {after:?}"
+            );
             if outcome.is_err() && path == "b.md" {
-                let expected: Vec<_> = before.iter().map(|file| file.replace("=b", "=mine")).collect();
+                let expected: Vec<_> = before
+                    .iter()
+                    .map(|file| file.replace("=b", "=mine"))
+                    .collect();
                 assert_eq!(after, expected, "at {moment}");
             }
         }
@@ -86,7 +117,11 @@ fn independent_changes_go_ahead_without_one_that_cannot() {
     plan.write("a.md", "A").unwrap();
     plan.write("b.md", "B").unwrap();
     save(&root, "a.md", "mine");
-    let failed: Vec<String> = plan.commit_each().into_iter().map(|(path, _)| path).collect();
+    let failed: Vec<String> = plan
+        .commit_each()
+        .into_iter()
+        .map(|(path, _)| path)
+        .collect();
     assert_eq!(failed, ["a.md"]);
     assert_eq!(tree(&root), ["a.md=mine", "b.md=B"]);
 }
@@ -98,7 +133,10 @@ fn no_new_name_differs_from_a_neighbour_only_in_case() {
     plan.create("new.md", "").unwrap();
     for path in ["docs/INDEX.md", "Docs/a.md", "u\u{308}ber.md", "NEW.md"] {
         let refusal = plan.create(path, "").unwrap_err().to_string();
-        assert!(refusal.contains("only in letter case") || refusal.contains("exists"), "{refusal}");
+        assert!(
+            refusal.contains("only in letter case") || refusal.contains("exists"),
+            "{refusal}"
+        );
     }
 }
 
@@ -106,9 +144,15 @@ fn no_new_name_differs_from_a_neighbour_only_in_case() {
 fn a_generated_file_replaces_only_its_own_kind() {
     let (_folder, root) = project(&[("empty.py", ""), ("packet.json", "packet 1")]);
     let mut plan = Plan::new(&root);
-    let mut write =
-        |path| plan.write_generated(path, "packet 2", "packet", |text| text.starts_with("packet"));
-    assert_eq!(write("empty.py").unwrap_err().to_string(), "empty.py exists, and is no packet");
+    let mut write = |path| {
+        plan.write_generated(path, "packet 2", "packet", |text| {
+            text.starts_with("packet")
+        })
+    };
+    assert_eq!(
+        write("empty.py").unwrap_err().to_string(),
+        "empty.py exists, and is no packet"
+    );
     write("packet.json").unwrap();
     write("new.json").unwrap();
 }
@@ -138,9 +182,18 @@ fn mode_byte_order_mark_and_other_names_are_kept() {
     assert_eq!(plan.read("hard.md").unwrap().as_deref(), Some("A"));
     plan.write("soft.md", "B").unwrap();
     plan.commit().unwrap();
-    assert_eq!(tree(&root), ["a.md=A", "b.md=\u{feff}B", "hard.md=A", "soft.md=\u{feff}B"]);
-    assert_eq!(fs::metadata(place("b.md")).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        tree(&root),
+        ["a.md=A", "b.md=\u{feff}B", "hard.md=A", "soft.md=\u{feff}B"]
+    );
+    assert_eq!(
+        fs::metadata(place("b.md")).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
     assert!(place("soft.md").is_symlink());
     save(&root, "a.md", "still one file");
-    assert_eq!(fs::read_to_string(place("hard.md")).unwrap(), "still one file");
+    assert_eq!(
+        fs::read_to_string(place("hard.md")).unwrap(),
+        "still one file"
+    );
 }

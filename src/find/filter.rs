@@ -54,23 +54,37 @@ struct LayerSelection {
 
 impl<'a> Selection<'a> {
     pub fn new(view: View<'a>, filter: &'a Filter) -> Result<Self> {
-        let kinds: Vec<&str> = filter.kinds.iter().map(|typed| kind_meant(view, typed)).collect();
+        let kinds: Vec<&str> = filter
+            .kinds
+            .iter()
+            .map(|typed| kind_meant(view, typed))
+            .collect();
         let states: Vec<&str> = filter.states.iter().map(String::as_str).collect();
-        let terms: Vec<Pattern> =
-            filter.keyed().map(|(keys, value)| Pattern::Exact(keys::field(&keys, value))).collect();
+        let terms: Vec<Pattern> = filter
+            .keyed()
+            .map(|(keys, value)| Pattern::Exact(keys::field(&keys, value)))
+            .collect();
         let prepare = |layer: &LiveLayer| {
-            let keyed = terms.iter().map(|term| layer.docs_with(Field::Keys, term)).collect::<Result<_>>()?;
+            let keyed = terms
+                .iter()
+                .map(|term| layer.docs_with(Field::Keys, term))
+                .collect::<Result<_>>()?;
             Ok(LayerSelection {
                 kinds: labels_among(layer, &kinds),
                 states: labels_among(layer, &states),
                 keyed,
             })
         };
-        let folders = filter.under.iter().flat_map(|folder| names::unicode_forms(folder));
+        let folders = filter
+            .under
+            .iter()
+            .flat_map(|folder| names::unicode_forms(folder));
         Ok(Self {
             view,
             filter,
-            under: folders.map(|path| view.root().relative(&path)).collect::<Result<_>>()?,
+            under: folders
+                .map(|path| view.root().relative(&path))
+                .collect::<Result<_>>()?,
             target: filter
                 .links_to
                 .as_deref()
@@ -92,24 +106,42 @@ impl<'a> Selection<'a> {
 
     /// Whether `entry` is among the selected documents.
     pub fn admits(&self, entry: Entry) -> bool {
-        let holds = |layer: &LiveLayer| entry.doc < layer.len() && layer.entry(entry.doc) == Some(entry);
+        let holds =
+            |layer: &LiveLayer| entry.doc < layer.len() && layer.entry(entry.doc) == Some(entry);
         let layer = self.view.layers().iter().position(holds);
         layer.is_some_and(|layer| self.fits(layer, entry)) && !self.leaves_in_archive(entry)
     }
 
     /// Whether `entry`, of the layer numbered `layer`, meets the conditions, archived or not.
     pub fn fits(&self, layer: usize, entry: Entry) -> bool {
-        let (LayerSelection { kinds, states, keyed }, row) = (&self.layers[layer], entry.row());
+        let (
+            LayerSelection {
+                kinds,
+                states,
+                keyed,
+            },
+            row,
+        ) = (&self.layers[layer], entry.row());
         self.may_see(entry)
-            && kinds.as_ref().is_none_or(|kinds| kinds.contains(row.kind.to_native() as usize))
-            && states.as_ref().is_none_or(|states| states.contains(row.state.to_native() as usize))
+            && kinds
+                .as_ref()
+                .is_none_or(|kinds| kinds.contains(row.kind.to_native() as usize))
+            && states
+                .as_ref()
+                .is_none_or(|states| states.contains(row.state.to_native() as usize))
             && keyed.iter().all(|docs| docs.contains(entry.doc as usize))
-            && self.filter.since.is_none_or(|since| entry.dated() >= Some(since))
-            && (self.under.is_empty()
-                || self.under.iter().any(|folder| paths::is_within(entry.path(), folder)))
             && self
-                .target
-                .is_none_or(|target| entry != target && entry.links().any(|link| link.leads_to(target)))
+                .filter
+                .since
+                .is_none_or(|since| entry.dated() >= Some(since))
+            && (self.under.is_empty()
+                || self
+                    .under
+                    .iter()
+                    .any(|folder| paths::is_within(entry.path(), folder)))
+            && self.target.is_none_or(|target| {
+                entry != target && entry.links().any(|link| link.leads_to(target))
+            })
     }
 }
 
@@ -118,13 +150,22 @@ impl Filter {
     pub fn parse_field(text: &str) -> Result<(String, String)> {
         match text.split_once('=') {
             Some((field, value)) => Ok((field.trim().into(), value.into())),
-            None => Err(Error::invalid("expected FIELD=VALUE, such as priority=high")),
+            None => Err(Error::invalid(
+                "expected FIELD=VALUE, such as priority=high",
+            )),
         }
     }
 
     fn keyed(&self) -> impl Iterator<Item = (Vec<&str>, &str)> {
-        let tags = self.tags.iter().map(|tag| (vec![keys::TAG], tag.trim_start_matches('#')));
-        tags.chain(self.fields.iter().map(|(name, value)| (name.split('.').collect(), value.as_str())))
+        let tags = self
+            .tags
+            .iter()
+            .map(|tag| (vec![keys::TAG], tag.trim_start_matches('#')));
+        tags.chain(
+            self.fields
+                .iter()
+                .map(|(name, value)| (name.split('.').collect(), value.as_str())),
+        )
     }
 }
 
@@ -135,8 +176,16 @@ pub(crate) fn select<'a>(view: View<'a>, filter: &'a Filter) -> Result<(Vec<Entr
     let (mut selected, mut archived) = (Vec::new(), 0);
     for (index, layer) in view.layers().iter().enumerate() {
         let is_listed = |entry: &Entry| entry.role() != FileRole::Page || !filter.kinds.is_empty();
-        for entry in layer.entries().filter(|entry| selection.fits(index, *entry)).filter(is_listed) {
-            if selection.leaves_in_archive(entry) { archived += 1 } else { selected.push(entry) }
+        for entry in layer
+            .entries()
+            .filter(|entry| selection.fits(index, *entry))
+            .filter(is_listed)
+        {
+            if selection.leaves_in_archive(entry) {
+                archived += 1
+            } else {
+                selected.push(entry)
+            }
         }
     }
     Ok((selected, archived))
@@ -145,7 +194,10 @@ pub(crate) fn select<'a>(view: View<'a>, filter: &'a Filter) -> Result<(Vec<Entr
 /// For each condition that no document meets, what exists instead.
 pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<Note>> {
     let (view, visible) = (view.with_archived(true), Filter::default());
-    let of_kind = Filter { kinds: filter.kinds.clone(), ..visible.clone() };
+    let of_kind = Filter {
+        kinds: filter.kinds.clone(),
+        ..visible.clone()
+    };
     let finds = |filter: &Filter| select(view, filter).map(|(found, _)| found.len());
     let tally = |filter: &Filter, label: fn(Entry<'_>) -> Option<&str>| {
         let mut counts = BTreeMap::new();
@@ -155,21 +207,42 @@ pub(crate) fn unmet_conditions(view: View, filter: &Filter) -> Result<Vec<Note>>
         Result::<_>::Ok(counts)
     };
     if !filter.kinds.is_empty() && finds(&of_kind)? == 0 {
-        return Ok(vec![no_such("kind", &filter.kinds.join(" or "), tally(&visible, |entry| entry.kind())?)]);
+        return Ok(vec![no_such(
+            "kind",
+            &filter.kinds.join(" or "),
+            tally(&visible, |entry| entry.kind())?,
+        )]);
     }
     let mut notes = Vec::new();
-    if !filter.states.is_empty() && finds(&Filter { states: filter.states.clone(), ..of_kind.clone() })? == 0
+    if !filter.states.is_empty()
+        && finds(&Filter {
+            states: filter.states.clone(),
+            ..of_kind.clone()
+        })? == 0
     {
-        notes.push(no_such("state", &filter.states.join(" or "), tally(&of_kind, |entry| entry.state())?));
+        notes.push(no_such(
+            "state",
+            &filter.states.join(" or "),
+            tally(&of_kind, |entry| entry.state())?,
+        ));
     }
     for (keys, value) in filter.keyed() {
         let values = field_values(view, &keys, &of_kind)?;
         if !values.contains_key(&keys::field(&keys, value)[keys::field_prefix(&keys).len()..]) {
-            let name = if keys == [keys::TAG] { "tag".into() } else { keys.join(".") };
+            let name = if keys == [keys::TAG] {
+                "tag".into()
+            } else {
+                keys.join(".")
+            };
             notes.push(no_such(&name, value, values));
         }
     }
-    if !filter.under.is_empty() && finds(&Filter { under: filter.under.clone(), ..visible })? == 0 {
+    if !filter.under.is_empty()
+        && finds(&Filter {
+            under: filter.under.clone(),
+            ..visible
+        })? == 0
+    {
         notes.push(Note::NothingUnder(filter.under.clone()));
     }
     Ok(notes)
@@ -181,8 +254,13 @@ fn field_values(view: View, keys: &[&str], filter: &Filter) -> Result<BTreeMap<S
     for (index, layer) in view.layers().iter().enumerate() {
         for term in layer.spellings(Field::Keys, &Pattern::Prefix(prefix.clone()))? {
             layer.each_posting(Field::Keys, &term, |doc, _| {
-                if layer.entry(doc).is_some_and(|entry| selection.fits(index, entry)) {
-                    *counts.entry(term.word[prefix.len()..].to_owned()).or_default() += 1;
+                if layer
+                    .entry(doc)
+                    .is_some_and(|entry| selection.fits(index, entry))
+                {
+                    *counts
+                        .entry(term.word[prefix.len()..].to_owned())
+                        .or_default() += 1;
                 }
             })?;
         }
@@ -194,17 +272,25 @@ fn field_values(view: View, keys: &[&str], filter: &Filter) -> Result<BTreeMap<S
 fn kind_meant<'a>(view: View, typed: &'a str) -> &'a str {
     let start = text::key(typed).replace('-', "");
     let start = start.strip_suffix('s').unwrap_or(&start);
-    let mut known =
-        FORMAT.kinds.keys().filter(|kind| start.len() >= 3 && kind.to_lowercase().starts_with(start));
+    let mut known = FORMAT
+        .kinds
+        .keys()
+        .filter(|kind| start.len() >= 3 && kind.to_lowercase().starts_with(start));
     // A layer keeps the labels of documents that are gone or hidden.
     let exists = |layer: &LiveLayer| {
         let Some(labels) = labels_among(layer, &[typed]).filter(|labels| !labels.is_clear()) else {
             return false;
         };
         let has_kind = |entry: &Entry| labels.contains(entry.row().kind.to_native() as usize);
-        layer.entries().filter(has_kind).any(|entry| view.with_archived(true).shows(entry))
+        layer
+            .entries()
+            .filter(has_kind)
+            .any(|entry| view.with_archived(true).shows(entry))
     };
-    known.next().filter(|_| !view.layers().iter().any(exists)).map_or(typed, String::as_str)
+    known
+        .next()
+        .filter(|_| !view.layers().iter().any(exists))
+        .map_or(typed, String::as_str)
 }
 
 /// The layer's labels that are among `names`; `None` if there are no names to choose by.
@@ -213,13 +299,23 @@ fn labels_among(layer: &LiveLayer, names: &[&str]) -> Option<FixedBitSet> {
     let bare = |name: &str| text::key(name).replace('-', "");
     let keys: Vec<String> = names.iter().map(|name| bare(name)).collect();
     let labels = (0..).zip(layer.layer.table().labels.iter()).skip(1);
-    (!keys.is_empty())
-        .then(|| labels.filter(|(_, label)| keys.contains(&bare(label))).map(|(at, _)| at).collect())
+    (!keys.is_empty()).then(|| {
+        labels
+            .filter(|(_, label)| keys.contains(&bare(label)))
+            .map(|(at, _)| at)
+            .collect()
+    })
 }
 
 fn no_such(field: &str, value: &str, counts: BTreeMap<String, usize>) -> Note {
-    let mut in_use: Vec<_> =
-        counts.into_iter().filter(|(value, _)| !value.starts_with(keys::HASHED)).collect();
+    let mut in_use: Vec<_> = counts
+        .into_iter()
+        .filter(|(value, _)| !value.starts_with(keys::HASHED))
+        .collect();
     in_use.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    Note::NoSuchValue { field: field.into(), value: value.into(), in_use }
+    Note::NoSuchValue {
+        field: field.into(),
+        value: value.into(),
+        in_use,
+    }
 }

@@ -39,11 +39,20 @@ fn address(link: Link<&str>) -> Address<'_> {
 pub(crate) fn graph(view: View<'_>) -> Graph<'_> {
     let mut entries: Vec<Entry> = view.unrestricted().entries().collect();
     entries.sort_by(|one, other| one.file_order(*other));
-    let addresses: HashSet<Address> = entries.iter().flat_map(|entry| entry.links()).map(address).collect();
+    let addresses: HashSet<Address> = entries
+        .iter()
+        .flat_map(|entry| entry.links())
+        .map(address)
+        .collect();
     let names = Names::new(entries);
-    let resolved: Vec<_> =
-        Vec::from_iter(addresses).into_par_iter().map(|address| (address, names.find(address))).collect();
-    Graph { resolved: resolved.into_iter().collect(), names }
+    let resolved: Vec<_> = Vec::from_iter(addresses)
+        .into_par_iter()
+        .map(|address| (address, names.find(address)))
+        .collect();
+    Graph {
+        resolved: resolved.into_iter().collect(),
+        names,
+    }
 }
 
 impl<'a> Graph<'a> {
@@ -54,7 +63,9 @@ impl<'a> Graph<'a> {
 
     /// Every link, in file order.
     pub fn edges(&self) -> impl Iterator<Item = Edge<'a>> {
-        self.entries().iter().flat_map(|&from| from.links().map(move |link| Edge { from, link }))
+        self.entries()
+            .iter()
+            .flat_map(|&from| from.links().map(move |link| Edge { from, link }))
     }
 
     /// The documents that one of the tree's links [leads to](Link::leads_to), in file order. An ID
@@ -102,41 +113,63 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn new(entries: Vec<Entry<'a>>) -> Self {
         let [paths, wiki_names, ids, id_parts] = Default::default();
-        Self { entries, paths, wiki_names, ids, id_parts }
+        Self {
+            entries,
+            paths,
+            wiki_names,
+            ids,
+            id_parts,
+        }
     }
 
     /// The tables only narrow the search: [`Link::leads_to`] has the last word.
     fn find(&self, (target, relation): Address) -> Vec<Entry<'a>> {
-        let link = Link { target, line: 0, relation };
+        let link = Link {
+            target,
+            line: 0,
+            relation,
+        };
         let confirmed = |numbers: &[u32]| -> Vec<Entry<'a>> {
             let candidates = numbers.iter().map(|&number| self.entries[number as usize]);
             candidates.filter(|entry| link.leads_to(*entry)).collect()
         };
         match relation {
             Relation::File => confirmed(self.table(&self.paths, path_names).get(target)),
-            Relation::Wiki => confirmed(self.table(&self.wiki_names, wiki_names).get(paths::name(target))),
+            Relation::Wiki => confirmed(
+                self.table(&self.wiki_names, wiki_names)
+                    .get(paths::name(target)),
+            ),
             _ => {
                 let whole = confirmed(self.table(&self.ids, id_names).get(target));
                 if !whole.is_empty() {
                     return whole;
                 }
                 // An ID has every part of its short form, so the rarest part finds it.
-                let parts = self.table(&self.id_parts, |entry| id_names(entry)[0].split(['-', ' ']));
-                let rarest =
-                    target.split('-').map(|part| parts.get(part)).min_by_key(|numbers| numbers.len());
+                let parts =
+                    self.table(&self.id_parts, |entry| id_names(entry)[0].split(['-', ' ']));
+                let rarest = target
+                    .split('-')
+                    .map(|part| parts.get(part))
+                    .min_by_key(|numbers| numbers.len());
                 confirmed(rarest.unwrap_or_default())
             }
         }
     }
 
-    fn table<'t, N>(&self, table: &'t OnceLock<Table>, names_of: impl Fn(Entry<'a>) -> N) -> &'t Table
+    fn table<'t, N>(
+        &self,
+        table: &'t OnceLock<Table>,
+        names_of: impl Fn(Entry<'a>) -> N,
+    ) -> &'t Table
     where
         N: IntoIterator<Item = &'a str>,
     {
         table.get_or_init(|| {
             let mut table = Table::default();
             for (at, &entry) in (0..).zip(&self.entries) {
-                names_of(entry).into_iter().for_each(|name| table.add(name, at));
+                names_of(entry)
+                    .into_iter()
+                    .for_each(|name| table.add(name, at));
             }
             table
         })
@@ -145,12 +178,21 @@ impl<'a> Names<'a> {
 
 fn path_names(entry: Entry<'_>) -> impl Iterator<Item = &str> {
     let folder = (entry.role() == FileRole::Skill).then(|| paths::parent(entry.path()));
-    folder.into_iter().chain([entry.path(), paths::without_extension(entry.path())])
+    folder
+        .into_iter()
+        .chain([entry.path(), paths::without_extension(entry.path())])
 }
 
 fn wiki_names(entry: Entry<'_>) -> [&str; 5] {
     let [id, file_name] = id_names(entry);
-    [id, file_name, entry.title(), entry.path(), paths::stem(entry.path())].map(paths::name)
+    [
+        id,
+        file_name,
+        entry.title(),
+        entry.path(),
+        paths::stem(entry.path()),
+    ]
+    .map(paths::name)
 }
 
 fn id_names(entry: Entry<'_>) -> [&str; 2] {
@@ -190,8 +232,14 @@ mod tests {
         let links = "[a](../tasks/one.md) [b](../skills/kiln) [[first/task]] [[tasks/one]] [[TWO]] [[one.md]]\n\
                      BACK-WarmOak, BACK-20260509_1318, BACK-7, BACK-8, DEC-WarmOak, [c](gone.md)";
         let files = [
-            ("tasks/one.md", "---\nid: BACK-20260509_1318-WarmOak-glaze\ntitle: First/Task\n---\n"),
-            ("tasks/two.md", "---\nid: BACK-20260509_1318-ColdElm-fire\nparent: back-7\n---\n"),
+            (
+                "tasks/one.md",
+                "---\nid: BACK-20260509_1318-WarmOak-glaze\ntitle: First/Task\n---\n",
+            ),
+            (
+                "tasks/two.md",
+                "---\nid: BACK-20260509_1318-ColdElm-fire\nparent: back-7\n---\n",
+            ),
             ("tasks/back-7 - Stack.md", "# Stack\n"),
             ("skills/kiln/SKILL.md", "---\nname: kiln\n---\n"),
             ("notes/links.md", links),
@@ -204,11 +252,17 @@ mod tests {
         let snapshot = project.snapshot().unwrap();
         let graph = graph(snapshot.view());
         for Edge { link, .. } in graph.edges() {
-            let expected: Vec<_> =
-                graph.entries().iter().copied().filter(|entry| link.leads_to(*entry)).collect();
+            let expected: Vec<_> = graph
+                .entries()
+                .iter()
+                .copied()
+                .filter(|entry| link.leads_to(*entry))
+                .collect();
             assert_eq!(graph.targets(link), expected, "{link:?}");
         }
-        let dangling = graph.edges().filter(|edge| graph.targets(edge.link).is_empty());
+        let dangling = graph
+            .edges()
+            .filter(|edge| graph.targets(edge.link).is_empty());
         let dangling: Vec<_> = dangling.map(|edge| edge.link.target).collect();
         assert_eq!(dangling, ["BACK-8", "DEC-WarmOak", "notes/gone.md"]);
         assert_eq!(graph.cited_by(|_| true).len(), 4);

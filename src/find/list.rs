@@ -48,11 +48,19 @@ pub fn run(view: View, filter: &Filter, limit: usize) -> Result<ListReport> {
     let (mut entries, archived) = filter::select(view, filter)?;
     let total = entries.len();
     keep_first(&mut entries, limit, newest_first);
-    let mut notes = if total == 0 { filter::unmet_conditions(view, filter)? } else { Vec::new() };
+    let mut notes = if total == 0 {
+        filter::unmet_conditions(view, filter)?
+    } else {
+        Vec::new()
+    };
     if archived > 0 {
         notes.push(Note::InArchive(archived));
     }
-    Ok(ListReport { total, items: entries.into_iter().map(|entry| item(view, entry)).collect(), notes })
+    Ok(ListReport {
+        total,
+        items: entries.into_iter().map(|entry| item(view, entry)).collect(),
+        notes,
+    })
 }
 
 pub(crate) fn item(view: View, entry: Entry) -> Item {
@@ -70,7 +78,10 @@ pub(crate) fn item(view: View, entry: Entry) -> Item {
 
 /// By creation date, then by path.
 pub(crate) fn newest_first(a: &Entry, b: &Entry) -> Ordering {
-    b.row().created.cmp(&a.row().created).then_with(|| a.file_order(*b))
+    b.row()
+        .created
+        .cmp(&a.row().created)
+        .then_with(|| a.file_order(*b))
 }
 
 /// Sorts `items` and keeps the first `limit`, or all for 0, without sorting the rest.

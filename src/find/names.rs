@@ -47,7 +47,9 @@ impl Naming {
             _ if path == typed => Self::Path,
             _ if role == FileRole::Page => return None,
             _ if entry.id().is_some_and(reads) => Self::Id,
-            _ if role == FileRole::Skill && (reads(file_name) || reads(entry.title())) => Self::SkillName,
+            _ if role == FileRole::Skill && (reads(file_name) || reads(entry.title())) => {
+                Self::SkillName
+            }
             _ if entry.id().is_some_and(|id| is_same_id(id, typed)) => Self::ShortId,
             _ if is_one_word && is_short_id(typed, id) => Self::ShortId,
             _ if reads(entry.title()) => Self::Title,
@@ -82,7 +84,11 @@ fn unknown(view: View, reference: &str) -> Error {
 fn ambiguous(reference: &str, candidates: &[Entry]) -> Error {
     let mut message = format!("`{reference}` fits {} documents:", candidates.len());
     for entry in candidates.iter().take(LISTED_CANDIDATES) {
-        message += &format!("\n  {}  {}", entry.path(), text::one_line(entry.title(), 80));
+        message += &format!(
+            "\n  {}  {}",
+            entry.path(),
+            text::one_line(entry.title(), 80)
+        );
     }
     if candidates.len() > LISTED_CANDIDATES {
         message += &format!("\n  and {} more", candidates.len() - LISTED_CANDIDATES);
@@ -100,29 +106,48 @@ pub(super) fn unicode_forms(path: &str) -> Vec<String> {
 
 /// The documents that `reference` names equally well, in path order.
 pub fn candidates<'a>(view: View<'a>, reference: &str) -> Result<Vec<Entry<'a>>> {
-    let mut named: Vec<(Naming, Entry)> =
-        named(view, reference)?.into_iter().map(|(naming, _, entry)| (naming, entry)).collect();
+    let mut named: Vec<(Naming, Entry)> = named(view, reference)?
+        .into_iter()
+        .map(|(naming, _, entry)| (naming, entry))
+        .collect();
     named.retain(|(_, entry)| view.shows(*entry));
     if named.is_empty() {
         // Only slugs, the former paths of packed documents, and paths that mix both forms of
         // accents are left. No term holds those.
         let is_at_path = |entry: Entry| {
-            entry.path() == reference || (!reference.is_ascii() && entry.path().nfc().eq(reference.nfc()))
+            entry.path() == reference
+                || (!reference.is_ascii() && entry.path().nfc().eq(reference.nfc()))
         };
-        let is_in_id = |entry: Entry| is_run_of(reference, entry.id().unwrap_or(paths::stem(entry.path())));
-        let fits = |entry: &Entry| is_at_path(*entry) || (entry.role() != FileRole::Page && is_in_id(*entry));
-        named.extend(view.entries().filter(fits).map(|entry| (Naming::IdPart, entry)));
+        let is_in_id =
+            |entry: Entry| is_run_of(reference, entry.id().unwrap_or(paths::stem(entry.path())));
+        let fits = |entry: &Entry| {
+            is_at_path(*entry) || (entry.role() != FileRole::Page && is_in_id(*entry))
+        };
+        named.extend(
+            view.entries()
+                .filter(fits)
+                .map(|entry| (Naming::IdPart, entry)),
+        );
     }
     // A live document outranks its namesake beside the tree, in the archive, or among a skill's files.
     let claim = |&(naming, entry): &(Naming, Entry)| {
         let is_exact = entry.id() == Some(reference)
             || paths::stem(entry.path()) == reference
             || paths::name(entry.path()) == reference;
-        (naming, !entry.is_in_tree(), entry.is_archived(), entry.role() == FileRole::Resource, !is_exact)
+        (
+            naming,
+            !entry.is_in_tree(),
+            entry.is_archived(),
+            entry.role() == FileRole::Resource,
+            !is_exact,
+        )
     };
     let best = named.iter().map(claim).min();
-    let mut found: Vec<Entry> =
-        named.iter().filter(|candidate| Some(claim(candidate)) == best).map(|(_, entry)| *entry).collect();
+    let mut found: Vec<Entry> = named
+        .iter()
+        .filter(|candidate| Some(claim(candidate)) == best)
+        .map(|(_, entry)| *entry)
+        .collect();
     found.sort_by(|a, b| a.file_order(*b));
     Ok(found)
 }
@@ -133,7 +158,12 @@ pub(crate) fn short_name<'a>(view: View, entry: Entry<'a>) -> Option<&'a str> {
         (FileRole::Skill, _) => vec![entry.title()],
         (_, Some(id)) => {
             let last = keys::distinctive_parts(id).last();
-            vec![&id[..last.and_then(|part| Some(id.find(part)? + part.len())).unwrap_or(id.len())], id]
+            vec![
+                &id[..last
+                    .and_then(|part| Some(id.find(part)? + part.len()))
+                    .unwrap_or(id.len())],
+                id,
+            ]
         }
         _ => Vec::new(),
     };
@@ -146,7 +176,12 @@ pub(crate) fn short_name<'a>(view: View, entry: Entry<'a>) -> Option<&'a str> {
 pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usize, Entry<'a>)>> {
     let files = files_meant(view, typed);
     let unpadded = text::unpadded(typed);
-    let mut names = vec![typed, &unpadded, paths::stem(typed), paths::name(paths::parent(typed))];
+    let mut names = vec![
+        typed,
+        &unpadded,
+        paths::stem(typed),
+        paths::name(paths::parent(typed)),
+    ];
     if !typed.contains(char::is_whitespace) {
         // An ID has every part of its short form, so one is enough to find it.
         match keys::distinctive_parts(typed).last() {
@@ -154,8 +189,11 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
             None => names.extend(typed.split('-').take(4)),
         }
     }
-    let mut handles: Vec<String> =
-        names.into_iter().filter(|name| !name.is_empty()).map(keys::handle).collect();
+    let mut handles: Vec<String> = names
+        .into_iter()
+        .filter(|name| !name.is_empty())
+        .map(keys::handle)
+        .collect();
     handles.sort();
     handles.dedup();
 
@@ -165,18 +203,30 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
             let first = layer.within(path).filter_map(|doc| layer.entry(doc)).next();
             first.filter(|entry| entry.path() == path)
         };
-        named.extend(files.iter().find_map(in_file).map(|entry| (Naming::Path, index, entry)));
+        named.extend(
+            files
+                .iter()
+                .find_map(in_file)
+                .map(|entry| (Naming::Path, index, entry)),
+        );
         let mut docs = Vec::new();
         for handle in &handles {
             docs.extend(
-                layer.docs_with(Field::Keys, &Pattern::Exact(handle.clone()))?.ones().map(|doc| doc as u32),
+                layer
+                    .docs_with(Field::Keys, &Pattern::Exact(handle.clone()))?
+                    .ones()
+                    .map(|doc| doc as u32),
             );
         }
         docs.sort_unstable();
         docs.dedup();
         for entry in docs.into_iter().filter_map(|doc| layer.entry(doc)) {
-            if !named.iter().any(|(naming, _, known)| *naming == Naming::Path && *known == entry) {
-                named.extend(Naming::of(typed, &folded, entry).map(|naming| (naming, index, entry)));
+            if !named
+                .iter()
+                .any(|(naming, _, known)| *naming == Naming::Path && *known == entry)
+            {
+                named
+                    .extend(Naming::of(typed, &folded, entry).map(|naming| (naming, index, entry)));
             }
         }
     }
@@ -186,11 +236,19 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
 /// The files that `typed` may be the path of. A link, or a skill's folder, stands for the file
 /// behind it.
 fn files_meant(view: View, typed: &str) -> Vec<String> {
-    let Some(path) = view.root().relative(typed).ok().filter(|_| !typed.is_empty()) else {
+    let Some(path) = view
+        .root()
+        .relative(typed)
+        .ok()
+        .filter(|_| !typed.is_empty())
+    else {
         return Vec::new();
     };
     let forms = unicode_forms(&path);
-    let mut files: Vec<String> = forms.iter().map(|folder| paths::join(folder, "SKILL.md")).collect();
+    let mut files: Vec<String> = forms
+        .iter()
+        .map(|folder| paths::join(folder, "SKILL.md"))
+        .collect();
     if typed.contains(['/', '.']) {
         files.extend(view.root().real(&path).ok().map(String::from));
     }
@@ -206,13 +264,16 @@ impl<S: AsRef<str>> Link<S> {
         let file_name = keys::file_name(path, entry.role());
         match self.relation {
             Relation::File => {
-                let is_skills_folder = entry.role() == FileRole::Skill && target == paths::parent(path);
+                let is_skills_folder =
+                    entry.role() == FileRole::Skill && target == paths::parent(path);
                 // Sphinx and most docs sites name a page without its extension.
                 let is_page = paths::is_document(path) && target == paths::without_extension(path);
                 target == path || is_skills_folder || is_page
             }
             Relation::Wiki => {
-                [file_name, entry.title()].iter().any(|name| name.to_lowercase() == target.to_lowercase())
+                [file_name, entry.title()]
+                    .iter()
+                    .any(|name| name.to_lowercase() == target.to_lowercase())
                     || entry.id() == Some(target)
                     || ends_with_path(&path.to_lowercase(), &target.to_lowercase())
             }
@@ -232,8 +293,11 @@ fn is_same_id(one: &str, other: &str) -> bool {
 /// Whether `typed` is some of the parts of `id`, in order, with a distinctive one among them.
 fn is_short_id(typed: &str, id: &str) -> bool {
     let mut parts = id.split(['-', ' ']);
-    typed.split('-').all(|wanted| parts.any(|part| is_same_id(part, wanted)))
-        && keys::distinctive_parts(id).any(|part| typed.split('-').any(|wanted| is_same_id(part, wanted)))
+    typed
+        .split('-')
+        .all(|wanted| parts.any(|part| is_same_id(part, wanted)))
+        && keys::distinctive_parts(id)
+            .any(|part| typed.split('-').any(|wanted| is_same_id(part, wanted)))
 }
 
 /// Whether `typed` is one or more whole, neighbouring parts of `id`.
@@ -241,7 +305,9 @@ pub(crate) fn is_run_of(typed: &str, id: &str) -> bool {
     let mut starts = std::iter::once(0).chain(id.match_indices('-').map(|(at, _)| at + 1));
     starts.any(|start| match id[start..].split_at_checked(typed.len()) {
         Some((run, rest)) => {
-            !run.is_empty() && run.eq_ignore_ascii_case(typed) && (rest.is_empty() || rest.starts_with('-'))
+            !run.is_empty()
+                && run.eq_ignore_ascii_case(typed)
+                && (rest.is_empty() || rest.starts_with('-'))
         }
         None => false,
     })
@@ -250,7 +316,8 @@ pub(crate) fn is_run_of(typed: &str, id: &str) -> bool {
 /// Whether `typed` is the last components of `path`, with or without the extension.
 fn ends_with_path(path: &str, typed: &str) -> bool {
     let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
-    [path, bare]
-        .iter()
-        .any(|form| form.strip_suffix(typed).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
+    [path, bare].iter().any(|form| {
+        form.strip_suffix(typed)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    })
 }

@@ -48,12 +48,16 @@ impl<'t> Place<'t> {
     pub fn parse(view: View, typed: &'t str) -> Self {
         let typed = typed.trim();
         let is_name = |name: &str| {
-            view.root().exists(name) || names::named(view, name).is_ok_and(|named| !named.is_empty())
+            view.root().exists(name)
+                || names::named(view, name).is_ok_and(|named| !named.is_empty())
         };
         match split(typed, |name| view.root().exists(name)) {
             Some(place) if view.root().exists(place.name) && !view.root().exists(typed) => place,
             Some(place) if !is_name(typed) => place,
-            _ => Self { name: typed, part: Portion::Whole },
+            _ => Self {
+                name: typed,
+                part: Portion::Whole,
+            },
         }
     }
 }
@@ -65,9 +69,16 @@ impl Portion {
             Self::Whole => Ok(Vec::new()),
             Self::Around(line) => {
                 let line = clamped(path, outline, &(*line..=*line))?;
-                Ok(vec![if paths::is_document(path) { around(outline, line) } else { line }])
+                Ok(vec![if paths::is_document(path) {
+                    around(outline, line)
+                } else {
+                    line
+                }])
             }
-            Self::Lines(runs) => runs.iter().map(|lines| clamped(path, outline, lines)).collect(),
+            Self::Lines(runs) => runs
+                .iter()
+                .map(|lines| clamped(path, outline, lines))
+                .collect(),
             Self::Section(name) => Ok(match find_section(path, outline, name)? {
                 Named::Sections(ranges) => lines_of_all(&outline.text, &ranges),
                 Named::Field { line, .. } => vec![line..=line],
@@ -79,10 +90,16 @@ impl Portion {
 /// Reads a range of lines: `40-80`, `40-` or `40`.
 pub fn parse_lines(text: &str) -> Result<RangeInclusive<usize>> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let last = if last.trim().is_empty() { Ok(usize::MAX) } else { last.trim().parse() };
+    let last = if last.trim().is_empty() {
+        Ok(usize::MAX)
+    } else {
+        last.trim().parse()
+    };
     match (first.trim().parse(), last) {
         (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err(Error::invalid(format!("`{text}` is no range of lines, such as 40-80 or 40-"))),
+        _ => Err(Error::invalid(format!(
+            "`{text}` is no range of lines, such as 40-80 or 40-"
+        ))),
     }
 }
 
@@ -101,8 +118,9 @@ pub(crate) fn lines_of_all(text: &str, ranges: &[Range<usize>]) -> Vec<RangeIncl
 /// Finds sections by heading, by a trail such as `Mac > Setup`, by anchor, or by part of a heading.
 pub(crate) fn find_section(path: &str, outline: &Outline, name: &str) -> Result<Named> {
     let sections = outline.sections();
-    let whole =
-        |found: Vec<&Section>| Named::Sections(found.iter().map(|section| section.whole.clone()).collect());
+    let whole = |found: Vec<&Section>| {
+        Named::Sections(found.iter().map(|section| section.whole.clone()).collect())
+    };
     let name = name.trim().trim_start_matches('#');
     let wanted = text::key(name);
     let exact = by_trail(&sections, &wanted);
@@ -113,66 +131,120 @@ pub(crate) fn find_section(path: &str, outline: &Outline, name: &str) -> Result<
         return Ok(whole(vec![section]));
     }
     if let Some(field) = Frontmatter::of_file(path, &outline.text).fields.field(name) {
-        let value = field.text().map_or_else(|| field.to_json().to_string(), String::from);
-        return Ok(Named::Field { line: field.line, value });
+        let value = field
+            .text()
+            .map_or_else(|| field.to_json().to_string(), String::from);
+        return Ok(Named::Field {
+            line: field.line,
+            value,
+        });
     }
-    let partial: Vec<_> =
-        sections.iter().filter(|section| text::key(&section.heading).contains(&wanted)).collect();
+    let partial: Vec<_> = sections
+        .iter()
+        .filter(|section| text::key(&section.heading).contains(&wanted))
+        .collect();
     let (kind, cause) = match partial.len() {
         1 => return Ok(whole(partial)),
         0 => (ErrorKind::NotFound, "has no section"),
         _ => (ErrorKind::Ambiguous, "has several sections like"),
     };
-    let choices = if partial.is_empty() { sections.iter().collect() } else { partial };
-    let headings: Vec<&str> = choices.iter().map(|section| section.heading.as_str()).collect();
-    let hint = format!("choose from: {}", text::one_line(&headings.join("; "), 1000));
+    let choices = if partial.is_empty() {
+        sections.iter().collect()
+    } else {
+        partial
+    };
+    let headings: Vec<&str> = choices
+        .iter()
+        .map(|section| section.heading.as_str())
+        .collect();
+    let hint = format!(
+        "choose from: {}",
+        text::one_line(&headings.join("; "), 1000)
+    );
     Err(Error::new(kind, format!("{path} {cause} `{name}`")).with_hint(hint))
 }
 
 /// The place that `typed` is by its form alone. Of several `#`, the one after a file's name counts.
 fn split(typed: &str, is_file: impl Fn(&str) -> bool) -> Option<Place<'_>> {
     // A header of `load` or a line of `search` goes on after two spaces.
-    let printed = typed.trim_start_matches("==> ").split("  ").next().unwrap_or(typed);
+    let printed = typed
+        .trim_start_matches("==> ")
+        .split("  ")
+        .next()
+        .unwrap_or(typed);
     let with_lines = printed.match_indices(':').find_map(|(colon, _)| {
-        Some(Place { name: &printed[..colon], part: line_portion(&printed[colon + 1..])? })
+        Some(Place {
+            name: &printed[..colon],
+            part: line_portion(&printed[colon + 1..])?,
+        })
     });
     let with_section = || {
         let marks = || typed.match_indices('#').chain(typed.match_indices(" > "));
-        let (start, mark) =
-            marks().find(|(start, _)| is_file(&typed[..*start])).or_else(|| marks().next())?;
+        let (start, mark) = marks()
+            .find(|(start, _)| is_file(&typed[..*start]))
+            .or_else(|| marks().next())?;
         let section = &typed[start + mark.len()..];
         // GitHub's links to lines end in `#L7-L20`.
-        let lines = section.strip_prefix('L').and_then(|lines| line_portion(&lines.replace("-L", "-")));
+        let lines = section
+            .strip_prefix('L')
+            .and_then(|lines| line_portion(&lines.replace("-L", "-")));
         let part = lines.unwrap_or_else(|| Portion::Section(section.into()));
-        (!section.is_empty()).then(|| Place { name: &typed[..start], part })
+        (!section.is_empty()).then(|| Place {
+            name: &typed[..start],
+            part,
+        })
     };
-    with_lines.or_else(with_section).filter(|place| !place.name.is_empty())
+    with_lines
+        .or_else(with_section)
+        .filter(|place| !place.name.is_empty())
 }
 
 /// Reads `7`, `7:3` (with a column), `7-20` or `7-20,30-40`.
 fn line_portion(text: &str) -> Option<Portion> {
     let is_number = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
-    let line = text.split_once(':').filter(|(_, column)| is_number(column)).map_or(text, |(line, _)| line);
+    let line = text
+        .split_once(':')
+        .filter(|(_, column)| is_number(column))
+        .map_or(text, |(line, _)| line);
     match line.parse() {
         Ok(line @ 1..) => Some(Portion::Around(line)),
-        _ => text.split(',').map(|run| parse_lines(run).ok()).collect::<Option<_>>().map(Portion::Lines),
+        _ => text
+            .split(',')
+            .map(|run| parse_lines(run).ok())
+            .collect::<Option<_>>()
+            .map(Portion::Lines),
     }
 }
 
-fn clamped(path: &str, outline: &Outline, lines: &RangeInclusive<usize>) -> Result<RangeInclusive<usize>> {
+fn clamped(
+    path: &str,
+    outline: &Outline,
+    lines: &RangeInclusive<usize>,
+) -> Result<RangeInclusive<usize>> {
     let count = outline.text.lines().count();
     if count < *lines.start() {
-        return Err(Error::not_found(format!("{path} has {}", text::counted(count, "line"))));
+        return Err(Error::not_found(format!(
+            "{path} has {}",
+            text::counted(count, "line")
+        )));
     }
     Ok(*lines.start()..=count.min(*lines.end()))
 }
 
 /// The passage that holds `line`. In a very long table, that is the line alone.
 fn around(outline: &Outline, line: RangeInclusive<usize>) -> RangeInclusive<usize> {
-    let ranges: Vec<_> = (0..outline.passages.len()).map(|index| outline.range(index..index + 1)).collect();
+    let ranges: Vec<_> = (0..outline.passages.len())
+        .map(|index| outline.range(index..index + 1))
+        .collect();
     let passages = lines_of_all(&outline.text, &ranges);
-    let index = passages.partition_point(|lines| lines.start() <= line.start()).saturating_sub(1);
-    if outline.passages[index].tokens <= MAX_PASSAGE_TOKENS { passages[index].clone() } else { line }
+    let index = passages
+        .partition_point(|lines| lines.start() <= line.start())
+        .saturating_sub(1);
+    if outline.passages[index].tokens <= MAX_PASSAGE_TOKENS {
+        passages[index].clone()
+    } else {
+        line
+    }
 }
 
 /// The sections whose heading, or the end of whose trail of headings, has the key `wanted`.
@@ -184,14 +256,22 @@ fn by_trail<'s>(sections: &'s [Section], wanted: &str) -> Vec<&'s Section> {
         trail.retain(|outer| outer.whole.contains(&section.own.start));
         trail.push(section);
         let ends_trail = || {
-            let headings: String = trail.iter().flat_map(|outer| [" > ", &outer.heading]).collect();
+            let headings: String = trail
+                .iter()
+                .flat_map(|outer| [" > ", &outer.heading])
+                .collect();
             text::key(&headings).ends_with(&ending)
         };
-        let is_named = [section.heading.as_str(), section.heading.trim_matches(['(', ')'])]
-            .iter()
-            .any(|heading| text::key(heading) == wanted)
+        let is_named = [
+            section.heading.as_str(),
+            section.heading.trim_matches(['(', ')']),
+        ]
+        .iter()
+        .any(|heading| text::key(heading) == wanted)
             || (wanted.contains('>') && ends_trail());
-        let is_given_already = found.last().is_some_and(|outer| outer.whole.contains(&section.own.start));
+        let is_given_already = found
+            .last()
+            .is_some_and(|outer| outer.whole.contains(&section.own.start));
         if is_named && !is_given_already {
             found.push(section);
         }
@@ -201,17 +281,34 @@ fn by_trail<'s>(sections: &'s [Section], wanted: &str) -> Vec<&'s Section> {
 
 /// The section that a link's anchor leads to: by GitHub's rules, or by a `{#name}` in its heading.
 fn by_anchor<'s>(sections: &'s [Section], anchor: &str) -> Option<&'s Section> {
-    let anchor = percent_encoding::percent_decode_str(anchor).decode_utf8_lossy().to_lowercase();
+    let anchor = percent_encoding::percent_decode_str(anchor)
+        .decode_utf8_lossy()
+        .to_lowercase();
     let explicit = format!("{{#{anchor}}}");
     let mut uses: HashMap<String, usize> = HashMap::default();
-    sections.iter().filter(|section| section.level > 0).find(|section| {
-        let heading = section.heading.to_lowercase();
-        let is_kept = |letter: &char| letter.is_alphanumeric() || matches!(letter, ' ' | '-' | '_');
-        let slug = heading.chars().filter(is_kept).collect::<String>().replace(' ', "-");
-        let earlier = uses.entry(slug.clone()).and_modify(|count| *count += 1).or_insert(0);
-        let numbered = if *earlier == 0 { slug } else { format!("{slug}-{earlier}") };
-        numbered == anchor || heading.ends_with(&explicit)
-    })
+    sections
+        .iter()
+        .filter(|section| section.level > 0)
+        .find(|section| {
+            let heading = section.heading.to_lowercase();
+            let is_kept =
+                |letter: &char| letter.is_alphanumeric() || matches!(letter, ' ' | '-' | '_');
+            let slug = heading
+                .chars()
+                .filter(is_kept)
+                .collect::<String>()
+                .replace(' ', "-");
+            let earlier = uses
+                .entry(slug.clone())
+                .and_modify(|count| *count += 1)
+                .or_insert(0);
+            let numbered = if *earlier == 0 {
+                slug
+            } else {
+                format!("{slug}-{earlier}")
+            };
+            numbered == anchor || heading.ends_with(&explicit)
+        })
 }
 
 #[cfg(test)]
@@ -224,15 +321,27 @@ mod tests {
         let forms = [
             ("a.md:7", "a.md", Portion::Around(7)),
             ("a.md:7:3", "a.md", Portion::Around(7)),
-            ("a.md:7-20,30-", "a.md", Portion::Lines(vec![7..=20, 30..=usize::MAX])),
-            ("==> a.md:7-20  Mac > Setup", "a.md", Portion::Lines(vec![7..=20])),
+            (
+                "a.md:7-20,30-",
+                "a.md",
+                Portion::Lines(vec![7..=20, 30..=usize::MAX]),
+            ),
+            (
+                "==> a.md:7-20  Mac > Setup",
+                "a.md",
+                Portion::Lines(vec![7..=20]),
+            ),
             ("a.md#L7-L20", "a.md", Portion::Lines(vec![7..=20])),
             ("a.md#Linux > Setup", "a.md", section("Linux > Setup")),
             ("a.md > Linux > Setup", "a.md", section("Linux > Setup")),
             ("C#.md#intro", "C#.md", section("intro")),
         ];
         for (typed, name, part) in forms {
-            assert_eq!(split(typed, |name| name.ends_with(".md")), Some(Place { name, part }), "{typed}");
+            assert_eq!(
+                split(typed, |name| name.ends_with(".md")),
+                Some(Place { name, part }),
+                "{typed}"
+            );
         }
         for plain in ["a.md", "Fix: the kiln", "C#", "#7"] {
             assert_eq!(split(plain, |_| false), None, "{plain}");

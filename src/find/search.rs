@@ -32,7 +32,13 @@ pub struct SearchRequest {
 impl SearchRequest {
     /// A search of the whole tree for the ten best hits.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), filter: Filter::default(), limit: 10, explain: false, semantic: None }
+        Self {
+            text: text.into(),
+            filter: Filter::default(),
+            limit: 10,
+            explain: false,
+            semantic: None,
+        }
     }
 }
 
@@ -67,11 +73,28 @@ pub struct SearchReport {
 /// Ranks the documents that match any of the words.
 pub fn run(view: View, request: &SearchRequest) -> Result<SearchReport> {
     let flags = flags::quoted_in_documents(view, &request.text)?;
-    let query = Query { semantic: request.semantic, ..Query::parse_with_flags(&request.text, &flags)? };
-    let ranking = rank::rank_with(view, &query, &request.filter, request.limit, semantic::score)?;
+    let query = Query {
+        semantic: request.semantic,
+        ..Query::parse_with_flags(&request.text, &flags)?
+    };
+    let ranking = rank::rank_with(
+        view,
+        &query,
+        &request.filter,
+        request.limit,
+        semantic::score,
+    )?;
     let matcher = TermMatcher::new(&ranking.terms);
-    let hits = ranking.hits.iter().map(|ranked| hit(view, ranked, &matcher, request.explain)).collect();
-    Ok(SearchReport { total: ranking.total, hits, notes: ranking.notes })
+    let hits = ranking
+        .hits
+        .iter()
+        .map(|ranked| hit(view, ranked, &matcher, request.explain))
+        .collect();
+    Ok(SearchReport {
+        total: ranking.total,
+        hits,
+        notes: ranking.notes,
+    })
 }
 
 fn hit(view: View, ranked: &Ranked, matcher: &TermMatcher, explain: bool) -> Hit {
@@ -84,6 +107,10 @@ fn hit(view: View, ranked: &Ranked, matcher: &TermMatcher, explain: bool) -> Hit
         score: (f64::from(ranked.score) * 1000.0).round() / 1000.0,
         line,
         snippet,
-        explain: if explain { ranked.reasons.clone() } else { Vec::new() },
+        explain: if explain {
+            ranked.reasons.clone()
+        } else {
+            Vec::new()
+        },
     }
 }

@@ -15,7 +15,12 @@ const WINDOW: usize = 140;
 const LEAD_IN: usize = 60;
 
 /// The line of the best match, and the text around it. `scores` are those of the passages.
-pub fn snippet(outline: &Outline, role: FileRole, scores: &[f32], matcher: &TermMatcher) -> (usize, String) {
+pub fn snippet(
+    outline: &Outline,
+    role: FileRole,
+    scores: &[f32],
+    matcher: &TermMatcher,
+) -> (usize, String) {
     let best = best_passage(outline, scores);
     let range = written_part(outline, role, best);
     let passage = &outline.text[range.clone()];
@@ -27,13 +32,22 @@ pub fn snippet(outline: &Outline, role: FileRole, scores: &[f32], matcher: &Term
         _ if earliest == 0 => (0, ""),
         (None, space) => (earliest + space.map_or(0, |space| space + 1), "…"),
     };
-    let noise = units::of_passage(outline, best).into_iter().filter(|unit| unit.kind == UnitKind::Noise);
-    let next_noise = noise.map(|unit| unit.range.start).find(|noise| *noise > range.start + first);
-    let end = next_noise.map_or(usize::MAX, |noise| noise - range.start).min(start + SNIPPET_CHARS * 8);
+    let noise = units::of_passage(outline, best)
+        .into_iter()
+        .filter(|unit| unit.kind == UnitKind::Noise);
+    let next_noise = noise
+        .map(|unit| unit.range.start)
+        .find(|noise| *noise > range.start + first);
+    let end = next_noise
+        .map_or(usize::MAX, |noise| noise - range.start)
+        .min(start + SNIPPET_CHARS * 8);
     let shown = &passage[start..passage.floor_char_boundary(end)];
     let shown = shown.split("\n---\n").next().unwrap_or(shown);
     let line = text::line_at(&outline.text, range.start + first);
-    (line, format!("{mark}{}", text::one_line(shown, SNIPPET_CHARS)))
+    (
+        line,
+        format!("{mark}{}", text::one_line(shown, SNIPPET_CHARS)),
+    )
 }
 
 fn best_passage(outline: &Outline, scores: &[f32]) -> usize {
@@ -46,7 +60,10 @@ fn best_passage(outline: &Outline, scores: &[f32]) -> usize {
         };
         scores.get(index).map_or(0.0, |score| score * share)
     };
-    (0..outline.passages.len()).rev().max_by(|a, b| worth(*a).total_cmp(&worth(*b))).unwrap_or(0)
+    (0..outline.passages.len())
+        .rev()
+        .max_by(|a, b| worth(*a).total_cmp(&worth(*b)))
+        .unwrap_or(0)
 }
 
 /// The bytes of a passage, without the generated block of an index page or a map.
@@ -70,12 +87,21 @@ fn densest(passage: &str, matcher: &TermMatcher) -> Option<usize> {
     });
     matches.sort_unstable();
     let worth = |index: usize| {
-        let window = matches[index..].iter().take_while(|(offset, _)| *offset <= matches[index].0 + WINDOW);
+        let window = matches[index..]
+            .iter()
+            .take_while(|(offset, _)| *offset <= matches[index].0 + WINDOW);
         let mut terms: Vec<usize> = window.map(|(_, term)| *term).collect();
         terms.sort_unstable();
         terms.dedup();
-        terms.into_iter().map(|term| matcher.terms[term].passage_weight).sum::<f32>()
+        terms
+            .into_iter()
+            .map(|term| matcher.terms[term].passage_weight)
+            .sum::<f32>()
     };
-    let scored = (0..matches.len()).rev().map(|index| (worth(index), matches[index].0));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, offset)| offset)
+    let scored = (0..matches.len())
+        .rev()
+        .map(|index| (worth(index), matches[index].0));
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, offset)| offset)
 }

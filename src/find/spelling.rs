@@ -44,7 +44,9 @@ pub fn starting_with(view: View, selection: &Selection, start: &str) -> Result<V
     if !may_be_misspelt(start) {
         return Ok(Vec::new());
     }
-    commonest(view, selection, |layer| layer.spellings(Field::Body, &Pattern::Prefix(start.into())))
+    commonest(view, selection, |layer| {
+        layer.spellings(Field::Body, &Pattern::Prefix(start.into()))
+    })
 }
 
 /// `v3` is not a misspelt `v2`.
@@ -63,7 +65,11 @@ fn commonest(
         for spelling in find(layer)? {
             let mut count = 0;
             layer.each_posting(Field::Body, &spelling, |doc, _| {
-                count += usize::from(layer.entry(doc).is_some_and(|entry| selection.may_see(entry)));
+                count += usize::from(
+                    layer
+                        .entry(doc)
+                        .is_some_and(|entry| selection.may_see(entry)),
+                );
             })?;
             let is_word = spelling.word.chars().all(char::is_alphabetic);
             if count > 0 && is_word && !english::is_stop_word(&spelling.word) {
@@ -73,5 +79,9 @@ fn commonest(
     }
     let mut found = Vec::from_iter(counts);
     found.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    Ok(found.into_iter().take(MAX_SUGGESTIONS).map(|(word, _)| word).collect())
+    Ok(found
+        .into_iter()
+        .take(MAX_SUGGESTIONS)
+        .map(|(word, _)| word)
+        .collect())
 }

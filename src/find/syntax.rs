@@ -65,7 +65,13 @@ impl Clause {
     }
 
     fn new(typed: &str, matcher: Matcher, weight: f32) -> Self {
-        Self { typed: typed.into(), matcher, weight, is_required: false, is_chatter: false }
+        Self {
+            typed: typed.into(),
+            matcher,
+            weight,
+            is_required: false,
+            is_chatter: false,
+        }
     }
 
     pub fn is_word(&self) -> bool {
@@ -91,14 +97,23 @@ impl Query {
         let mut rest = text.trim_start();
         let mut previous = "";
         while !rest.is_empty() {
-            let is_flag = rest.split_whitespace().next().is_some_and(|next| flags.contains(&next));
+            let is_flag = rest
+                .split_whitespace()
+                .next()
+                .is_some_and(|next| flags.contains(&next));
             let starts_operand = |first: char| first.is_alphanumeric() || first == '"';
-            let negated =
-                rest.strip_prefix('-').filter(|after| !is_flag && after.starts_with(starts_operand));
+            let negated = rest
+                .strip_prefix('-')
+                .filter(|after| !is_flag && after.starts_with(starts_operand));
             let operand = negated.unwrap_or(rest);
-            let quoted = operand.strip_prefix('"').and_then(|inner| inner.split_once('"'));
-            let (term, after) =
-                quoted.unwrap_or_else(|| operand.split_once(char::is_whitespace).unwrap_or((operand, "")));
+            let quoted = operand
+                .strip_prefix('"')
+                .and_then(|inner| inner.split_once('"'));
+            let (term, after) = quoted.unwrap_or_else(|| {
+                operand
+                    .split_once(char::is_whitespace)
+                    .unwrap_or((operand, ""))
+            });
             match (negated, quoted) {
                 (Some(_), _) => query.excluded.push(exclusion(term)),
                 (None, Some(_)) => query.add_phrase(term),
@@ -109,7 +124,10 @@ impl Query {
         // With nothing to take them from, `-v` and `-1` are just words.
         if query.clauses.is_empty() {
             let note = (!query.excluded.is_empty()).then_some(Note::ExclusionsSought);
-            return Ok(Self { note, ..Self::prose(&text)? });
+            return Ok(Self {
+                note,
+                ..Self::prose(&text)?
+            });
         }
         Ok(query.without_noise())
     }
@@ -127,24 +145,41 @@ impl Query {
 
     /// Matches only where the words of `text` stand in a row.
     pub fn phrase(text: &str) -> Result<Self> {
-        let mut query = Self { text: String::new(), ..Self::empty(text)? };
-        query.add(Clause::new(text, Matcher::Sequence(sequence(text, false)), 1.0));
+        let mut query = Self {
+            text: String::new(),
+            ..Self::empty(text)?
+        };
+        query.add(Clause::new(
+            text,
+            Matcher::Sequence(sequence(text, false)),
+            1.0,
+        ));
         Ok(query)
     }
 
     /// Also rewards the documents that name the file `path`.
     pub fn add_mention(&mut self, path: &str) {
-        self.add(Clause::new(path, Matcher::Sequence(sequence(path, false)), MENTION_WEIGHT));
+        self.add(Clause::new(
+            path,
+            Matcher::Sequence(sequence(path, false)),
+            MENTION_WEIGHT,
+        ));
     }
 
     /// Whether it has enough words to be a description, and not a name or a term.
     pub fn is_sentence(&self) -> bool {
-        self.clauses.iter().filter(|clause| clause.is_whole_word()).count() >= SENTENCE_WORDS
+        self.clauses
+            .iter()
+            .filter(|clause| clause.is_whole_word())
+            .count()
+            >= SENTENCE_WORDS
     }
 
     /// Whether it asks for a reason.
     pub fn asks_why(&self) -> bool {
-        words::normalised(&self.text).split(' ').any(english::asks_why)
+        words::normalised(&self.text)
+            .split(' ')
+            .any(english::asks_why)
     }
 
     /// Each two neighbouring words as one, since one person's `set up` or `UTF-8` is another's
@@ -160,9 +195,14 @@ impl Query {
             self.clauses.iter().any(|clause| clause.matcher == matcher)
         };
         let pairs = words.windows(2).map(|pair| (&pair[0].0, &pair[1].0));
-        let pairs = pairs.filter(|(first, _)| first.chars().all(char::is_alphabetic) && is_clause(first));
-        let mut joined: Vec<String> = pairs.map(|(first, second)| format!("{first}{second}")).collect();
-        joined.retain(|word| !is_clause(word) && !english::is_stop_word(word) && !english::is_chatter(word));
+        let pairs =
+            pairs.filter(|(first, _)| first.chars().all(char::is_alphabetic) && is_clause(first));
+        let mut joined: Vec<String> = pairs
+            .map(|(first, second)| format!("{first}{second}"))
+            .collect();
+        joined.retain(|word| {
+            !is_clause(word) && !english::is_stop_word(word) && !english::is_chatter(word)
+        });
         joined.sort();
         joined.dedup();
         joined
@@ -171,10 +211,15 @@ impl Query {
     fn empty(text: &str) -> Result<Self> {
         if text.len() > limits::QUERY_BYTES {
             let limit = limits::QUERY_BYTES >> 10;
-            return Err(Error::invalid(format!("the query is longer than the limit of {limit} KiB"))
-                .with_hint("sum it up in a few sentences"));
+            return Err(Error::invalid(format!(
+                "the query is longer than the limit of {limit} KiB"
+            ))
+            .with_hint("sum it up in a few sentences"));
         }
-        Ok(Self { text: text.trim().into(), ..Self::default() })
+        Ok(Self {
+            text: text.trim().into(),
+            ..Self::default()
+        })
     }
 
     fn add_phrase(&mut self, phrase: &str) {
@@ -183,8 +228,10 @@ impl Query {
         }
         let words = sequence(phrase, false);
         if !words.is_empty() {
-            self.clauses
-                .push(Clause { is_required: true, ..Clause::new(phrase, Matcher::Sequence(words), 1.0) });
+            self.clauses.push(Clause {
+                is_required: true,
+                ..Clause::new(phrase, Matcher::Sequence(words), 1.0)
+            });
         }
     }
 
@@ -199,18 +246,31 @@ impl Query {
             None => self.add_words(term, 1.0, is_prefix),
         }
         // A short flag means nothing without its command.
-        let is_short_flag = term.strip_prefix('-').is_some_and(|name| name.starts_with(char::is_alphabetic));
-        let compound = if is_short_flag { format!("{previous} {term}") } else { term.into() };
+        let is_short_flag = term
+            .strip_prefix('-')
+            .is_some_and(|name| name.starts_with(char::is_alphabetic));
+        let compound = if is_short_flag {
+            format!("{previous} {term}")
+        } else {
+            term.into()
+        };
         let words = sequence(&compound, is_prefix);
         let is_contraction = term.contains(['\'', '’']) && words.len() == 2;
         if words.len() > 1 && !is_contraction {
-            self.add(Clause::new(compound.trim(), Matcher::Sequence(words), COMPOUND_WEIGHT));
+            self.add(Clause::new(
+                compound.trim(),
+                Matcher::Sequence(words),
+                COMPOUND_WEIGHT,
+            ));
         }
     }
 
     fn add_words(&mut self, term: &str, weight: f32, is_prefix: bool) {
         let words = cut(term);
-        let last_whole = words.iter().rposition(|(_, cut)| *cut != Cut::Part).unwrap_or(0);
+        let last_whole = words
+            .iter()
+            .rposition(|(_, cut)| *cut != Cut::Part)
+            .unwrap_or(0);
         for (index, (word, cut)) in words.iter().enumerate() {
             let may_go_on = is_prefix && index >= last_whole;
             let pattern = match cut {
@@ -220,16 +280,27 @@ impl Query {
                 _ if may_go_on => Pattern::Prefix(word.clone()),
                 _ => any_form(word),
             };
-            let weight = if *cut == Cut::Part { weight * PART_WEIGHT } else { weight };
+            let weight = if *cut == Cut::Part {
+                weight * PART_WEIGHT
+            } else {
+                weight
+            };
             self.add(Clause::new(word, Matcher::Word(vec![pattern]), weight));
         }
     }
 
     /// A word that is typed twice is more likely to be the subject. A third time adds nothing.
     fn add(&mut self, clause: Clause) {
-        match self.clauses.iter_mut().find(|known| known.matcher == clause.matcher) {
+        match self
+            .clauses
+            .iter_mut()
+            .find(|known| known.matcher == clause.matcher)
+        {
             Some(known) => {
-                let (higher, lower) = (known.weight.max(clause.weight), known.weight.min(clause.weight));
+                let (higher, lower) = (
+                    known.weight.max(clause.weight),
+                    known.weight.min(clause.weight),
+                );
                 known.weight = (higher + REPEAT_BONUS * lower).min(1.0 + REPEAT_BONUS);
             }
             None => self.clauses.push(clause),
@@ -239,13 +310,20 @@ impl Query {
     /// Drops stop words, unless the query has nothing else, and plays down chatter.
     fn without_noise(mut self) -> Self {
         let is_sentence = self.is_sentence();
-        let is_stop_word = |clause: &Clause| clause.is_whole_word() && english::is_stop_word(&clause.typed);
+        let is_stop_word =
+            |clause: &Clause| clause.is_whole_word() && english::is_stop_word(&clause.typed);
         if !self.clauses.iter().all(is_stop_word) {
             self.clauses.retain(|clause| !is_stop_word(clause));
         }
-        for clause in self.clauses.iter_mut().filter(|clause| clause.is_whole_word()) {
-            let says_little = english::is_chatter(&clause.typed) || english::is_stop_word(&clause.typed);
-            clause.is_chatter = english::is_pleasantry(&clause.typed) || (is_sentence && says_little);
+        for clause in self
+            .clauses
+            .iter_mut()
+            .filter(|clause| clause.is_whole_word())
+        {
+            let says_little =
+                english::is_chatter(&clause.typed) || english::is_stop_word(&clause.typed);
+            clause.is_chatter =
+                english::is_pleasantry(&clause.typed) || (is_sentence && says_little);
             if clause.is_chatter {
                 clause.weight *= CHATTER_WEIGHT;
             }
@@ -299,7 +377,9 @@ fn exclusion(term: &str) -> Sequence {
 /// `**bold**` and `*.md` are no prefixes.
 fn is_prefix(term: &str) -> bool {
     !term.starts_with('*')
-        && term.strip_suffix('*').is_some_and(|start| start.ends_with(char::is_alphanumeric))
+        && term
+            .strip_suffix('*')
+            .is_some_and(|start| start.ends_with(char::is_alphanumeric))
 }
 
 fn cut(text: &str) -> Vec<(String, Cut)> {
@@ -318,7 +398,9 @@ mod tests {
 
     fn weights(text: &str) -> String {
         let clauses = Query::prose(text).unwrap().clauses;
-        let weights = clauses.iter().map(|clause| format!("{}={}", clause.typed, clause.weight));
+        let weights = clauses
+            .iter()
+            .map(|clause| format!("{}={}", clause.typed, clause.weight));
         weights.collect::<Vec<_>>().join(" ")
     }
 
@@ -330,7 +412,10 @@ mod tests {
 
     #[test]
     fn a_path_counts_for_less_than_the_words_beside_it() {
-        assert_eq!(weights("kiln src/cool.rs:12"), "kiln=1 src=0.2 cool=0.5 src/cool.rs:12=0.25");
+        assert_eq!(
+            weights("kiln src/cool.rs:12"),
+            "kiln=1 src=0.2 cool=0.5 src/cool.rs:12=0.25"
+        );
     }
 
     #[test]

@@ -19,18 +19,31 @@ pub struct HookCall {
 impl HookCall {
     /// The call of the hook for `host` with this `input`. No part of the input is required.
     pub fn new(host: Host, input: Value) -> Self {
-        Self { caller: host.caller_of_hook(&input), named: host, input }
+        Self {
+            caller: host.caller_of_hook(&input),
+            named: host,
+            input,
+        }
     }
 
     /// The folder in which the session was started, where the host tells.
     pub fn folder(&self) -> Option<PathBuf> {
-        let variables = [self.named, self.caller].map(|host| host.profile().hook.project_variable.as_ref());
-        let by_variable = variables.into_iter().flatten().filter_map(std::env::var_os).map(PathBuf::from);
-        let by_input =
-            ["/cwd", "/workspace_roots/0"].map(|key| self.input.pointer(key)?.as_str().map(PathBuf::from));
+        let variables =
+            [self.named, self.caller].map(|host| host.profile().hook.project_variable.as_ref());
+        let by_variable = variables
+            .into_iter()
+            .flatten()
+            .filter_map(std::env::var_os)
+            .map(PathBuf::from);
+        let by_input = ["/cwd", "/workspace_roots/0"]
+            .map(|key| self.input.pointer(key)?.as_str().map(PathBuf::from));
         // A host that borrows a hook sets the other's variable to the root, wherever it was started.
         let mut folders: Vec<PathBuf> = by_variable.collect();
-        let at = if self.caller == self.named { folders.len() } else { 0 };
+        let at = if self.caller == self.named {
+            folders.len()
+        } else {
+            0
+        };
         folders.splice(at..at, by_input.into_iter().flatten());
         folders.into_iter().find(|folder| folder.is_dir())
     }
@@ -56,6 +69,9 @@ impl HookCall {
 
     /// The reply that gives `context` to the model.
     pub(crate) fn reply(&self, context: &str) -> Value {
-        self.caller.profile().hook.reply(self.field("hook_event_name"), context)
+        self.caller
+            .profile()
+            .hook
+            .reply(self.field("hook_event_name"), context)
     }
 }

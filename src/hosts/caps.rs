@@ -94,12 +94,19 @@ impl Cap {
     /// Its size under the host's settings.
     pub fn size_under(&self, settings: &Settings) -> usize {
         let applies = |variant: &&Variant| {
-            settings.strings(Some(&variant.setting)).last().is_some_and(|value| {
-                variant.starts.iter().any(|start| value.starts_with(start))
-                    && !value.ends_with(&variant.unless_ends)
-            })
+            settings
+                .strings(Some(&variant.setting))
+                .last()
+                .is_some_and(|value| {
+                    variant.starts.iter().any(|start| value.starts_with(start))
+                        && !value.ends_with(&variant.unless_ends)
+                })
         };
-        let usual = self.variant.as_ref().filter(applies).map_or(self.size, |variant| variant.size);
+        let usual = self
+            .variant
+            .as_ref()
+            .filter(applies)
+            .map_or(self.size, |variant| variant.size);
         settings.number(self.setting.as_deref()).unwrap_or(usual)
     }
 }
@@ -119,7 +126,9 @@ impl Unit {
         for (start, piece) in file.pieces() {
             for (offset, character) in piece.char_indices() {
                 size += match self {
-                    Self::Bytes => character.len_utf8() + usize::from(character == '\n' && file.is_crlf),
+                    Self::Bytes => {
+                        character.len_utf8() + usize::from(character == '\n' && file.is_crlf)
+                    }
                     Self::Characters => character.len_utf16(),
                     Self::Lines => usize::from(before == '\n'),
                 };
@@ -151,7 +160,9 @@ impl Cutter<'_> {
             let (size, overflow) = self.cap.unit.overflow(file, room);
             if overflow.is_some() && self.cap.on == Reach::Whole {
                 file.end = 0;
-                file.line.iter_mut().for_each(|line| *line = Default::default());
+                file.line
+                    .iter_mut()
+                    .for_each(|line| *line = Default::default());
                 cuts.push(self.cut(file, size));
             } else if let Some(end) = overflow {
                 file.end = end;
@@ -166,12 +177,19 @@ impl Cutter<'_> {
 
     /// Takes the description from each file that the list has no room for.
     fn fit_list(&self, files: &mut [Loaded]) -> Option<Cut> {
-        let Cap { unit, keeps_names, reserved, .. } = *self.cap;
+        let Cap {
+            unit,
+            keeps_names,
+            reserved,
+            ..
+        } = *self.cap;
         let name_size = |file: &Loaded| match &file.line {
             Some(line) if keeps_names => unit.measure(&line.bare),
             _ => 0,
         };
-        let mut room = self.size.saturating_sub(reserved + files.iter().map(name_size).sum::<usize>());
+        let mut room = self
+            .size
+            .saturating_sub(reserved + files.iter().map(name_size).sum::<usize>());
         let mut list_cut: Option<Cut> = None;
         for file in files.iter_mut().filter(|file| file.end > 0) {
             let needed = unit.measure(&file.sent()) - name_size(file);
@@ -197,7 +215,10 @@ impl Cutter<'_> {
         let (line, lost) = if file.is_listed() {
             (1, vec![file.path.clone()])
         } else {
-            (text::line_at(&file.text, file.end), self.lost_sections(file))
+            (
+                text::line_at(&file.text, file.end),
+                self.lost_sections(file),
+            )
         };
         Cut {
             path: file.path.clone(),
@@ -217,9 +238,16 @@ impl Cutter<'_> {
         if (self.is_private)(&file.path, &file.text) {
             return Vec::new();
         }
-        let document =
-            Document::parse(&file.path, file.text.clone(), FileRole::Document, Tokenizer::default());
+        let document = Document::parse(
+            &file.path,
+            file.text.clone(),
+            FileRole::Document,
+            Tokenizer::default(),
+        );
         let sections = document.outline.sections().into_iter();
-        sections.filter(|section| section.own.end > file.end).map(|section| section.heading).collect()
+        sections
+            .filter(|section| section.own.end > file.end)
+            .map(|section| section.heading)
+            .collect()
     }
 }

@@ -31,15 +31,22 @@ impl<'a> Disk<'a> {
     pub fn new(root: &'a Root, folder: &str, with_users_files: bool) -> Result<Self> {
         let home = with_users_files.then(std::env::home_dir).flatten();
         let home = home.map(|home| home.canonicalize().unwrap_or(home));
-        Ok(Self { root, current: root.resolve(folder)?, home, host_home: None })
+        Ok(Self {
+            root,
+            current: root.resolve(folder)?,
+            home,
+            host_home: None,
+        })
     }
 
     /// The path by which reports know a place.
     pub fn name(&self, place: &Place) -> String {
-        let in_home = || Some(Path::new("~").join(place.path.strip_prefix(self.home.as_ref()?).ok()?));
+        let in_home =
+            || Some(Path::new("~").join(place.path.strip_prefix(self.home.as_ref()?).ok()?));
         self.root.strip(&place.path).unwrap_or_else(|| {
             let path = in_home().unwrap_or_else(|| place.path.clone());
-            path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+            path.to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/")
         })
     }
 
@@ -47,14 +54,22 @@ impl<'a> Disk<'a> {
     pub fn real(&self, place: &Place) -> Option<PathBuf> {
         match self.root.strip(&place.path) {
             Some(inside) => self.root.resolve(&inside).ok(),
-            None => place.is_users.then(|| place.path.canonicalize().unwrap_or_else(|_| place.path.clone())),
+            None => place.is_users.then(|| {
+                place
+                    .path
+                    .canonicalize()
+                    .unwrap_or_else(|_| place.path.clone())
+            }),
         }
     }
 
     /// The text at a path that [`Disk::real`] gave, and whether its lines end in CRLF.
     pub fn read(&self, name: &str, real: &Path) -> Result<(String, bool)> {
         let bytes = root::read_bounded(real).map_err(|cause| Error::io(name, cause))?;
-        Ok((text::decode(name, &bytes)?, memchr::memmem::find(&bytes, b"\r\n").is_some()))
+        Ok((
+            text::decode(name, &bytes)?,
+            memchr::memmem::find(&bytes, b"\r\n").is_some(),
+        ))
     }
 
     /// The folders to search, in order. `None` stands for the user's home.
@@ -66,9 +81,11 @@ impl<'a> Disk<'a> {
             Folders::Ends if top == self.current => vec![top],
             Folders::Ends => vec![top, &self.current],
             Folders::DownFromTop => self.current.ancestors().collect(),
-            Folders::Down | Folders::Up => {
-                self.current.ancestors().take_while(|folder| folder.starts_with(top)).collect()
-            }
+            Folders::Down | Folders::Up => self
+                .current
+                .ancestors()
+                .take_while(|folder| folder.starts_with(top))
+                .collect(),
         };
         chain.retain(|folder| self.home.is_some() || folder.starts_with(self.root.path()));
         let mut chain: Vec<_> = chain.into_iter().map(Some).chain([None]).collect();
@@ -86,7 +103,10 @@ impl<'a> Disk<'a> {
             _ => return Ok(Vec::new()),
         };
         let is_users = !base.starts_with(self.root.path());
-        let place = |path: &Path| Place { path: normalised(path), is_users };
+        let place = |path: &Path| Place {
+            path: normalised(path),
+            is_users,
+        };
         let pattern = self.with_repository(pattern);
         let fixed = paths::fixed_part(&pattern);
         let start = place(&base.join(fixed));
@@ -108,7 +128,11 @@ impl<'a> Disk<'a> {
                 link.is_file()
             }
         };
-        let files = root::glob_below(&start.path, pattern[fixed.len()..].trim_start_matches('/'), follows)?;
+        let files = root::glob_below(
+            &start.path,
+            pattern[fixed.len()..].trim_start_matches('/'),
+            follows,
+        )?;
         found.extend(files.iter().map(|path| place(&start.path.join(path))));
         Ok(found)
     }
@@ -125,17 +149,28 @@ impl<'a> Disk<'a> {
         }
         let folder = from.path.parent().unwrap_or(&from.path);
         let path = normalised(&folder.join(target));
-        Place { is_users: from.is_users && !path.starts_with(self.root.path()), path }
+        Place {
+            is_users: from.is_users && !path.starts_with(self.root.path()),
+            path,
+        }
     }
 
     /// The root of the git repository, or else of the project.
     fn repository(&self) -> &Path {
-        self.current.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(self.root.path())
+        self.current
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+            .unwrap_or(self.root.path())
     }
 
     fn with_repository(&self, pattern: &str) -> String {
-        let Some((before, after)) = pattern.split_once("{repository}") else { return pattern.into() };
-        let name = self.repository().to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let Some((before, after)) = pattern.split_once("{repository}") else {
+            return pattern.into();
+        };
+        let name = self
+            .repository()
+            .to_string_lossy()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         [before, &name, after].concat()
     }
 

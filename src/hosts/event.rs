@@ -11,8 +11,9 @@ use super::shell;
 /// How ctxdex's own program and MCP tools are known among an agent's calls.
 const OWN_NAME: &str = "ctxdex";
 
-static TOOLS: LazyLock<Tools> =
-    LazyLock::new(|| toml::from_str(include_str!("../../config/tools.toml")).expect("tools.toml is valid"));
+static TOOLS: LazyLock<Tools> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../config/tools.toml")).expect("tools.toml is valid")
+});
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -82,14 +83,28 @@ pub enum Access {
 impl SessionId {
     /// The main agent of the session with this ID.
     pub fn new(session: impl Into<String>) -> Self {
-        Self { session: session.into(), subagent: None }
+        Self {
+            session: session.into(),
+            subagent: None,
+        }
     }
 
     /// The agent that a hook's `input` is about.
     pub(crate) fn in_input(input: &Value) -> Option<Self> {
         // Copilot CLI gives a sub-agent a session ID of its own.
-        let session = text_at(input, &["parent_agent_id", "session_id", "sessionId", "conversation_id"])?;
-        Some(Self { session: session.into(), subagent: text_at(input, &["agent_id"]).map(String::from) })
+        let session = text_at(
+            input,
+            &[
+                "parent_agent_id",
+                "session_id",
+                "sessionId",
+                "conversation_id",
+            ],
+        )?;
+        Some(Self {
+            session: session.into(),
+            subagent: text_at(input, &["agent_id"]).map(String::from),
+        })
     }
 }
 
@@ -101,11 +116,15 @@ impl HookEvent {
 
     /// `None` for an event that has no bearing on documents.
     pub fn in_input(input: &Value) -> Option<Self> {
-        if text_at(input, &["hook_event_name"]).is_some_and(|name| name.eq_ignore_ascii_case("PreCompact")) {
+        if text_at(input, &["hook_event_name"])
+            .is_some_and(|name| name.eq_ignore_ascii_case("PreCompact"))
+        {
             return Some(Self::Compaction);
         }
         let Some(tool) = text_at(input, &["tool_name"]) else {
-            return Some(Self::Prompt(without_hook_text(text_at(input, &["prompt"])?).into()));
+            return Some(Self::Prompt(
+                without_hook_text(text_at(input, &["prompt"])?).into(),
+            ));
         };
         let arguments = &input["tool_input"];
         let is_among = |names: &[String]| names.iter().any(|name| name == tool);
@@ -120,35 +139,59 @@ impl HookEvent {
         } else if is_among(&TOOLS.shell) {
             let commands = shell::commands(text_at(arguments, &["command"])?);
             let is_own = commands.iter().any(|command| command.program() == OWN_NAME);
-            (Access::Shell, shell::files(&commands, &TOOLS.file_programs), is_own)
+            (
+                Access::Shell,
+                shell::files(&commands, &TOOLS.file_programs),
+                is_own,
+            )
         } else {
             (Access::Read, Vec::new(), tool.contains(OWN_NAME))
         };
         if files.is_empty() && !is_own {
             return None;
         }
-        let folders = [text_at(input, &["cwd"]), text_at(arguments, &TOOLS.folder_keys)];
+        let folders = [
+            text_at(input, &["cwd"]),
+            text_at(arguments, &TOOLS.folder_keys),
+        ];
         let folder: PathBuf = folders.into_iter().flatten().collect();
         let mut files: Vec<PathBuf> = files.into_iter().map(|file| folder.join(file)).collect();
         // A command's other arguments, such as patterns, name no file.
-        files.retain(|file| if access == Access::Shell { file.is_file() } else { !file.is_dir() });
+        files.retain(|file| {
+            if access == Access::Shell {
+                file.is_file()
+            } else {
+                !file.is_dir()
+            }
+        });
         let results = TOOLS.result_keys.iter().filter_map(|key| input.get(key));
         let result = results.map(all_text).collect();
-        (is_own || !files.is_empty()).then_some(Self::Tool(ToolUse { access, files, is_own, result }))
+        (is_own || !files.is_empty()).then_some(Self::Tool(ToolUse {
+            access,
+            files,
+            is_own,
+            result,
+        }))
     }
 }
 
 /// The first of `keys` that holds some text.
 fn text_at<'v>(object: &'v Value, keys: &[impl AsRef<str>]) -> Option<&'v str> {
-    keys.iter().filter_map(|key| object.get(key.as_ref())?.as_str()).find(|text| !text.is_empty())
+    keys.iter()
+        .filter_map(|key| object.get(key.as_ref())?.as_str())
+        .find(|text| !text.is_empty())
 }
 
 fn named_files(arguments: &Value) -> Vec<PathBuf> {
     if let Some(path) = text_at(arguments, &TOOLS.path_keys) {
         return vec![path.into()];
     }
-    let patched =
-        |line: &str| TOOLS.patch_marks.iter().find_map(|mark| Some(line.strip_prefix(mark)?.trim().into()));
+    let patched = |line: &str| {
+        TOOLS
+            .patch_marks
+            .iter()
+            .find_map(|mark| Some(line.strip_prefix(mark)?.trim().into()))
+    };
     all_text(arguments).lines().filter_map(patched).collect()
 }
 
@@ -167,7 +210,10 @@ fn all_text(value: &Value) -> String {
 
 /// Without a terminal, Gemini CLI puts the opening context in front of the prompt.
 fn without_hook_text(prompt: &str) -> &str {
-    prompt.rsplit_once("</hook_context>").map_or(prompt, |(_, typed)| typed).trim()
+    prompt
+        .rsplit_once("</hook_context>")
+        .map_or(prompt, |(_, typed)| typed)
+        .trim()
 }
 
 #[cfg(test)]
@@ -177,7 +223,9 @@ mod tests {
     use super::*;
 
     fn files(tool: &str, arguments: Value) -> Vec<PathBuf> {
-        match HookEvent::in_input(&json!({"cwd": "/kiln", "tool_name": tool, "tool_input": arguments})) {
+        match HookEvent::in_input(
+            &json!({"cwd": "/kiln", "tool_name": tool, "tool_input": arguments}),
+        ) {
             Some(HookEvent::Tool(used)) => used.files,
             _ => Vec::new(),
         }
@@ -186,10 +234,20 @@ mod tests {
     #[test]
     fn each_host_names_its_files_in_its_own_way() {
         let expected = [PathBuf::from("/kiln/api/q.sql")];
-        assert_eq!(files("Write", json!({"file_path": "/kiln/api/q.sql"})), expected);
-        assert_eq!(files("replace", json!({"file_path": "api/q.sql"})), expected);
-        assert_eq!(files("read", json!({"filePath": "/kiln/api/q.sql"})), expected);
-        let patch = "*** Begin Patch\n*** Add File: api/q.sql\n+*** Add File: no.sql\n*** End Patch\n";
+        assert_eq!(
+            files("Write", json!({"file_path": "/kiln/api/q.sql"})),
+            expected
+        );
+        assert_eq!(
+            files("replace", json!({"file_path": "api/q.sql"})),
+            expected
+        );
+        assert_eq!(
+            files("read", json!({"filePath": "/kiln/api/q.sql"})),
+            expected
+        );
+        let patch =
+            "*** Begin Patch\n*** Add File: api/q.sql\n+*** Add File: no.sql\n*** End Patch\n";
         assert_eq!(files("apply_patch", json!({"command": patch})), expected);
         assert!(files("Glob", json!({"path": "api"})).is_empty());
     }
@@ -197,6 +255,9 @@ mod tests {
     #[test]
     fn the_opening_context_is_no_part_of_a_prompt() {
         let input = json!({"prompt": "<hook_context>Fire slowly.</hook_context>\n\nSay hello."});
-        assert_eq!(HookEvent::in_input(&input), Some(HookEvent::Prompt("Say hello.".into())));
+        assert_eq!(
+            HookEvent::in_input(&input),
+            Some(HookEvent::Prompt("Say hello.".into()))
+        );
     }
 }

@@ -35,22 +35,38 @@ struct Child {
 impl FileTree {
     /// The list for a session that starts in `top`. It may name private files, and is only counted.
     pub fn draw(&self, top: &Path) -> String {
-        let mut lines = vec![Line { label: String::new(), children: Vec::new() }];
+        let mut lines = vec![Line {
+            label: String::new(),
+            children: Vec::new(),
+        }];
         let mut waiting = VecDeque::from([(0, top.to_owned())]);
-        while let Some((parent, folder)) = waiting.pop_front().filter(|_| lines.len() <= self.entries) {
+        while let Some((parent, folder)) =
+            waiting.pop_front().filter(|_| lines.len() <= self.entries)
+        {
             for child in self.children_of(&folder) {
                 let (number, is_full) = (lines.len(), lines.len() > self.entries);
                 let label = match child {
                     _ if is_full => "...".into(),
-                    Child { is_folder: false, name, .. } => name,
-                    Child { is_ignored: true, name, .. } => format!("{name}/..."),
+                    Child {
+                        is_folder: false,
+                        name,
+                        ..
+                    } => name,
+                    Child {
+                        is_ignored: true,
+                        name,
+                        ..
+                    } => format!("{name}/..."),
                     Child { name, .. } => {
                         waiting.push_back((number, folder.join(&name)));
                         format!("{name}/")
                     }
                 };
                 lines[parent].children.push(number);
-                lines.push(Line { label, children: Vec::new() });
+                lines.push(Line {
+                    label,
+                    children: Vec::new(),
+                });
                 if is_full {
                     break;
                 }
@@ -64,22 +80,43 @@ impl FileTree {
     /// The files that are not ignored, then the folders, each by name.
     fn children_of(&self, folder: &Path) -> Vec<Child> {
         let mut walk = ignore::WalkBuilder::new(folder);
-        walk.max_depth(Some(1)).hidden(false).ignore(false).git_global(false).require_git(false);
+        walk.max_depth(Some(1))
+            .hidden(false)
+            .ignore(false)
+            .git_global(false)
+            .require_git(false);
         walk.add_custom_ignore_filename(&self.ignore_file);
-        let shown: HashSet<PathBuf> = walk.build().flatten().map(ignore::DirEntry::into_path).collect();
+        let shown: HashSet<PathBuf> = walk
+            .build()
+            .flatten()
+            .map(ignore::DirEntry::into_path)
+            .collect();
 
         let mut children = Vec::new();
         for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let Ok(file_type) = entry.file_type() else { continue };
+            let Ok(file_type) = entry.file_type() else {
+                continue;
+            };
             let name = entry.file_name().to_string_lossy().into_owned();
             // What the cache holds must not change a total.
-            let is_closed = file_type.is_dir() && (self.closed.contains(&name) || name == CACHE_FOLDER);
+            let is_closed =
+                file_type.is_dir() && (self.closed.contains(&name) || name == CACHE_FOLDER);
             let is_ignored = is_closed || !shown.contains(&entry.path());
             if file_type.is_dir() || (file_type.is_file() && !is_ignored) {
-                children.push(Child { name, is_folder: file_type.is_dir(), is_ignored });
+                children.push(Child {
+                    name,
+                    is_folder: file_type.is_dir(),
+                    is_ignored,
+                });
             }
         }
-        children.sort_by_cached_key(|child| (child.is_folder, child.name.to_lowercase(), child.name.clone()));
+        children.sort_by_cached_key(|child| {
+            (
+                child.is_folder,
+                child.name.to_lowercase(),
+                child.name.clone(),
+            )
+        });
         children
     }
 }
@@ -88,7 +125,11 @@ fn draw_below(lines: &[Line], parent: usize, indent: &str, drawing: &mut String)
     let children = &lines[parent].children;
     for child in children {
         let is_last = Some(child) == children.last();
-        let (branch, trunk) = if is_last { ("└───", "    ") } else { ("├───", "│   ") };
+        let (branch, trunk) = if is_last {
+            ("└───", "    ")
+        } else {
+            ("├───", "│   ")
+        };
         drawing.extend([indent, branch, &lines[*child].label, "\n"]);
         draw_below(lines, *child, &[indent, trunk].concat(), drawing);
     }

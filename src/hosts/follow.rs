@@ -55,25 +55,49 @@ impl Follower {
     }
 
     /// Adds what the instruction file with this `number` imports, depth first.
-    pub fn follow(&mut self, surveyor: &mut Surveyor, number: usize, place: &Place, strips: &[Stripped]) {
+    pub fn follow(
+        &mut self,
+        surveyor: &mut Surveyor,
+        number: usize,
+        place: &Place,
+        strips: &[Stripped],
+    ) {
         self.reached = HashSet::from_iter([number]);
         self.enter(surveyor, number, place, strips);
     }
 
     pub fn finish(self, surveyor: &mut Surveyor) {
-        let unloaded = self.too_deep.into_iter().filter(|(real, _)| !surveyor.numbers.contains_key(real));
-        surveyor.survey.notices.extend(unloaded.map(|(_, notice)| notice));
+        let unloaded = self
+            .too_deep
+            .into_iter()
+            .filter(|(real, _)| !surveyor.numbers.contains_key(real));
+        surveyor
+            .survey
+            .notices
+            .extend(unloaded.map(|(_, notice)| notice));
     }
 
-    fn enter(&mut self, surveyor: &mut Surveyor, number: usize, place: &Place, strips: &[Stripped]) {
+    fn enter(
+        &mut self,
+        surveyor: &mut Surveyor,
+        number: usize,
+        place: &Place,
+        strips: &[Stripped],
+    ) {
         let is_repeat = self.importers.contains_key(&number);
         let importer = self.importer(surveyor, number);
         if is_repeat {
             self.repeated_imports += importer.imports.len();
             if self.repeated_imports > REPEATED_IMPORTS {
-                let message =
-                    format!("not all of its repeats are counted: the limit is {REPEATED_IMPORTS} imports");
-                surveyor.survey.problems.push(Diagnostic::new(&importer.path, 1, Rule::Unreadable, message));
+                let message = format!(
+                    "not all of its repeats are counted: the limit is {REPEATED_IMPORTS} imports"
+                );
+                surveyor.survey.problems.push(Diagnostic::new(
+                    &importer.path,
+                    1,
+                    Rule::Unreadable,
+                    message,
+                ));
                 return;
             }
         }
@@ -82,7 +106,9 @@ impl Follower {
             let target = surveyor.disk.imported(place, &import.target);
             match surveyor.disk.real(&target) {
                 Some(real) if real.is_file() => {
-                    if let Some(imported) = self.load(surveyor, &importer, import, &target, real, strips) {
+                    if let Some(imported) =
+                        self.load(surveyor, &importer, import, &target, real, strips)
+                    {
                         self.enter(surveyor, imported, &target, strips);
                     }
                 }
@@ -107,8 +133,12 @@ impl Follower {
             return None;
         }
         if self.chain.len() > self.rules.hops {
-            let cause = format!("is not loaded: imports are followed for {} hops", self.rules.hops);
-            self.too_deep.push((real, importer.notice(import, Rule::BrokenImport, &cause)));
+            let cause = format!(
+                "is not loaded: imports are followed for {} hops",
+                self.rules.hops
+            );
+            self.too_deep
+                .push((real, importer.notice(import, Rule::BrokenImport, &cause)));
             return None;
         }
         if let Some(&number) = surveyor.numbers.get(&real) {
@@ -120,8 +150,13 @@ impl Follower {
             surveyor.survey.files[number].copies += usize::from(is_sent_again);
             return is_sent_again.then_some(number);
         }
-        let mut file =
-            surveyor.open(target, Via::Import { path: importer.path.clone(), line: import.line })?;
+        let mut file = surveyor.open(
+            target,
+            Via::Import {
+                path: importer.path.clone(),
+                line: import.line,
+            },
+        )?;
         strip(&mut file, strips);
         file.wording = self.around.about(&file.path);
         let number = surveyor.add(file);
@@ -133,7 +168,10 @@ impl Follower {
         let is_in_reach = !self.rules.below_start_only
             || target.is_users
             || target.path.starts_with(&surveyor.disk.current);
-        let extension = target.path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        let extension = target
+            .path
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase());
         let is_text = match (&self.rules.extensions, extension) {
             (Some(known), Some(extension)) => known.contains(&extension),
             _ => true,
@@ -150,10 +188,14 @@ impl Follower {
         is_in_bounds: bool,
     ) {
         if let Some(failed) = &self.rules.failed {
-            surveyor.survey.files[number].wording.add(&failed.about(paths::name(&import.target)));
+            surveyor.survey.files[number]
+                .wording
+                .add(&failed.about(paths::name(&import.target)));
         }
         let notice = if is_in_bounds {
-            import.is_meant_as_file().then(|| importer.notice(import, Rule::BrokenImport, "names no file"))
+            import
+                .is_meant_as_file()
+                .then(|| importer.notice(import, Rule::BrokenImport, "names no file"))
         } else {
             let cause = "leads outside the project, and is not counted";
             let is_path = import.is_meant_as_file() || import.target.starts_with('/');
@@ -167,13 +209,24 @@ impl Follower {
             let file = &surveyor.survey.files[number];
             let mut imports = find_imports(&file.text[..file.end], self.rules.syntax);
             if let Some(Import { line, .. }) = imports.get(limits::IMPORTS) {
-                let message =
-                    format!("imports from here on are not counted: the limit is {} a file", limits::IMPORTS);
-                surveyor.survey.problems.push(Diagnostic::new(&file.path, *line, Rule::Unreadable, message));
+                let message = format!(
+                    "imports from here on are not counted: the limit is {} a file",
+                    limits::IMPORTS
+                );
+                surveyor.survey.problems.push(Diagnostic::new(
+                    &file.path,
+                    *line,
+                    Rule::Unreadable,
+                    message,
+                ));
                 imports.truncate(limits::IMPORTS);
             }
             let is_private = !imports.is_empty() && (surveyor.is_private)(&file.path, &file.text);
-            Rc::new(Importer { path: file.path.clone(), is_private, imports })
+            Rc::new(Importer {
+                path: file.path.clone(),
+                is_private,
+                imports,
+            })
         };
         self.importers.entry(number).or_insert_with(read).clone()
     }
@@ -199,6 +252,10 @@ pub(super) fn strip(file: &mut Loaded, parts: &[Stripped]) {
     }
     if parts.contains(&Stripped::Comments) {
         let comments = block_comments(&file.text[start..]);
-        file.stripped.extend(comments.into_iter().map(|comment| start + comment.start..start + comment.end));
+        file.stripped.extend(
+            comments
+                .into_iter()
+                .map(|comment| start + comment.start..start + comment.end),
+        );
     }
 }

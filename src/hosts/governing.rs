@@ -28,16 +28,27 @@ pub enum Scope<'a> {
 
 /// The documents that govern the file `path`, the most specific first. It need not exist.
 pub fn governing<'a>(view: View<'a>, path: &str) -> Vec<Governing<'a>> {
-    let mut found: Vec<Governing> = view.entries().filter_map(|entry| path_rule(entry, path)).collect();
+    let mut found: Vec<Governing> = view
+        .entries()
+        .filter_map(|entry| path_rule(entry, path))
+        .collect();
     for folder in paths::ancestors(path) {
         for entry in instructions_in(view, folder) {
             if found.iter().all(|known| known.entry != entry) {
-                found.push(Governing { entry, scope: Scope::Folder(&entry.path()[..folder.len()]) });
+                found.push(Governing {
+                    entry,
+                    scope: Scope::Folder(&entry.path()[..folder.len()]),
+                });
             }
         }
     }
     found.retain(|governing| governing.entry.status() != Status::Retired);
-    found.sort_by_key(|governing| (Reverse(governing.scope.specificity()), governing.entry.path()));
+    found.sort_by_key(|governing| {
+        (
+            Reverse(governing.scope.specificity()),
+            governing.entry.path(),
+        )
+    });
     found
 }
 
@@ -45,7 +56,11 @@ impl Scope<'_> {
     /// Higher for fewer files: first by how many parts of the path are fixed, then by how many
     /// letters of a name.
     fn specificity(self) -> (usize, usize) {
-        let depth = |path: &str| path.split('/').filter(|part| !matches!(*part, "" | ".")).count();
+        let depth = |path: &str| {
+            path.split('/')
+                .filter(|part| !matches!(*part, "" | "."))
+                .count()
+        };
         match self {
             Self::Folder(folder) => (depth(folder), 0),
             Self::Glob { base, glob } => {
@@ -53,7 +68,10 @@ impl Scope<'_> {
                 let letters = glob[fixed.len()..].split(',').next().unwrap_or_default();
                 (
                     depth(base) + depth(fixed),
-                    letters.chars().filter(|letter| letter.is_alphanumeric()).count(),
+                    letters
+                        .chars()
+                        .filter(|letter| letter.is_alphanumeric())
+                        .count(),
                 )
             }
         }
@@ -66,13 +84,27 @@ fn path_rule<'a>(entry: Entry<'a>, path: &str) -> Option<Governing<'a>> {
     let base = rule_base(entry.path());
     let below_base = paths::below(path, base)?;
     // People write a nested rule's globs from its own folder, or from the root.
-    let base_of =
-        |glob: &str| [(base, below_base), ("", path)].into_iter().find(|(_, path)| matches(glob, path));
-    if entry.applies_to().filter_map(|glob| glob.strip_prefix('!')).any(|glob| base_of(glob).is_some()) {
+    let base_of = |glob: &str| {
+        [(base, below_base), ("", path)]
+            .into_iter()
+            .find(|(_, path)| matches(glob, path))
+    };
+    if entry
+        .applies_to()
+        .filter_map(|glob| glob.strip_prefix('!'))
+        .any(|glob| base_of(glob).is_some())
+    {
         return None;
     }
-    let scopes = entry.applies_to().filter_map(|glob| Some(Scope::Glob { base: base_of(glob)?.0, glob }));
-    scopes.max_by_key(|scope| scope.specificity()).map(|scope| Governing { entry, scope })
+    let scopes = entry.applies_to().filter_map(|glob| {
+        Some(Scope::Glob {
+            base: base_of(glob)?.0,
+            glob,
+        })
+    });
+    scopes
+        .max_by_key(|scope| scope.specificity())
+        .map(|scope| Governing { entry, scope })
 }
 
 /// The folder that a rule belongs to: `web` for `web/.cursor/rules/style.mdc`, else the root.
@@ -89,7 +121,11 @@ fn matches(glob: &str, path: &str) -> bool {
     if !glob.is_empty() && paths::is_within(path, glob) {
         return true;
     }
-    let anywhere = if glob.contains('/') { glob.into() } else { format!("**/{glob}") };
+    let anywhere = if glob.contains('/') {
+        glob.into()
+    } else {
+        format!("**/{glob}")
+    };
     // Compiling a glob is slow, and most rules are for another folder.
     if !paths::is_within(path, paths::fixed_part(&anywhere)) {
         return false;
@@ -105,11 +141,16 @@ fn matches(glob: &str, path: &str) -> bool {
 
 /// The files in `folder` that some host loads whole for all work below it.
 fn instructions_in<'a>(view: View<'a>, folder: &str) -> Vec<Entry<'a>> {
-    let sources =
-        Host::all().flat_map(|host| &host.profile().sources).filter(|source| source.lists.is_none());
+    let sources = Host::all()
+        .flat_map(|host| &host.profile().sources)
+        .filter(|source| source.lists.is_none());
     let mut found = Vec::new();
     for source in sources {
-        for pattern in source.files.iter().chain(&source.fallback).filter(|pattern| !pattern.starts_with('~'))
+        for pattern in source
+            .files
+            .iter()
+            .chain(&source.fallback)
+            .filter(|pattern| !pattern.starts_with('~'))
         {
             found.extend(loaded_by(view, source, folder, pattern));
         }
@@ -124,7 +165,9 @@ fn loaded_by<'a>(view: View<'a>, source: &Source, folder: &str, pattern: &str) -
         entries.retain(|entry| {
             entry.applies_to().next().is_none()
                 && paths::below(entry.path(), folder).is_some_and(|path| matches(pattern, path))
-                && view.document(*entry).is_ok_and(|document| source.admits(&document.fields))
+                && view
+                    .document(*entry)
+                    .is_ok_and(|document| source.admits(&document.fields))
         });
     }
     entries

@@ -93,9 +93,9 @@ impl Hook {
     pub fn reply(&self, event: &str, context: &str) -> Value {
         fn fill(value: &mut Value, event: &str, context: &str) {
             match value {
-                Value::Object(members) => {
-                    members.values_mut().for_each(|member| fill(member, event, context))
-                }
+                Value::Object(members) => members
+                    .values_mut()
+                    .for_each(|member| fill(member, event, context)),
                 _ if *value == "{event}" => *value = event.into(),
                 _ if *value == "{context}" => *value = context.into(),
                 _ => {}
@@ -108,7 +108,11 @@ impl Hook {
 
     /// The hook's `text` as the model gets it.
     pub fn as_sent(&self, text: &str) -> String {
-        if self.escapes_angle_brackets { text.replace('<', "&lt;").replace('>', "&gt;") } else { text.into() }
+        if self.escapes_angle_brackets {
+            text.replace('<', "&lt;").replace('>', "&gt;")
+        } else {
+            text.into()
+        }
     }
 }
 
@@ -116,16 +120,35 @@ impl Host {
     /// The host that is calling a hook which was set up for this one.
     pub(crate) fn caller_of_hook(self, input: &Value) -> Self {
         let may_call = |other: &Self| {
-            let borrows = other.profile().hook.also_runs.iter().any(|name| name == self.name());
+            let borrows = other
+                .profile()
+                .hook
+                .also_runs
+                .iter()
+                .any(|name| name == self.name());
             borrows || other.set_up_as() == self
         };
         let by_variable = |other: &Self| {
-            other.profile().hook.variable_marks.iter().any(|name| std::env::var_os(name).is_some())
+            other
+                .profile()
+                .hook
+                .variable_marks
+                .iter()
+                .any(|name| std::env::var_os(name).is_some())
         };
-        let by_input =
-            |other: &Self| other.profile().hook.input_marks.iter().any(|key| input.get(key).is_some());
+        let by_input = |other: &Self| {
+            other
+                .profile()
+                .hook
+                .input_marks
+                .iter()
+                .any(|key| input.get(key).is_some())
+        };
         let candidates = || Self::all().filter(may_call);
-        candidates().find(by_variable).or_else(|| candidates().filter(by_input).last()).unwrap_or(self)
+        candidates()
+            .find(by_variable)
+            .or_else(|| candidates().filter(by_input).last())
+            .unwrap_or(self)
     }
 
     /// Whether the model still has the text that starts with `mark`, by the transcript of the
@@ -141,24 +164,38 @@ impl Host {
 
     /// The offset in the session's transcript of the last compaction, for a host that tells no hook.
     pub(crate) fn unannounced_compaction(self, input: &Value) -> Option<u64> {
-        let transcript =
-            self.profile().hook.transcript.as_ref().filter(|transcript| transcript.is_only_sign)?;
+        let transcript = self
+            .profile()
+            .hook
+            .transcript
+            .as_ref()
+            .filter(|transcript| transcript.is_only_sign)?;
         let (start, recorded) = self.read_transcript(transcript, input)?;
         Some(start + memmem::rfind(&recorded, transcript.loss.as_bytes())? as u64)
     }
 
     fn read_transcript(self, transcript: &Transcript, input: &Value) -> Option<(u64, Vec<u8>)> {
         let path = self.transcript_path(transcript, input)?;
-        read_end(&path).inspect_err(|cause| log::debug!("{}: {cause}", path.display())).ok()
+        read_end(&path)
+            .inspect_err(|cause| log::debug!("{}: {cause}", path.display()))
+            .ok()
     }
 
     fn transcript_path(self, transcript: &Transcript, input: &Value) -> Option<PathBuf> {
         let Some(pattern) = &transcript.path else {
             return Some(input.get("transcript_path")?.as_str()?.into());
         };
-        let session = input.get("session_id")?.as_str().filter(|id| !id.contains(['/', '\\', '.']))?;
+        let session = input
+            .get("session_id")?
+            .as_str()
+            .filter(|id| !id.contains(['/', '\\', '.']))?;
         let path = pattern.replace("{session}", session);
-        match self.profile().home.as_ref().and_then(|home| home.moved(&path)) {
+        match self
+            .profile()
+            .home
+            .as_ref()
+            .and_then(|home| home.moved(&path))
+        {
             Some((folder, rest)) => Some(folder.join(rest)),
             None => Some(std::env::home_dir()?.join(path.strip_prefix("~/")?)),
         }
@@ -173,7 +210,9 @@ fn read_end(path: &Path) -> io::Result<(u64, Vec<u8>)> {
         return Err(io::Error::other("it is not a file"));
     }
     let mut file = File::open(path)?;
-    let start = file.seek(SeekFrom::Start(metadata.len().saturating_sub(TRANSCRIPT_BYTES)))?;
+    let start = file.seek(SeekFrom::Start(
+        metadata.len().saturating_sub(TRANSCRIPT_BYTES),
+    ))?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok((start, bytes))

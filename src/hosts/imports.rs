@@ -62,8 +62,12 @@ impl Import {
     /// Whether its author surely meant a file, and not a person or a package such as `@acme/ui`.
     pub(crate) fn is_meant_as_file(&self) -> bool {
         let target = self.target.trim_end_matches(PUNCTUATION);
-        let extension = paths::name(target).rsplit_once('.').map(|(_, extension)| extension);
-        ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
+        let extension = paths::name(target)
+            .rsplit_once('.')
+            .map(|(_, extension)| extension);
+        ["./", "../", "~/"]
+            .iter()
+            .any(|start| target.starts_with(start))
             || paths::is_markdown(target)
             || (target.contains('/')
                 && extension.is_some_and(|letters| letters.chars().all(char::is_alphabetic)))
@@ -78,8 +82,15 @@ pub(crate) fn block_comments(text: &str) -> Vec<Range<usize>> {
     let blocks = Parser::new(text).into_offset_iter();
     let comment = |block: Range<usize>| {
         let html = &text[block.clone()];
-        let end = html.find("-->").filter(|_| html.trim_start().starts_with("<!--"))? + "-->".len();
-        Some(if html[end..].trim().is_empty() { block } else { block.start..block.start + end })
+        let end = html
+            .find("-->")
+            .filter(|_| html.trim_start().starts_with("<!--"))?
+            + "-->".len();
+        Some(if html[end..].trim().is_empty() {
+            block
+        } else {
+            block.start..block.start + end
+        })
     };
     blocks
         .filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock))
@@ -92,7 +103,9 @@ fn in_prose(text: &str, syntax: ImportSyntax) -> Vec<(usize, String)> {
     let (mut found, mut is_code) = (Vec::new(), false);
     for (event, range) in TextMergeWithOffset::new(Parser::new(text).into_offset_iter()) {
         let mut search = |offset: usize, line: &str| {
-            let targets = line.split_whitespace().filter_map(|word| target_in(word, is_loose));
+            let targets = line
+                .split_whitespace()
+                .filter_map(|word| target_in(word, is_loose));
             found.extend(targets.map(|target| (range.start + offset, target.to_owned())));
         };
         match event {
@@ -110,7 +123,10 @@ fn in_prose(text: &str, syntax: ImportSyntax) -> Vec<(usize, String)> {
 
 fn target_in(word: &str, is_loose: bool) -> Option<&str> {
     if is_loose {
-        let target = word.trim_start_matches('(').strip_prefix('@')?.trim_end_matches(PUNCTUATION);
+        let target = word
+            .trim_start_matches('(')
+            .strip_prefix('@')?
+            .trim_end_matches(PUNCTUATION);
         return Some(target).filter(|target| target.contains('.') && !target.contains('#'));
     }
     let without_anchor = word.strip_prefix('@')?.split('#').next()?;
@@ -126,8 +142,15 @@ fn outside_backticks(text: &str) -> Vec<(usize, String)> {
         if ticks > 0 {
             let closing = text[next..].find(&rest[..ticks.min(LONGEST_TICKS)]);
             next += closing.map_or(0, |length| length + ticks.min(LONGEST_TICKS));
-        } else if text[..at].chars().next_back().is_none_or(|c| c.is_ascii_whitespace()) {
-            let word = rest[1..].split(|c: char| c.is_ascii_whitespace()).next().unwrap_or_default();
+        } else if text[..at]
+            .chars()
+            .next_back()
+            .is_none_or(|c| c.is_ascii_whitespace())
+        {
+            let word = rest[1..]
+                .split(|c: char| c.is_ascii_whitespace())
+                .next()
+                .unwrap_or_default();
             if word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.' || c == '/') {
                 found.push((at, word.to_owned()));
             }

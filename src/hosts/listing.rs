@@ -20,20 +20,37 @@ pub(super) fn fields_of(file: &Loaded) -> Node {
         serde_json::Value::Null
     });
     let field = |(key, value): (&String, &serde_json::Value)| {
-        Some((key.clone(), Node { line: 1, value: Value::Quoted(value.as_str()?.into()) }))
+        Some((
+            key.clone(),
+            Node {
+                line: 1,
+                value: Value::Quoted(value.as_str()?.into()),
+            },
+        ))
     };
     let entries = table.as_object().into_iter().flatten().filter_map(field);
-    Node { line: 1, value: Value::Map(entries.collect()) }
+    Node {
+        line: 1,
+        value: Value::Map(entries.collect()),
+    }
 }
 
 /// The name under which a host lists a file.
 fn name_of<'a>(file: &'a Loaded, fields: &'a Node) -> &'a str {
-    fields.get("name").and_then(Node::text).unwrap_or_else(|| name_on_disk(file))
+    fields
+        .get("name")
+        .and_then(Node::text)
+        .unwrap_or_else(|| name_on_disk(file))
 }
 
 /// What a host compares, to list only one of two files of the same name.
 pub(super) fn identity(file: &Loaded, fields: &Node, listing: &Listing) -> String {
-    if listing.known_by_file { name_on_disk(file) } else { name_of(file, fields) }.to_owned()
+    if listing.known_by_file {
+        name_on_disk(file)
+    } else {
+        name_of(file, fields)
+    }
+    .to_owned()
 }
 
 fn name_on_disk(file: &Loaded) -> &str {
@@ -49,20 +66,36 @@ pub(super) fn describe(file: &mut Loaded, fields: &Node, below: &str, listing: &
         "below" => Some(below.into()),
         _ => Some(values_of(fields, key).collect::<Vec<_>>().join(", ")),
     };
-    let (before, after) = listing.line.split_once(DESCRIPTION).unwrap_or((&listing.line, ""));
-    let [before, after, bare] = [before, after, &listing.bare].map(|template| fill(template, value_of));
+    let (before, after) = listing
+        .line
+        .split_once(DESCRIPTION)
+        .unwrap_or((&listing.line, ""));
+    let [before, after, bare] =
+        [before, after, &listing.bare].map(|template| fill(template, value_of));
 
-    let given: Vec<&str> = listing.fields.iter().flat_map(|key| values_of(fields, key)).collect();
+    let given: Vec<&str> = listing
+        .fields
+        .iter()
+        .flat_map(|key| values_of(fields, key))
+        .collect();
     let mut description = given.join(" - ");
     if description.is_empty() && listing.or_opening {
         let text = std::mem::take(&mut file.text);
         let document = Document::parse(&file.path, text, FileRole::Document, Tokenizer::default());
         description = document.summary.unwrap_or_default();
     }
-    file.line = Some(ListLine { before, after, bare });
+    file.line = Some(ListLine {
+        before,
+        after,
+        bare,
+    });
     (file.end, file.text, file.is_crlf) = (description.len(), description, false);
 }
 
 fn values_of<'a>(fields: &'a Node, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    fields.get(key).into_iter().flat_map(Node::items).filter_map(Node::text)
+    fields
+        .get(key)
+        .into_iter()
+        .flat_map(Node::items)
+        .filter_map(Node::text)
 }

@@ -36,7 +36,10 @@ pub enum Via {
 impl Via {
     /// Whether what is sent is a file's own text.
     pub fn is_whole_file(&self) -> bool {
-        matches!(self, Self::Host(_) | Self::Import { .. } | Self::AlwaysLoad | Self::Handover)
+        matches!(
+            self,
+            Self::Host(_) | Self::Import { .. } | Self::AlwaysLoad | Self::Handover
+        )
     }
 
     /// The file and line that import it, if any do.
@@ -119,8 +122,16 @@ impl Loaded {
     }
 
     fn pieces_before(&self, end: usize) -> impl Iterator<Item = (usize, &str)> {
-        let starts = [0].into_iter().chain(self.stripped.iter().map(|gap| gap.end));
-        let ends = self.stripped.iter().map(move |gap| gap.start.min(end)).chain([end]);
-        starts.zip(ends).filter_map(|(start, end)| Some((start, self.text.get(start..end)?)))
+        let starts = [0]
+            .into_iter()
+            .chain(self.stripped.iter().map(|gap| gap.end));
+        let ends = self
+            .stripped
+            .iter()
+            .map(move |gap| gap.start.min(end))
+            .chain([end]);
+        starts
+            .zip(ends)
+            .filter_map(|(start, end)| Some((start, self.text.get(start..end)?)))
     }
 }

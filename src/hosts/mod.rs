@@ -57,7 +57,9 @@ impl Host {
     /// The hosts that have files of their own in the project.
     pub fn in_use(root: &Root) -> Vec<Self> {
         let is_there = |sign: &String| root.path().join(sign).symlink_metadata().is_ok();
-        Self::all().filter(|host| host.profile().signs.iter().any(is_there)).collect()
+        Self::all()
+            .filter(|host| host.profile().signs.iter().any(is_there))
+            .collect()
     }
 
     /// The host that a profile refers to by `name`.
@@ -81,7 +83,8 @@ impl Host {
     }
 
     pub(crate) fn profile(self) -> &'static Profile {
-        PROFILES[self.0].get_or_init(|| toml::from_str(FILES[self.0].1).expect("host profiles are valid"))
+        PROFILES[self.0]
+            .get_or_init(|| toml::from_str(FILES[self.0].1).expect("host profiles are valid"))
     }
 }
 
@@ -91,10 +94,12 @@ impl std::str::FromStr for Host {
     fn from_str(name: &str) -> Result<Self> {
         let typed = text::key(name);
         let known = Self::all().find(|host| host.name() == typed);
-        known.or_else(|| Self::all().find(|host| text::key(host.title()) == typed)).ok_or_else(|| {
-            let names = Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::invalid(format!("unknown agent `{name}`; use one of {names}"))
-        })
+        known
+            .or_else(|| Self::all().find(|host| text::key(host.title()) == typed))
+            .ok_or_else(|| {
+                let names = Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
+                Error::invalid(format!("unknown agent `{name}`; use one of {names}"))
+            })
     }
 }
 

@@ -203,10 +203,17 @@ impl Source {
     /// Whether the host takes a file with this frontmatter.
     pub fn admits(&self, fields: &Node) -> bool {
         let has = |name: &String| fields.get(name).and_then(Node::text).is_some();
-        let has_needed = if self.needs_any { self.needs.iter().any(has) } else { self.needs.iter().all(has) };
+        let has_needed = if self.needs_any {
+            self.needs.iter().any(has)
+        } else {
+            self.needs.iter().all(has)
+        };
         has_needed
             && self.only.as_ref().is_none_or(|test| test.passes(fields))
-            && self.unscoped.as_ref().is_none_or(|test| test.passes(fields))
+            && self
+                .unscoped
+                .as_ref()
+                .is_none_or(|test| test.passes(fields))
             && !self.unless.passes(fields)
     }
 }
@@ -217,7 +224,9 @@ impl FieldTest {
             let is_wanted = |value: &String| {
                 wanted.is_empty() || wanted.iter().any(|other| other.eq_ignore_ascii_case(value))
             };
-            fields.get(name).is_some_and(|node| comma_list(node).iter().any(is_wanted))
+            fields
+                .get(name)
+                .is_some_and(|node| comma_list(node).iter().any(is_wanted))
         })
     }
 }

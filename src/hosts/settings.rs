@@ -29,18 +29,27 @@ impl Settings {
     pub fn strings(&self, key: Option<&str>) -> Vec<String> {
         let mut strings = Vec::new();
         for value in self.values(key) {
-            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let items = value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice);
             strings.extend(items.iter().filter_map(Value::as_str).map(String::from));
         }
         strings
     }
 
     pub fn number(&self, key: Option<&str>) -> Option<usize> {
-        self.values(key).filter_map(Value::as_u64).last()?.try_into().ok()
+        self.values(key)
+            .filter_map(Value::as_u64)
+            .last()?
+            .try_into()
+            .ok()
     }
 
     fn values(&self, key: Option<&str>) -> impl Iterator<Item = &Value> {
-        self.0.iter().filter_map(move |file| key?.split('.').try_fold(file, |value, name| value.get(name)))
+        self.0.iter().filter_map(move |file| {
+            key?.split('.')
+                .try_fold(file, |value, name| value.get(name))
+        })
     }
 }
 
@@ -58,7 +67,10 @@ pub fn parse(path: &str, text: &str) -> Result<Value, Diagnostic> {
         });
     }
     let parsed: Result<Option<Value>, _> = jsonc_parser::parse_to_serde_value(text, &JSONC);
-    parsed
-        .map(Option::unwrap_or_default)
-        .map_err(|cause| invalid(cause.line_display(), format!("invalid JSON: {}", cause.kind())))
+    parsed.map(Option::unwrap_or_default).map_err(|cause| {
+        invalid(
+            cause.line_display(),
+            format!("invalid JSON: {}", cause.kind()),
+        )
+    })
 }

@@ -9,8 +9,14 @@ use crate::base::root::Root;
 
 /// The plugins that stand in for hooks in OpenCode, by the names of their files.
 const PLUGINS: [(&str, &str); 2] = [
-    ("ctxdex.js", include_str!("../../config/init/opencode-plugin.js")),
-    ("ctxdex-suggest.js", include_str!("../../config/init/opencode-suggest.js")),
+    (
+        "ctxdex.js",
+        include_str!("../../config/init/opencode-plugin.js"),
+    ),
+    (
+        "ctxdex-suggest.js",
+        include_str!("../../config/init/opencode-suggest.js"),
+    ),
 ];
 /// An entry with this in its text stands for one entry for each tool that only reads.
 const READ_ONLY_TOOL: &str = "{read_only_tool}";
@@ -86,28 +92,41 @@ impl EntryKind {
     }
 
     fn is_among(self, hooks: &Value) -> bool {
-        self.hook_command().is_some_and(|command| hooks.to_string().contains(command))
+        self.hook_command()
+            .is_some_and(|command| hooks.to_string().contains(command))
     }
 }
 
 impl Host {
     /// The host whose settings files this one is set up in.
     pub(crate) fn set_up_as(self) -> Self {
-        self.profile().setup.same_as.as_deref().map_or(self, Self::named)
+        self.profile()
+            .setup
+            .same_as
+            .as_deref()
+            .map_or(self, Self::named)
     }
 
     /// Its entries, retired ones included, in the order in which they are written.
     pub(crate) fn setup_entries(self) -> Vec<SetupEntry> {
         let mut entries = Vec::new();
         for entry in &self.set_up_as().profile().setup.entries {
-            let with_text = |text: String| SetupEntry { text, ..entry.clone() };
+            let with_text = |text: String| SetupEntry {
+                text,
+                ..entry.clone()
+            };
             if entry.kind == EntryKind::Plugin {
-                let plugin = PLUGINS.iter().find(|(name, _)| paths::name(&entry.files[0]) == *name);
+                let plugin = PLUGINS
+                    .iter()
+                    .find(|(name, _)| paths::name(&entry.files[0]) == *name);
                 let (_, source) = plugin.expect("a profile names a plugin that exists");
-                entries.push(with_text(source.lines().flat_map(|line| [line, "\n"]).collect()));
+                entries.push(with_text(
+                    source.lines().flat_map(|line| [line, "\n"]).collect(),
+                ));
             } else if entry.text.contains(READ_ONLY_TOOL) {
                 let tools = mcp::read_only_tools();
-                entries.extend(tools.map(|tool| with_text(entry.text.replace(READ_ONLY_TOOL, tool))));
+                entries
+                    .extend(tools.map(|tool| with_text(entry.text.replace(READ_ONLY_TOOL, tool))));
             } else {
                 entries.push(entry.clone());
             }
@@ -118,8 +137,9 @@ impl Host {
     /// The hook in this host's own settings that gives the opening context, if the project has it.
     pub(crate) fn own_hook(self, root: &Root) -> Option<InstalledHook> {
         let entries = &self.set_up_as().profile().setup.entries;
-        let entry =
-            entries.iter().find(|entry| matches!(entry.kind, EntryKind::StartHook | EntryKind::Plugin))?;
+        let entry = entries
+            .iter()
+            .find(|entry| matches!(entry.kind, EntryKind::StartHook | EntryKind::Plugin))?;
         entry.files.iter().find_map(|path| {
             let text = root.read(path).ok()?;
             let call = match entry.kind {
@@ -129,7 +149,10 @@ impl Host {
                     .filter(|hooks| entry.kind.is_among(hooks))?
                     .to_string(),
             };
-            Some(InstalledHook { path: path.clone(), gives_private: call.contains("--private") })
+            Some(InstalledHook {
+                path: path.clone(),
+                gives_private: call.contains("--private"),
+            })
         })
     }
 }
@@ -160,7 +183,9 @@ impl SetupEntry {
     pub fn is_in(&self, values: &Value) -> bool {
         self.found_in(values).is_some_and(|found| match self.kind {
             kind if kind.hook_command().is_some() => kind.is_among(found),
-            EntryKind::Grant => found.as_array().is_some_and(|items| items.contains(&self.value())),
+            EntryKind::Grant => found
+                .as_array()
+                .is_some_and(|items| items.contains(&self.value())),
             _ => true,
         })
     }

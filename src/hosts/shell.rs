@@ -17,7 +17,9 @@ pub struct Command {
 impl Command {
     /// The program's name, without its folder.
     pub fn program(&self) -> &str {
-        self.words.first().map_or("", |program| paths::name(program))
+        self.words
+            .first()
+            .map_or("", |program| paths::name(program))
     }
 
     fn add(&mut self, word: String, is_redirected: bool) {
@@ -40,12 +42,19 @@ pub fn commands(line: &str) -> Vec<Command> {
             (Some(open), _) if character == open => quote = None,
             (None, '\'' | '"') => quote = Some(character),
             // Before a letter, a backslash is more likely part of a Windows path.
-            (None | Some('"'), '\\') if characters.peek().is_some_and(|next| !next.is_alphanumeric()) => {
+            (None | Some('"'), '\\')
+                if characters
+                    .peek()
+                    .is_some_and(|next| !next.is_alphanumeric()) =>
+            {
                 word.extend(characters.next().filter(|escaped| *escaped != '\n'));
             }
             (None, ' ' | '\t' | '<' | '>' | '\n' | ';' | '|' | '&' | '(' | ')') => {
                 if !word.is_empty() {
-                    command.add(std::mem::take(&mut word), std::mem::take(&mut is_redirected));
+                    command.add(
+                        std::mem::take(&mut word),
+                        std::mem::take(&mut is_redirected),
+                    );
                 }
                 match character {
                     ' ' | '\t' => {}
@@ -66,7 +75,11 @@ pub fn commands(line: &str) -> Vec<Command> {
 pub fn files(commands: &[Command], programs: &[String]) -> Vec<PathBuf> {
     let (mut folder, mut files) = (PathBuf::new(), Vec::new());
     for command in commands {
-        let arguments = command.words.iter().skip(1).filter(|word| !word.starts_with('-'));
+        let arguments = command
+            .words
+            .iter()
+            .skip(1)
+            .filter(|word| !word.starts_with('-'));
         if command.program() == "cd" {
             folder.extend(arguments);
         } else if programs.iter().any(|program| program == command.program()) {
@@ -83,14 +96,27 @@ mod tests {
 
     fn guessed(line: &str) -> String {
         let files = files(&commands(line), &["cat".into(), "sed".into()]);
-        files.iter().map(|file| file.to_string_lossy().replace('\\', "/")).collect::<Vec<_>>().join(", ")
+        files
+            .iter()
+            .map(|file| file.to_string_lossy().replace('\\', "/"))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     #[test]
     fn files_are_found_through_quotes_pipes_and_changes_of_folder() {
-        assert_eq!(guessed(r#"LC_ALL=C /bin/cat -n "a b.sql" c\ d.sql|wc -l"#), "a b.sql, c d.sql");
-        assert_eq!(guessed("cd api && sed -n '1,9p;q' q.sql"), "api/1,9p;q, api/q.sql");
-        assert_eq!(guessed("echo 'cat x' >> new.sql 2>&1; cargo test"), "new.sql");
+        assert_eq!(
+            guessed(r#"LC_ALL=C /bin/cat -n "a b.sql" c\ d.sql|wc -l"#),
+            "a b.sql, c d.sql"
+        );
+        assert_eq!(
+            guessed("cd api && sed -n '1,9p;q' q.sql"),
+            "api/1,9p;q, api/q.sql"
+        );
+        assert_eq!(
+            guessed("echo 'cat x' >> new.sql 2>&1; cargo test"),
+            "new.sql"
+        );
         assert_eq!(guessed("git add a.sql"), "");
     }
 }

@@ -21,17 +21,33 @@ use crate::base::{limits, paths};
 use crate::document::Node;
 
 /// What `host` loads by itself when started in `folder`. This needs no index.
-pub fn of_host(root: &Root, host: Host, folder: &str, user: bool, is_private: PrivacyTest) -> Result<Survey> {
+pub fn of_host(
+    root: &Root,
+    host: Host,
+    folder: &str,
+    user: bool,
+    is_private: PrivacyTest,
+) -> Result<Survey> {
     let mut walk = SourceWalk::new(host, Disk::new(root, folder, user)?, is_private);
-    host.profile().sources.iter().for_each(|source| walk.load(source));
+    host.profile()
+        .sources
+        .iter()
+        .for_each(|source| walk.load(source));
     Ok(walk.finish())
 }
 
 /// The same without the host's lists, for which every skill would be read.
-pub fn instructions_of(root: &Root, host: Host, folder: &str, is_private: PrivacyTest) -> Result<Survey> {
+pub fn instructions_of(
+    root: &Root,
+    host: Host,
+    folder: &str,
+    is_private: PrivacyTest,
+) -> Result<Survey> {
     let mut walk = SourceWalk::new(host, Disk::new(root, folder, false)?, is_private);
     let sources = host.profile().sources.iter();
-    sources.filter(|source| source.lists.is_none()).for_each(|source| walk.load(source));
+    sources
+        .filter(|source| source.lists.is_none())
+        .for_each(|source| walk.load(source));
     Ok(walk.finish())
 }
 
@@ -50,9 +66,18 @@ impl<'a> SourceWalk<'a> {
         let profile = host.profile();
         let mut walk = Self {
             host,
-            surveyor: Surveyor::new(Disk { host_home: profile.home.as_ref(), ..disk }, is_private),
+            surveyor: Surveyor::new(
+                Disk {
+                    host_home: profile.home.as_ref(),
+                    ..disk
+                },
+                is_private,
+            ),
             settings: Settings::default(),
-            follower: profile.imports.as_ref().map(|rules| Follower::new(rules, profile.around.clone())),
+            follower: profile
+                .imports
+                .as_ref()
+                .map(|rules| Follower::new(rules, profile.around.clone())),
             instruction_files: HashSet::default(),
             instruction_texts: HashSet::default(),
         };
@@ -65,9 +90,13 @@ impl<'a> SourceWalk<'a> {
             follower.finish(&mut self.surveyor);
         }
         self.mind_agents_file();
-        let Surveyor { survey, numbers, .. } = &mut self.surveyor;
+        let Surveyor {
+            survey, numbers, ..
+        } = &mut self.surveyor;
         // A file that is sent whole is counted once, like any other.
-        survey.files.retain(|file| !file.is_listed() || !numbers.contains_key(&file.real));
+        survey
+            .files
+            .retain(|file| !file.is_listed() || !numbers.contains_key(&file.real));
         if let Some(first) = survey.files.iter_mut().find(|file| !file.is_listed()) {
             first.wording.tokens += self.host.profile().preamble_tokens;
         }
@@ -78,7 +107,9 @@ impl<'a> SourceWalk<'a> {
         let profile = self.host.profile();
         for pattern in &profile.settings {
             for place in self.find(std::slice::from_ref(pattern), Folders::Root, false) {
-                let Some(file) = self.surveyor.open(&place, Via::AlwaysLoad) else { continue };
+                let Some(file) = self.surveyor.open(&place, Via::AlwaysLoad) else {
+                    continue;
+                };
                 match settings::parse(&file.path, &file.text) {
                     Ok(values) => self.settings.0.push(values),
                     Err(problem) => self.surveyor.survey.problems.push(problem),
@@ -89,7 +120,9 @@ impl<'a> SourceWalk<'a> {
         for pattern in self.settings.strings(profile.exclude_setting.as_deref()) {
             match GlobBuilder::new(&pattern).literal_separator(true).build() {
                 Ok(glob) => _ = excluded.add(glob),
-                Err(cause) => log::debug!("for the host, too, this pattern matches nothing: {cause}"),
+                Err(cause) => {
+                    log::debug!("for the host, too, this pattern matches nothing: {cause}")
+                }
             }
         }
         self.surveyor.excluded = excluded.build().unwrap_or_default();
@@ -102,7 +135,13 @@ impl<'a> SourceWalk<'a> {
         }
         for cap in &source.caps {
             let (is_private, size) = (self.surveyor.is_private, cap.size_under(&self.settings));
-            let cutter = Cutter { is_private, host: self.host, kind: source.kind, cap, size };
+            let cutter = Cutter {
+                is_private,
+                host: self.host,
+                kind: source.kind,
+                cap,
+                size,
+            };
             self.surveyor.survey.cuts.extend(cutter.apply(&mut files));
         }
         for (place, file) in places.iter().zip(files) {
@@ -119,8 +158,14 @@ impl<'a> SourceWalk<'a> {
         let mut admitted = Vec::new();
         let mut list = ListSoFar::default();
         for place in self.places(source) {
-            let via = if source.lists.is_some() { Via::Listed(source.kind) } else { Via::Host(source.kind) };
-            let Some(mut file) = self.surveyor.open(&place, via) else { continue };
+            let via = if source.lists.is_some() {
+                Via::Listed(source.kind)
+            } else {
+                Via::Host(source.kind)
+            };
+            let Some(mut file) = self.surveyor.open(&place, via) else {
+                continue;
+            };
             let fields = listing::fields_of(&file);
             if !source.admits(&fields) || self.instruction_files.contains(&file.real) {
                 continue;
@@ -138,9 +183,16 @@ impl<'a> SourceWalk<'a> {
     fn prepare_whole(&mut self, file: &mut Loaded, source: &Source) -> bool {
         let profile = self.host.profile();
         strip(file, &source.strips);
-        file.wording = source.around.as_ref().unwrap_or(&profile.around).about(&file.path);
+        file.wording = source
+            .around
+            .as_ref()
+            .unwrap_or(&profile.around)
+            .about(&file.path);
         self.instruction_files.insert(file.real.clone());
-        !profile.skips_copies || self.instruction_texts.insert(xxh3_64(file.text.trim().as_bytes()))
+        !profile.skips_copies
+            || self
+                .instruction_texts
+                .insert(xxh3_64(file.text.trim().as_bytes()))
     }
 
     fn send_whole(&mut self, file: Loaded, place: &Place, source: &Source) {
@@ -169,7 +221,9 @@ impl<'a> SourceWalk<'a> {
         if places.iter().all(is_users_and_loaded) {
             places = self.find(&source.fallback, source.folders, source.first_only);
         }
-        places.retain(|place| source.lists.is_some() || !self.surveyor.excluded.is_match(&place.path));
+        places.retain(|place| {
+            source.lists.is_some() || !self.surveyor.excluded.is_match(&place.path)
+        });
         places
     }
 
@@ -179,15 +233,23 @@ impl<'a> SourceWalk<'a> {
         named.retain(|pattern| !pattern.contains("://"));
         // The checkout may have written these, so they must not pass for the user's own.
         let leads_out = |pattern: &mut String| {
-            pattern.starts_with("~/") || Path::new(pattern).has_root() || paths::follow("", pattern).is_none()
+            pattern.starts_with("~/")
+                || Path::new(pattern).has_root()
+                || paths::follow("", pattern).is_none()
         };
         for pattern in named.extract_if(.., leads_out) {
-            let message = "not counted: the host's settings name it, but it lies outside the project";
-            survey.notices.push(Diagnostic::new(&pattern, 1, Rule::OutsideImport, message));
+            let message =
+                "not counted: the host's settings name it, but it lies outside the project";
+            survey
+                .notices
+                .push(Diagnostic::new(&pattern, 1, Rule::OutsideImport, message));
         }
         if named.len() > limits::IMPORTS {
             named.truncate(limits::IMPORTS);
-            let cause = Error::invalid(format!("what it names past the limit of {}", limits::IMPORTS));
+            let cause = Error::invalid(format!(
+                "what it names past the limit of {}",
+                limits::IMPORTS
+            ));
             survey.not_counted(source.setting.as_deref().unwrap_or_default(), cause);
         }
         named
@@ -213,12 +275,26 @@ impl<'a> SourceWalk<'a> {
 
     fn mind_agents_file(&mut self) {
         let Surveyor { disk, survey, .. } = &mut self.surveyor;
-        let found = (disk.root.resolve(AGENTS_FILE), disk.root.read_optional(AGENTS_FILE));
-        let (Ok(real), Ok(Some(text))) = found else { return };
+        let found = (
+            disk.root.resolve(AGENTS_FILE),
+            disk.root.read_optional(AGENTS_FILE),
+        );
+        let (Ok(real), Ok(Some(text))) = found else {
+            return;
+        };
         if survey.holder_of(&real, &text).is_none() {
-            let place = if disk.current == disk.root.path() { "" } else { " when started in this folder" };
+            let place = if disk.current == disk.root.path() {
+                ""
+            } else {
+                " when started in this folder"
+            };
             let message = format!("{} does not load this file{place}", self.host.title());
-            survey.notices.push(Diagnostic::new(AGENTS_FILE, 1, Rule::AgentsFileUnread, message));
+            survey.notices.push(Diagnostic::new(
+                AGENTS_FILE,
+                1,
+                Rule::AgentsFileUnread,
+                message,
+            ));
         }
     }
 }
@@ -233,7 +309,13 @@ struct ListSoFar {
 
 impl ListSoFar {
     /// Turns a file into its line. Returns `false` if the list has it, or its name, already.
-    fn describe(&mut self, file: &mut Loaded, fields: &Node, source: &Source, listing: &Listing) -> bool {
+    fn describe(
+        &mut self,
+        file: &mut Loaded,
+        fields: &Node,
+        source: &Source,
+        listing: &Listing,
+    ) -> bool {
         let is_new_name = self.names.insert(listing::identity(file, fields, listing));
         if !self.files.insert(file.real.clone()) || !(is_new_name || listing.namesakes) {
             return false;
@@ -252,6 +334,8 @@ impl ListSoFar {
 /// The folder in which one of the `globs` found `path`, and the rest of the path.
 fn split_at_searched_folder<'p>(path: &'p str, globs: &[String]) -> (&'p str, &'p str) {
     let mut searched = globs.iter().map(|glob| paths::fixed_part(glob));
-    let end = searched.find_map(|folder| Some(path.find(folder)? + folder.len())).unwrap_or(0);
+    let end = searched
+        .find_map(|folder| Some(path.find(folder)? + folder.len()))
+        .unwrap_or(0);
     (&path[..end], path[end..].trim_start_matches('/'))
 }

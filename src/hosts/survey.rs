@@ -43,7 +43,12 @@ impl Survey {
     }
 
     pub(super) fn not_counted(&mut self, path: &str, cause: Error) {
-        self.problems.push(Diagnostic::new(path, 1, Rule::Unreadable, format!("not counted: {cause}")));
+        self.problems.push(Diagnostic::new(
+            path,
+            1,
+            Rule::Unreadable,
+            format!("not counted: {cause}"),
+        ));
     }
 
     /// The files whose text is loaded, as against a line about them.
@@ -54,7 +59,10 @@ impl Survey {
     /// The loaded file that is the one at `real`, or a copy of it.
     pub fn holder_of(&self, real: &Path, text: &str) -> Option<&Loaded> {
         let itself = self.whole_files().find(|file| file.real == real);
-        itself.or_else(|| self.whole_files().find(|file| file.text.trim() == text.trim()))
+        itself.or_else(|| {
+            self.whole_files()
+                .find(|file| file.text.trim() == text.trim())
+        })
     }
 
     /// The trimmed text of each file that is loaded whole, by which it is known even as a copy.
@@ -65,12 +73,16 @@ impl Survey {
 
 /// What `host` loads by itself when started in the project's `folder`.
 pub(crate) fn survey(view: View, host: Host, folder: &str, user: bool) -> Result<Survey> {
-    of_host(view.root(), host, folder, user, &|path, text| view.hides_file(path, text).is_some())
+    of_host(view.root(), host, folder, user, &|path, text| {
+        view.hides_file(path, text).is_some()
+    })
 }
 
 /// How a session of `agent` is counted; with none, the always-load set.
 pub(crate) fn tokenizer_for(view: View, agent: Option<Host>) -> Tokenizer {
-    agent.map_or(view.tokenizer(), |host| host.tokenizer().unwrap_or_default())
+    agent.map_or(view.tokenizer(), |host| {
+        host.tokenizer().unwrap_or_default()
+    })
 }
 
 /// The configured always-load files, then what they import for a host that expands imports.
@@ -85,7 +97,10 @@ pub(crate) fn survey_always_loaded(view: View) -> Result<Survey> {
             surveyor.survey.missing.push(pattern.clone());
         }
         for path in files {
-            let place = Place { path: root.path().join(&path), is_users: false };
+            let place = Place {
+                path: root.path().join(&path),
+                is_users: false,
+            };
             match root.resolve(&path) {
                 Err(error) => surveyor.survey.not_counted(&path, error),
                 Ok(real) if surveyor.numbers.contains_key(&real) => {}
@@ -97,8 +112,15 @@ pub(crate) fn survey_always_loaded(view: View) -> Result<Survey> {
         }
     }
     // Most sets import nothing, and then no profile need be parsed.
-    let may_import = surveyor.survey.files.iter().any(|file| file.text.contains('@'));
-    if let Some(rules) = Host::all().filter(|_| may_import).find_map(|host| host.profile().imports.as_ref()) {
+    let may_import = surveyor
+        .survey
+        .files
+        .iter()
+        .any(|file| file.text.contains('@'));
+    if let Some(rules) = Host::all()
+        .filter(|_| may_import)
+        .find_map(|host| host.profile().imports.as_ref())
+    {
         let mut follower = Follower::new(rules, Wording::default());
         for (number, place) in places {
             follower.follow(&mut surveyor, number, &place, &[]);
@@ -149,11 +171,15 @@ impl<'a> Surveyor<'a> {
         let path = self.disk.name(place);
         let Some(real) = self.disk.real(place) else {
             let message = "not counted: it leads outside the project";
-            self.survey.notices.push(Diagnostic::new(&path, 1, Rule::OutsideImport, message));
+            self.survey
+                .notices
+                .push(Diagnostic::new(&path, 1, Rule::OutsideImport, message));
             return None;
         };
         let read = self.disk.read(&path, &real);
-        let (text, is_crlf) = read.map_err(|error| self.survey.not_counted(&path, error)).ok()?;
+        let (text, is_crlf) = read
+            .map_err(|error| self.survey.not_counted(&path, error))
+            .ok()?;
         Some(Loaded {
             path,
             real,

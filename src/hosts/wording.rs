@@ -21,7 +21,10 @@ pub struct Wording {
 
 impl Wording {
     pub fn of_tokens(tokens: usize) -> Self {
-        Self { text: String::new(), tokens }
+        Self {
+            text: String::new(),
+            tokens,
+        }
     }
 
     /// This wording about the file `path`.
@@ -35,7 +38,10 @@ impl Wording {
             let found = values.iter().find(|(known, _)| *known == name);
             found.map(|(_, value)| (*value).to_owned())
         };
-        Self { text: fill(&self.text, value_of), tokens: self.tokens }
+        Self {
+            text: fill(&self.text, value_of),
+            tokens: self.tokens,
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -49,7 +55,9 @@ pub fn fill(template: &str, value_of: impl Fn(&str) -> Option<String>) -> String
     let mut pieces = template.split('{');
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let named = piece.split_once('}').filter(|(name, _)| name.chars().all(char::is_alphabetic));
+        let named = piece
+            .split_once('}')
+            .filter(|(name, _)| name.chars().all(char::is_alphabetic));
         match named.and_then(|(name, rest)| Some((value_of(name)?, rest))) {
             Some((value, rest)) => filled.extend([&value, rest]),
             None => filled.extend(["{", piece]),
@@ -68,7 +76,10 @@ pub struct Counter {
 impl Counter {
     pub fn new(view: View, tokenizer: Tokenizer) -> Self {
         let own_path = || view.root().path().to_string_lossy().into_owned();
-        Self { tokenizer, checkout_path: std::env::var(CHECKOUT_VARIABLE).unwrap_or_else(|_| own_path()) }
+        Self {
+            tokenizer,
+            checkout_path: std::env::var(CHECKOUT_VARIABLE).unwrap_or_else(|_| own_path()),
+        }
     }
 
     pub fn text(&self, text: &str) -> usize {
@@ -77,7 +88,11 @@ impl Counter {
 
     pub fn wording(&self, wording: &Wording) -> usize {
         // Claude's tokenizer takes about half as many again for English prose.
-        let own_words = if self.tokenizer.is_estimate() { wording.tokens * 3 / 2 } else { wording.tokens };
+        let own_words = if self.tokenizer.is_estimate() {
+            wording.tokens * 3 / 2
+        } else {
+            wording.tokens
+        };
         own_words + self.text(&wording.text.replace(ROOT, &self.checkout_path))
     }
 }
@@ -88,7 +103,10 @@ mod tests {
 
     #[test]
     fn only_known_names_are_filled_and_values_stay_as_they_are() {
-        let wording = Wording { text: r#"{"a":"{name}","b":{about}} {root}"#.into(), tokens: 0 };
+        let wording = Wording {
+            text: r#"{"a":"{name}","b":{about}} {root}"#.into(),
+            tokens: 0,
+        };
         let filled = wording.filled(&[("name", "{about}"), ("about", "7")]);
         assert_eq!(filled.text, r#"{"a":"{about}","b":7} {root}"#);
     }

@@ -92,20 +92,38 @@ impl Project {
 
     /// Brings the index up to date with the files and the config, and returns that state.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        self.snapshot_with(self.config().inspect_err(|_| self.watcher.iter().for_each(Watcher::stand_down))?)
+        self.snapshot_with(
+            self.config()
+                .inspect_err(|_| self.watcher.iter().for_each(Watcher::stand_down))?,
+        )
     }
 
     /// The one snapshot of a temporary folder, which keeps its cache to itself.
     pub(crate) fn scratch_snapshot(root: &Root, config: Config) -> Result<Snapshot> {
-        Self { cache: Cache::locate(root, None), ..Self::new(root.clone()) }.snapshot_with(Arc::new(config))
+        Self {
+            cache: Cache::locate(root, None),
+            ..Self::new(root.clone())
+        }
+        .snapshot_with(Arc::new(config))
     }
 
     fn snapshot_with(&self, config: Arc<Config>) -> Result<Snapshot> {
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let refresh = Refresh {
-            sweep: Sweep { root: &self.root, config: &config, cache: &self.cache, observer: &() },
+            sweep: Sweep {
+                root: &self.root,
+                config: &config,
+                cache: &self.cache,
+                observer: &(),
+            },
             held: held.as_deref(),
-            on_progress: &|done, total| (self.on_progress)(Progress { stage: "Indexing", done, total }),
+            on_progress: &|done, total| {
+                (self.on_progress)(Progress {
+                    stage: "Indexing",
+                    done,
+                    total,
+                })
+            },
         };
         let Refreshed { store, changes, .. } = match &self.watcher {
             Some(watcher) => watcher.refresh(refresh)?,
@@ -113,13 +131,22 @@ impl Project {
         };
         let store = held.insert(Arc::new(store)).clone();
         let ignores = Arc::default();
-        Ok(Snapshot { ignores, root: self.root.clone(), config, cache: self.cache.clone(), store, changes })
+        Ok(Snapshot {
+            ignores,
+            root: self.root.clone(),
+            config,
+            cache: self.cache.clone(),
+            store,
+            changes,
+        })
     }
 
     fn config(&self) -> Result<Arc<Config>> {
         let mut last = self.config.lock().unwrap_or_else(PoisonError::into_inner);
         let now = SystemTime::now();
-        let mut files = config::FILES.iter().filter_map(|file| self.root.path().join(file).metadata().ok());
+        let mut files = config::FILES
+            .iter()
+            .filter_map(|file| self.root.path().join(file).metadata().ok());
         let stamp = files.try_fold(0, |seed, metadata| {
             (!stamp::is_racy(&metadata, now)).then(|| stamp::stamp(&metadata, seed))
         });

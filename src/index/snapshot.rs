@@ -64,7 +64,9 @@ impl Snapshot {
 
     /// The documents in the file or below the folder `path`, in no order.
     pub(super) fn entries_within<'a>(&'a self, path: &str) -> impl Iterator<Item = Entry<'a>> {
-        self.layers().iter().flat_map(move |layer| layer.within(path).filter_map(|doc| layer.entry(doc)))
+        self.layers()
+            .iter()
+            .flat_map(move |layer| layer.within(path).filter_map(|doc| layer.entry(doc)))
     }
 
     /// The document in the file `path`.
@@ -76,7 +78,11 @@ impl Snapshot {
     pub(super) fn outline(&self, entry: Entry) -> Result<Outline> {
         let text = self.text(entry)?;
         if xxh3_64(text.as_bytes()) == entry.text_hash() {
-            Ok(Outline { text, passages: entry.passages(), format: Format::of(entry.path()) })
+            Ok(Outline {
+                text,
+                passages: entry.passages(),
+                format: Format::of(entry.path()),
+            })
         } else {
             Ok(Document::parse(entry.path(), text, entry.role(), self.tokenizer()).outline)
         }
@@ -84,7 +90,12 @@ impl Snapshot {
 
     /// Reads and parses a document, for what the index does not hold.
     pub(super) fn document(&self, entry: Entry) -> Result<Document> {
-        let mut document = Document::parse(entry.path(), self.text(entry)?, entry.role(), self.tokenizer());
+        let mut document = Document::parse(
+            entry.path(),
+            self.text(entry)?,
+            entry.role(),
+            self.tokenizer(),
+        );
         // Its state may come from another file.
         if let Some(state) = entry.state() {
             document.adopt_state(state);
@@ -94,7 +105,8 @@ impl Snapshot {
 
     /// Everything that is wrong with the indexed files, private ones aside, in path order.
     pub(super) fn problems(&self) -> Vec<Diagnostic> {
-        let mut problems: Vec<Diagnostic> = self.file_problems().chain(self.duplicate_ids()).collect();
+        let mut problems: Vec<Diagnostic> =
+            self.file_problems().chain(self.duplicate_ids()).collect();
         problems.sort();
         problems
     }
@@ -102,8 +114,12 @@ impl Snapshot {
     /// What a reader of any answer should be told: files whose text is missing from it, and other
     /// problems when they are new.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let lasting = self.file_problems().filter(|problem| problem.rule == Rule::Unreadable);
-        let mut warnings: Vec<Diagnostic> = lasting.chain(self.changes.problems.iter().cloned()).collect();
+        let lasting = self
+            .file_problems()
+            .filter(|problem| problem.rule == Rule::Unreadable);
+        let mut warnings: Vec<Diagnostic> = lasting
+            .chain(self.changes.problems.iter().cloned())
+            .collect();
         warnings.sort();
         warnings.dedup();
         warnings
@@ -119,9 +135,13 @@ impl Snapshot {
 
     fn text(&self, entry: Entry) -> Result<String> {
         let text = self.root.read(entry.file())?;
-        let Some(location) = entry.packed_at() else { return Ok(text) };
+        let Some(location) = entry.packed_at() else {
+            return Ok(text);
+        };
         let (members, _) = packed::unpack(&self.root, entry.file(), &text)?;
-        let member = members.into_iter().find(|member| member.location == location);
+        let member = members
+            .into_iter()
+            .find(|member| member.location == location);
         member
             .map(|member| member.text)
             .ok_or_else(|| Error::not_found(format!("{location} is no longer archived")))
@@ -129,11 +149,17 @@ impl Snapshot {
 
     /// What is wrong with single files, private ones aside, in no order.
     pub fn file_problems(&self) -> impl Iterator<Item = Diagnostic> {
-        let flawed = self
-            .layers()
-            .iter()
-            .flat_map(|layer| layer.layer.table().flawed.iter().filter_map(|doc| layer.row(doc.to_native())));
-        flawed.filter(|entry| !entry.row().has(Flags::PRIVATE)).flat_map(Entry::problems)
+        let flawed = self.layers().iter().flat_map(|layer| {
+            layer
+                .layer
+                .table()
+                .flawed
+                .iter()
+                .filter_map(|doc| layer.row(doc.to_native()))
+        });
+        flawed
+            .filter(|entry| !entry.row().has(Flags::PRIVATE))
+            .flat_map(Entry::problems)
     }
 
     fn duplicate_ids(&self) -> Vec<Diagnostic> {
@@ -151,8 +177,10 @@ impl Snapshot {
         // Beside a tree lie examples, fixtures and copies of it.
         let must_be_unique =
             |entry: &Entry| !entry.is_private() && (entry.is_in_tree() || self.roots().is_empty());
-        for (id, mut entry) in
-            self.entries().filter(must_be_unique).filter_map(|entry| Some((entry.id()?, entry)))
+        for (id, mut entry) in self
+            .entries()
+            .filter(must_be_unique)
+            .filter_map(|entry| Some((entry.id()?, entry)))
         {
             let owner = owners.entry(id_in_scope(id, entry)).or_insert(entry);
             if *owner != entry {
@@ -164,7 +192,10 @@ impl Snapshot {
         }
         let report = |(id, entry): (&str, Entry)| {
             let line = entry.record().id_line.to_native() as usize;
-            let message = format!("the ID {id} is also that of {}", owners[&id_in_scope(id, entry)].path());
+            let message = format!(
+                "the ID {id} is also that of {}",
+                owners[&id_in_scope(id, entry)].path()
+            );
             Diagnostic::new(
                 entry.file(),
                 if entry.packed_at().is_some() { 1 } else { line },
@@ -179,7 +210,17 @@ impl Snapshot {
 /// An ID, with the folder in which it must be unique. Docs sites take a lower-case `id` such as
 /// `intro` for the page's name within its folder, and keep a copy for each version.
 fn id_in_scope<'a>(id: &'a str, entry: Entry<'a>) -> (&'a str, &'a str) {
-    let is_numbered = id.split('-').nth(1).is_some_and(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+    let is_numbered = id
+        .split('-')
+        .nth(1)
+        .is_some_and(|part| part.starts_with(|c: char| c.is_ascii_digit()));
     let is_page_name = !entry.is_in_tree() && !is_numbered && id.starts_with(char::is_lowercase);
-    (id, if is_page_name { crate::base::paths::parent(entry.path()) } else { "" })
+    (
+        id,
+        if is_page_name {
+            crate::base::paths::parent(entry.path())
+        } else {
+            ""
+        },
+    )
 }

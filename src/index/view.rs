@@ -54,33 +54,53 @@ pub enum Hidden {
 /// Choosing what is shown.
 impl<'a> View<'a> {
     pub(super) fn of(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, shows_private: false, shows_archived: false, forbidden: None, is_tree_only: false }
+        Self {
+            snapshot,
+            shows_private: false,
+            shows_archived: false,
+            forbidden: None,
+            is_tree_only: false,
+        }
     }
 
     /// This view, with or without what is private.
     pub fn with_private(self, shows_private: bool) -> Self {
-        Self { shows_private, ..self }
+        Self {
+            shows_private,
+            ..self
+        }
     }
 
     /// This view, with or without what is archived.
     pub fn with_archived(self, shows_archived: bool) -> Self {
-        Self { shows_archived, ..self }
+        Self {
+            shows_archived,
+            ..self
+        }
     }
 
     /// This view, without anything at or behind the `forbidden` paths.
     pub fn without(self, forbidden: &'a PathSet) -> Self {
-        Self { forbidden: Some(forbidden), ..self }
+        Self {
+            forbidden: Some(forbidden),
+            ..self
+        }
     }
 
     /// This view, without the documents beside the project's tree, if it has one.
     pub fn tree_only(self) -> Self {
-        Self { is_tree_only: !self.roots().is_empty(), ..self }
+        Self {
+            is_tree_only: !self.roots().is_empty(),
+            ..self
+        }
     }
 
     /// A view that hides nothing, for work that must count or protect what it may not show. A
     /// private document's links, for example, still keep their targets out of the archive.
     pub(crate) fn unrestricted(self) -> Self {
-        Self::of(self.snapshot).with_private(true).with_archived(true)
+        Self::of(self.snapshot)
+            .with_private(true)
+            .with_archived(true)
     }
 
     /// Whether private documents are shown.
@@ -98,12 +118,16 @@ impl<'a> View<'a> {
 impl<'a> View<'a> {
     /// Every document, index pages included, in no order.
     pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
-        self.snapshot.entries().filter(move |entry| self.shows(*entry))
+        self.snapshot
+            .entries()
+            .filter(move |entry| self.shows(*entry))
     }
 
     /// The documents in the file or below the folder `path`, in no order.
     pub fn entries_within(self, path: &str) -> impl Iterator<Item = Entry<'a>> {
-        self.snapshot.entries_within(path).filter(move |entry| self.shows(*entry))
+        self.snapshot
+            .entries_within(path)
+            .filter(move |entry| self.shows(*entry))
     }
 
     /// The document in the file `path`.
@@ -151,7 +175,8 @@ impl<'a> View<'a> {
     /// Everything that is wrong with the indexed files, private ones aside, in path order.
     pub fn problems(self) -> Vec<Diagnostic> {
         let mut problems = self.snapshot.problems();
-        problems.retain(|problem| !self.is_tree_only || self.config().index.is_in_tree(&problem.path));
+        problems
+            .retain(|problem| !self.is_tree_only || self.config().index.is_in_tree(&problem.path));
         problems
     }
 
@@ -188,12 +213,16 @@ impl View<'_> {
     /// Why this view hides the file `path`, which holds `text`, if it does.
     pub fn hides_file(self, path: &str, text: &str) -> Option<Hidden> {
         let is_marked = || !self.shows_private && says_private(path, text);
-        self.hides_path(path).or_else(|| is_marked().then_some(Hidden::Private))
+        self.hides_path(path)
+            .or_else(|| is_marked().then_some(Hidden::Private))
     }
 
     /// Why this view hides whatever is at `path`, if it does. A link is as hidden as its target.
     pub fn hides_path(self, path: &str) -> Option<Hidden> {
-        if self.forbidden.is_some_and(|forbidden| self.is_among(path, forbidden)) {
+        if self
+            .forbidden
+            .is_some_and(|forbidden| self.is_among(path, forbidden))
+        {
             return Some(Hidden::Forbidden);
         }
         if self.shows_private {
@@ -224,7 +253,8 @@ impl View<'_> {
     /// Parses a file whether or not it is hidden, to count it or follow its links. If it is
     /// hidden, the document is marked private.
     pub(crate) fn parse_file(self, path: &str, tokenizer: Tokenizer) -> Result<Document> {
-        let mut document = Document::parse(path, self.root().read(path)?, FileRole::of(path), tokenizer);
+        let mut document =
+            Document::parse(path, self.root().read(path)?, FileRole::of(path), tokenizer);
         document.private |= self.hides_path(path).is_some();
         Ok(document)
     }
@@ -236,10 +266,21 @@ impl View<'_> {
         if config.index.roots.is_empty() {
             return Ok(Vec::new());
         }
-        let swept =
-            Sweep { root, config, cache: &self.snapshot.cache, observer: &() }.run_without_roots(focus)?;
-        let is_beside = |file: &Found| !config.index.is_in_tree(&file.path) && !self.is_indexed(&file.path);
-        Ok(swept.files.into_iter().flatten().filter(is_beside).collect())
+        let swept = Sweep {
+            root,
+            config,
+            cache: &self.snapshot.cache,
+            observer: &(),
+        }
+        .run_without_roots(focus)?;
+        let is_beside =
+            |file: &Found| !config.index.is_in_tree(&file.path) && !self.is_indexed(&file.path);
+        Ok(swept
+            .files
+            .into_iter()
+            .flatten()
+            .filter(is_beside)
+            .collect())
     }
 
     fn is_among(self, path: &str, set: &PathSet) -> bool {
@@ -288,14 +329,19 @@ impl<'a> View<'a> {
 
     /// What git and `.ignore` files hide. An ignored tree is indexed all the same.
     pub(crate) fn ignores(self) -> &'a Ignores<'static> {
-        self.snapshot.ignores.get_or_init(|| Ignores::new(self.root(), &self.snapshot.cache))
+        self.snapshot
+            .ignores
+            .get_or_init(|| Ignores::new(self.root(), &self.snapshot.cache))
     }
 
     pub(crate) fn store(self) -> &'a Store {
         &self.snapshot.store
     }
 
-    #[cfg_attr(not(feature = "semantic"), expect(dead_code, reason = "it holds the table of chunks"))]
+    #[cfg_attr(
+        not(feature = "semantic"),
+        expect(dead_code, reason = "it holds the table of chunks")
+    )]
     pub(crate) fn cache(self) -> &'a Cache {
         &self.snapshot.cache
     }

@@ -50,7 +50,12 @@ pub struct Parameter {
 
 impl Parameter {
     pub const fn of<T: Argument>(field: &'static str, about: &'static str) -> Self {
-        Self { field, about, json_type: T::JSON_TYPE, is_required: T::IS_REQUIRED }
+        Self {
+            field,
+            about,
+            json_type: T::JSON_TYPE,
+            is_required: T::IS_REQUIRED,
+        }
     }
 
     pub fn name(&self) -> &'static str {
@@ -73,7 +78,10 @@ pub fn read<T: Argument>(given: &Given, field: &str) -> Result<T> {
         return Err(missing(name));
     }
     T::from_json(value).map_err(|expected| {
-        Error::invalid(format!("`{name}` must be {expected}, not {:.60}", value.to_string()))
+        Error::invalid(format!(
+            "`{name}` must be {expected}, not {:.60}",
+            value.to_string()
+        ))
     })
 }
 

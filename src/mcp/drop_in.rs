@@ -101,7 +101,11 @@ impl Tool for GetEntityByPath {
     const ABOUT: &str = "Fetch an entity by its file's path, even if the file has moved.";
 
     fn run(self, call: Call) -> Result<Reply> {
-        entity(call, Index::of(call.view).entity_at(&self.path), self.offset)
+        entity(
+            call,
+            Index::of(call.view).entity_at(&self.path),
+            self.offset,
+        )
     }
 }
 
@@ -119,7 +123,13 @@ impl Tool for ListEntities {
 
     fn run(self, call: Call) -> Result<Reply> {
         let Self { kind, state, limit } = self;
-        QueryEntities { kind, state, limit, category: None }.run(call)
+        QueryEntities {
+            kind,
+            state,
+            limit,
+            category: None,
+        }
+        .run(call)
     }
 }
 
@@ -235,18 +245,29 @@ impl Tool for Stats {
 /// processkit reports a miss as a normal reply.
 fn entity(call: Call, found: Result<Entity>, offset: Option<usize>) -> Result<Reply> {
     let mut entity = match found {
-        Err(error) if error.kind() != ErrorKind::Io => return compact(&json!({"error": error.to_string()})),
+        Err(error) if error.kind() != ErrorKind::Io => {
+            return compact(&json!({"error": error.to_string()}));
+        }
         found => found?,
     };
-    let window = Window { room: BODY_CHARS, ..Window::new(call, offset, None) };
+    let window = Window {
+        room: BODY_CHARS,
+        ..Window::new(call, offset, None)
+    };
     let (shown, cut) = window.part(&entity.body);
     let remarks = Vec::from_iter(cut.map(|cut| format!("{cut} the body.")));
     entity.body = shown.into();
-    Ok(Reply { remarks, ..compact(&entity)? })
+    Ok(Reply {
+        remarks,
+        ..compact(&entity)?
+    })
 }
 
 fn rows(found: Rows<impl Serialize>) -> Result<Reply> {
-    Ok(Reply { remarks: found.notes, ..compact(&found.rows)? })
+    Ok(Reply {
+        remarks: found.notes,
+        ..compact(&found.rows)?
+    })
 }
 
 fn compact(value: &impl Serialize) -> Result<Reply> {

@@ -16,7 +16,10 @@ pub struct LiveProject {
 impl LiveProject {
     /// Returns at once: the index is built while the client shakes hands.
     pub fn start(project: Project) -> Arc<Self> {
-        let live = Arc::new(Self { project: project.watch(), told: Mutex::default() });
+        let live = Arc::new(Self {
+            project: project.watch(),
+            told: Mutex::default(),
+        });
         let background = live.clone();
         std::thread::spawn(move || background.keep_current());
         live
@@ -32,7 +35,8 @@ impl LiveProject {
         let snapshot = self.project.snapshot()?;
         let problems: BTreeSet<Diagnostic> = snapshot.file_problems().collect();
         let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_due = |problem: &&Diagnostic| problem.rule == Rule::Unreadable || !told.contains(problem);
+        let is_due =
+            |problem: &&Diagnostic| problem.rule == Rule::Unreadable || !told.contains(problem);
         let warnings = problems.iter().filter(is_due).cloned().collect();
         *told = problems;
         Ok((snapshot, warnings))

@@ -32,11 +32,18 @@ impl Tool for LoadContext {
             tokens: self.tokens,
             for_path: self.for_path,
             skip: self.skip.0,
-            filter: Filter { kinds: self.kind.0, ..Filter::default() },
+            filter: Filter {
+                kinds: self.kind.0,
+                ..Filter::default()
+            },
             ..LoadRequest::new(self.task.unwrap_or_default())
         };
         // A smaller cap still gives the best passages whole, which cutting the text would not.
-        let room = if self.tokens.is_some() { usize::MAX } else { Window::new(call, None, None).room };
+        let room = if self.tokens.is_some() {
+            usize::MAX
+        } else {
+            Window::new(call, None, None).room
+        };
         let print = |report: &LoadReport| report.on(Surface::Mcp).to_string();
         loop {
             let report = load::run_printed_as(view, &request, &print)?;

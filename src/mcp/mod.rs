@@ -20,9 +20,9 @@ use ctxdex::hosts::mcp::is_core_tool;
 use ctxdex::serve::start;
 use ctxdex::{Error, ErrorKind, Project, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, Implementation,
-    InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
-    ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult,
+    Implementation, InitializeRequestParams, InitializeResult, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -45,8 +45,13 @@ pub struct Options {
 
 /// Serves on standard input and output, until the client goes.
 pub fn serve(project: Project, options: Options) -> Result<()> {
-    let server = Server { project: LiveProject::start(project), options };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let server = Server {
+        project: LiveProject::start(project),
+        options,
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(|cause| Error::io("the MCP server", cause))?;
     let outcome = runtime.block_on(server.run());
     // Neither a build that is under way nor a read of standard input may keep the process alive.
@@ -80,11 +85,16 @@ impl Server {
     }
 
     async fn run(self) -> Result<()> {
-        let failed = |cause: &dyn std::error::Error| Error::new(ErrorKind::Io, format!("MCP: {cause}"));
+        let failed =
+            |cause: &dyn std::error::Error| Error::new(ErrorKind::Io, format!("MCP: {cause}"));
         #[cfg(unix)]
         tokio::spawn(exit_with(std::os::unix::process::parent_id()));
         match self.serve(rmcp::transport::io::stdio_pipes()).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(|cause| failed(&cause)),
+            Ok(running) => running
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|cause| failed(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failed(&cause)),
         }
@@ -101,13 +111,17 @@ async fn exit_with(parent: u32) {
 }
 
 fn client_name(context: &RequestContext<RoleServer>) -> String {
-    context.client_info().map(|client| client.name).unwrap_or_default()
+    context
+        .client_info()
+        .map(|client| client.name)
+        .unwrap_or_default()
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(self.options.toolset.name, env!("CARGO_PKG_VERSION")))
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(
+            Implementation::new(self.options.toolset.name, env!("CARGO_PKG_VERSION")),
+        )
     }
 
     async fn initialize(
@@ -121,10 +135,16 @@ impl ServerHandler for Server {
         Ok(info)
     }
 
-    async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+    async fn discover(
+        &self,
+        context: RequestContext<RoleServer>,
+    ) -> Result<DiscoverResult, ErrorData> {
         let mut info = self.get_info();
         info.instructions = self.instructions_for(&client_name(&context));
-        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
+        Ok(DiscoverResult::from_server_info(
+            self.supported_protocol_versions().into_owned(),
+            info,
+        ))
     }
 
     async fn list_tools(
@@ -139,7 +159,13 @@ impl ServerHandler for Server {
                 .with_annotations(ToolAnnotations::new().read_only(!tool.writes))
         };
         Ok(ListToolsResult::with_all_items(
-            self.options.toolset.tools.iter().filter(is_offered).map(describe).collect(),
+            self.options
+                .toolset
+                .tools
+                .iter()
+                .filter(is_offered)
+                .map(describe)
+                .collect(),
         ))
     }
 
@@ -148,14 +174,24 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Options { toolset, private, .. } = self.options;
+        let Options {
+            toolset, private, ..
+        } = self.options;
         let project = self.project.clone();
-        let tool = toolset.tool(&request.name).map_err(|cause| ErrorData::invalid_params(cause, None))?;
+        let tool = toolset
+            .tool(&request.name)
+            .map_err(|cause| ErrorData::invalid_params(cause, None))?;
         let arguments = request.arguments.unwrap_or_default();
-        let answer = tokio::task::spawn_blocking(move || toolset.call(tool, &arguments, &project, private));
+        let answer =
+            tokio::task::spawn_blocking(move || toolset.call(tool, &arguments, &project, private));
         // Text alone: a client that is also sent structured content shows the model only that.
-        let result = match answer.await.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
-            Ok(blocks) => CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect()),
+        let result = match answer
+            .await
+            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?
+        {
+            Ok(blocks) => {
+                CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect())
+            }
             Err(error) => CallToolResult::error(vec![ContentBlock::text(reply::of_error(&error))]),
         };
         Ok(result.into())

@@ -40,19 +40,28 @@ impl Window {
             Some(0) => usize::MAX,
             Some(cap) => cap,
         };
-        let room = cap.saturating_sub(call.reserved + FOOTER_CHARS).max(LEAST_CHARS);
-        Self { offset: offset.unwrap_or(0), room }
+        let room = cap
+            .saturating_sub(call.reserved + FOOTER_CHARS)
+            .max(LEAST_CHARS);
+        Self {
+            offset: offset.unwrap_or(0),
+            room,
+        }
     }
 
     /// How many rows to fetch for a `limit`, where 0 is all, counting those before the offset.
     pub fn reach(&self, limit: usize) -> usize {
         let most = self.room / LEAST_ROW_CHARS;
-        self.offset.saturating_add(if limit == 0 { most } else { limit.min(most) })
+        self.offset
+            .saturating_add(if limit == 0 { most } else { limit.min(most) })
     }
 
     /// As many whole rows from the offset as fit, then how to get the rest of `total`, then `notes`.
     pub fn rows(&self, rows: &[impl Display], total: usize, notes: &[Note]) -> String {
-        let notes: String = notes.iter().map(|note| format!("{}\n", note.on(Surface::Mcp))).collect();
+        let notes: String = notes
+            .iter()
+            .map(|note| format!("{}\n", note.on(Surface::Mcp)))
+            .collect();
         // Notes repeat what the caller typed, which can be of any length.
         let notes = shortened(&notes, DEFAULT_CHARS / 2);
         let (mut text, mut next) = (String::new(), self.offset);
@@ -82,7 +91,10 @@ impl Window {
     pub fn text(&self, text: &str, other_way: &str) -> String {
         match self.part(text) {
             ("", None) if self.offset > 0 => {
-                format!("The text has only {} characters; lower the offset.\n", text.chars().count())
+                format!(
+                    "The text has only {} characters; lower the offset.\n",
+                    text.chars().count()
+                )
             }
             (shown, None) => shown.into(),
             (shown, Some(cut)) => format!("{shown}\n[{cut}; {other_way}max_chars=0 gives all.]\n"),
@@ -98,33 +110,60 @@ impl Window {
         }
         let line_end = fitting.rfind('\n').filter(|end| *end > fitting.len() / 2);
         let shown = line_end.map_or(fitting, |end| &fitting[..=end]);
-        (shown, Some(Cut { next: self.offset + shown.chars().count(), total: text.chars().count() }))
+        (
+            shown,
+            Some(Cut {
+                next: self.offset + shown.chars().count(),
+                total: text.chars().count(),
+            }),
+        )
     }
 }
 
 impl Display for Cut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Cut at {0} of {1} characters: offset={0} continues", self.next, self.total)
+        write!(
+            f,
+            "Cut at {0} of {1} characters: offset={0} continues",
+            self.next, self.total
+        )
     }
 }
 
 /// The text of a tool error.
 pub fn of_error(error: &Error) -> String {
-    let hint = error.hint().map(|hint| format!("\nhint: {}", hint.on(Surface::Mcp))).unwrap_or_default();
-    format!("{}{}", shortened(&error.to_string(), DEFAULT_CHARS / 2), shortened(&hint, DEFAULT_CHARS / 3))
+    let hint = error
+        .hint()
+        .map(|hint| format!("\nhint: {}", hint.on(Surface::Mcp)))
+        .unwrap_or_default();
+    format!(
+        "{}{}",
+        shortened(&error.to_string(), DEFAULT_CHARS / 2),
+        shortened(&hint, DEFAULT_CHARS / 3)
+    )
 }
 
 /// `error`, with `remarks` after its hint.
 pub fn with_remarks(error: Error, remarks: &[String]) -> Error {
     let own_hint = error.hint().map(|hint| hint.on(Surface::Mcp).to_string());
-    let lines: Vec<String> = own_hint.into_iter().chain(remarks.iter().cloned()).collect();
+    let lines: Vec<String> = own_hint
+        .into_iter()
+        .chain(remarks.iter().cloned())
+        .collect();
     let hint = lines.join("\n");
-    if hint.is_empty() { error } else { error.with_hint(hint) }
+    if hint.is_empty() {
+        error
+    } else {
+        error.with_hint(hint)
+    }
 }
 
 pub fn of_warnings(warnings: &[Diagnostic]) -> Vec<String> {
     let lines = warning_lines(warnings, Surface::Mcp);
-    lines.iter().map(|line| format!("warning: {}", shortened(line, LINE_CHARS))).collect()
+    lines
+        .iter()
+        .map(|line| format!("warning: {}", shortened(line, LINE_CHARS)))
+        .collect()
 }
 
 /// At most `chars` characters of `text`. A cut ends in `…`.
@@ -138,5 +177,7 @@ fn start(text: &str, chars: usize) -> &str {
     if text.len() <= chars {
         return text;
     }
-    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
+    text.char_indices()
+        .nth(chars)
+        .map_or(text, |(end, _)| &text[..end])
 }

@@ -70,21 +70,36 @@ impl Declaration {
 
     /// What to say if `given` has an argument that the tool does not take.
     pub fn unknown_argument(&self, given: &Given) -> Option<String> {
-        let takes = |name: &str| self.parameters.iter().any(|parameter| parameter.name() == name);
-        let (name, _) = given.iter().find(|(name, value)| !takes(name) && !value.is_null())?;
-        Some(format!("`{name:.40}` is no argument of {}", self.signature()))
+        let takes = |name: &str| {
+            self.parameters
+                .iter()
+                .any(|parameter| parameter.name() == name)
+        };
+        let (name, _) = given
+            .iter()
+            .find(|(name, value)| !takes(name) && !value.is_null())?;
+        Some(format!(
+            "`{name:.40}` is no argument of {}",
+            self.signature()
+        ))
     }
 
     /// Fails if a required argument is there, but says nothing.
     pub fn refuse_blanks(&self, given: &Given) -> Result<()> {
-        match self.required().find(|name| given.get(*name).is_some_and(is_blank)) {
+        match self
+            .required()
+            .find(|name| given.get(*name).is_some_and(is_blank))
+        {
             Some(name) => Err(self.with_usage(missing(name))),
             None => Ok(()),
         }
     }
 
     fn required(&self) -> impl Iterator<Item = &'static str> {
-        self.parameters.iter().filter(|parameter| parameter.is_required).map(Parameter::name)
+        self.parameters
+            .iter()
+            .filter(|parameter| parameter.is_required)
+            .map(Parameter::name)
     }
 
     fn with_usage(&self, error: Error) -> Error {
@@ -104,6 +119,9 @@ impl Declaration {
 
 impl From<String> for Reply {
     fn from(text: String) -> Self {
-        Self { text, remarks: Vec::new() }
+        Self {
+            text,
+            remarks: Vec::new(),
+        }
     }
 }

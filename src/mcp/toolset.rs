@@ -19,10 +19,13 @@ pub struct Toolset {
 
 impl Toolset {
     pub fn tool(&self, name: &str) -> Result<&'static Declaration, String> {
-        self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
-            let names: Vec<&str> = self.tools.iter().map(|tool| tool.name).collect();
-            format!("no such tool; choose from {}", names.join(", "))
-        })
+        self.tools
+            .iter()
+            .find(|tool| tool.name == name)
+            .ok_or_else(|| {
+                let names: Vec<&str> = self.tools.iter().map(|tool| tool.name).collect();
+                format!("no such tool; choose from {}", names.join(", "))
+            })
     }
 
     /// Answers with the tool's text, and then any remarks.
@@ -51,7 +54,8 @@ impl Toolset {
             reserved: remarks.iter().map(|remark| remark.len() + 1).sum(),
         };
         // A file that could not be read may be the very one that was not found.
-        let mut reply = (tool.run)(given, call).map_err(|error| reply::with_remarks(error, &remarks))?;
+        let mut reply =
+            (tool.run)(given, call).map_err(|error| reply::with_remarks(error, &remarks))?;
 
         reply.remarks.extend(remarks);
         let mut blocks = vec![reply.text];

@@ -27,7 +27,11 @@ impl<T: Argument> Argument for Option<T> {
     const IS_REQUIRED: bool = false;
 
     fn from_json(value: &Value) -> Result<Self, Expected> {
-        if is_blank(value) { Ok(None) } else { T::from_json(value).map(Some) }
+        if is_blank(value) {
+            Ok(None)
+        } else {
+            T::from_json(value).map(Some)
+        }
     }
 }
 
@@ -127,7 +131,10 @@ fn items(value: &Value, is_separator: impl FnMut(char) -> bool) -> Result<Vec<St
         }
     };
     let trimmed = items.iter().map(|item| item.trim());
-    Ok(trimmed.filter(|item| !item.is_empty()).map(String::from).collect())
+    Ok(trimmed
+        .filter(|item| !item.is_empty())
+        .map(String::from)
+        .collect())
 }
 
 fn texts(items: &[Value]) -> Result<Vec<String>, Expected> {
@@ -155,7 +162,10 @@ mod tests {
 
     #[test]
     fn an_item_of_a_real_list_keeps_its_commas() {
-        assert_eq!(list(json!(["title=Fire, then cool"])), ["title=Fire, then cool"]);
+        assert_eq!(
+            list(json!(["title=Fire, then cool"])),
+            ["title=Fire, then cool"]
+        );
     }
 
     #[test]

@@ -37,7 +37,10 @@ impl<'a> Index<'a> {
         if found.is_empty() {
             let fits = |entry: &Entry| entry.id().is_some_and(|whole| is_run_of(id, whole));
             found.extend(
-                self.view.entries().filter(|entry| self.serves(*entry) && is_entity(*entry)).filter(fits),
+                self.view
+                    .entries()
+                    .filter(|entry| self.serves(*entry) && is_entity(*entry))
+                    .filter(fits),
             );
         }
         if found.is_empty() || id.starts_with(SKILL_PREFIX) {
@@ -61,15 +64,23 @@ impl<'a> Index<'a> {
     fn identified_by(self, typed: &str) -> Result<Vec<Entry<'a>>> {
         let named = names::named(self.view, typed)?.into_iter();
         let by_id = named.filter(|(naming, ..)| matches!(naming, Naming::Id | Naming::ShortId));
-        Ok(by_id.map(|(.., entry)| entry).filter(|entry| self.serves(*entry) && is_entity(*entry)).collect())
+        Ok(by_id
+            .map(|(.., entry)| entry)
+            .filter(|entry| self.serves(*entry) && is_entity(*entry))
+            .collect())
     }
 
     fn skills_named(self, typed: &str) -> Result<Vec<Entry<'a>>> {
         let mut named = names::named(self.view, typed)?;
-        if let Some(name) = typed.strip_prefix(SKILL_PREFIX).filter(|_| named.is_empty()) {
+        if let Some(name) = typed
+            .strip_prefix(SKILL_PREFIX)
+            .filter(|_| named.is_empty())
+        {
             named = names::named(self.view, name)?;
         }
-        let by_name = named.into_iter().filter(|(naming, ..)| *naming <= Naming::SkillName);
+        let by_name = named
+            .into_iter()
+            .filter(|(naming, ..)| *naming <= Naming::SkillName);
         Ok(by_name
             .map(|(.., entry)| entry)
             .filter(|entry| entry.role() == FileRole::Skill && self.serves(*entry))
@@ -78,9 +89,15 @@ impl<'a> Index<'a> {
 
     fn open(self, entry: Entry) -> Result<Entity> {
         let (fields, body) = self.read(entry)?;
-        let labels = fields.field("labels").filter(|labels| !labels.entries().is_empty());
+        let labels = fields
+            .field("labels")
+            .filter(|labels| !labels.entries().is_empty());
         // processkit reads an archived entity from its manifest, where times are in ISO form.
-        let gap = if entry.packed_at().is_some() { "T" } else { " " };
+        let gap = if entry.packed_at().is_some() {
+            "T"
+        } else {
+            " "
+        };
         Ok(Entity {
             row: Row::of(entry),
             labels_json: labels.map(|labels| typed(labels, gap).to_string()),
@@ -92,7 +109,9 @@ impl<'a> Index<'a> {
     /// A document's frontmatter and body.
     pub(super) fn read(self, entry: Entry) -> Result<(Node, String)> {
         let text = self.view.outline(entry)?.text;
-        let Frontmatter { fields, body_start, .. } = Frontmatter::of_markdown(&text);
+        let Frontmatter {
+            fields, body_start, ..
+        } = Frontmatter::of_markdown(&text);
         Ok((fields, text[body_start..].trim_start_matches('\n').into()))
     }
 }
@@ -103,21 +122,37 @@ fn choose<'a>(typed: &str, mut found: Vec<Entry<'a>>) -> Result<Option<Entry<'a>
     let id = |entry: &Entry<'a>| entry.id().unwrap_or(entry.path());
     let closeness = |entry: &Entry<'a>| {
         let start = id(entry).get(..typed.len()).unwrap_or_default();
-        (id(entry) == typed, id(entry).eq_ignore_ascii_case(typed), start.eq_ignore_ascii_case(typed))
+        (
+            id(entry) == typed,
+            id(entry).eq_ignore_ascii_case(typed),
+            start.eq_ignore_ascii_case(typed),
+        )
     };
     let best = found.iter().map(closeness).max();
     found.retain(|entry| Some(closeness(entry)) == best);
-    found.sort_by_key(|entry| (id(entry), entry.is_archived(), std::cmp::Reverse(entry.path())));
+    found.sort_by_key(|entry| {
+        (
+            id(entry),
+            entry.is_archived(),
+            std::cmp::Reverse(entry.path()),
+        )
+    });
     found.dedup_by_key(|entry| id(entry));
     if found.len() <= 1 {
         return Ok(found.pop());
     }
-    let mut ids: Vec<String> =
-        found.iter().take(LISTED_CANDIDATES).map(|entry| format!("'{}'", id(entry))).collect();
+    let mut ids: Vec<String> = found
+        .iter()
+        .take(LISTED_CANDIDATES)
+        .map(|entry| format!("'{}'", id(entry)))
+        .collect();
     if found.len() > LISTED_CANDIDATES {
         ids.push(format!("and {} more", found.len() - LISTED_CANDIDATES));
     }
-    Err(Error::new(ErrorKind::Ambiguous, format!("ambiguous ID '{typed}'; candidates: [{}]", ids.join(", "))))
+    Err(Error::new(
+        ErrorKind::Ambiguous,
+        format!("ambiguous ID '{typed}'; candidates: [{}]", ids.join(", ")),
+    ))
 }
 
 /// A value as processkit gives it. Its YAML 1.1 takes an unquoted `yes` for true, and an unquoted
@@ -125,11 +160,16 @@ fn choose<'a>(typed: &str, mut found: Vec<Entry<'a>>) -> Result<Option<Entry<'a>
 fn typed(node: &Node, gap: &str) -> Json {
     match &node.value {
         Value::List(items) => items.iter().map(|item| typed(item, gap)).collect(),
-        Value::Map(entries) => entries.iter().map(|(key, node)| (key.clone(), typed(node, gap))).collect(),
+        Value::Map(entries) => entries
+            .iter()
+            .map(|(key, node)| (key.clone(), typed(node, gap)))
+            .collect(),
         Value::Plain(text) => match text.as_str() {
             "yes" | "Yes" | "YES" | "on" | "On" | "ON" => true.into(),
             "no" | "No" | "NO" | "off" | "Off" | "OFF" => false.into(),
-            _ if is_timestamp(text) => [&text[..10], gap, &text[11..].replace('Z', "+00:00")].concat().into(),
+            _ if is_timestamp(text) => [&text[..10], gap, &text[11..].replace('Z', "+00:00")]
+                .concat()
+                .into(),
             _ => node.to_json(),
         },
         _ => node.to_json(),

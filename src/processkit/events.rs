@@ -10,8 +10,14 @@ use crate::document::Node;
 use crate::find::filter::{self, Filter};
 use crate::index::Entry;
 
-const FILTERED_LIMIT: Limit = Limit { usual: 50, most: 200 };
-const UNFILTERED_LIMIT: Limit = Limit { usual: 50, most: 100 };
+const FILTERED_LIMIT: Limit = Limit {
+    usual: 50,
+    most: 200,
+};
+const UNFILTERED_LIMIT: Limit = Limit {
+    usual: 50,
+    most: 100,
+};
 const SUMMARY_CHARS: usize = 500;
 
 /// Which events to list. Each condition must match exactly.
@@ -47,17 +53,36 @@ pub struct Event {
 impl Index<'_> {
     /// The events that fit `query`, latest first.
     pub fn events(self, query: EventQuery) -> Result<Rows<Event>> {
-        let conditions =
-            [("event_type", query.event_type), ("subject", query.subject), ("actor", query.actor)];
-        let fields = conditions.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into())));
-        let filter = Filter { fields: fields.collect(), ..Filter::default() };
-        let limit = if filter.fields.is_empty() { UNFILTERED_LIMIT } else { FILTERED_LIMIT };
+        let conditions = [
+            ("event_type", query.event_type),
+            ("subject", query.subject),
+            ("actor", query.actor),
+        ];
+        let fields = conditions
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.into(), value?.into())));
+        let filter = Filter {
+            fields: fields.collect(),
+            ..Filter::default()
+        };
+        let limit = if filter.fields.is_empty() {
+            UNFILTERED_LIMIT
+        } else {
+            FILTERED_LIMIT
+        };
 
         let (mut entries, _) = filter::select(self.view, &filter)?;
         entries.retain(|entry| entry.is_event() && is_entity(*entry));
-        entries.sort_unstable_by(|a, b| b.happened().cmp(&a.happened()).then_with(|| a.file_order(*b)));
+        entries.sort_unstable_by(|a, b| {
+            b.happened()
+                .cmp(&a.happened())
+                .then_with(|| a.file_order(*b))
+        });
         let notes = if entries.is_empty() {
-            filter::unmet_conditions(self.view, &filter)?.iter().map(ToString::to_string).collect()
+            filter::unmet_conditions(self.view, &filter)?
+                .iter()
+                .map(ToString::to_string)
+                .collect()
         } else {
             Vec::new()
         };
@@ -69,7 +94,8 @@ impl Index<'_> {
             }
             let (fields, _) = self.read(entry)?;
             // The index compares values in any letter case.
-            let is_exact = |(name, value): &(String, String)| text_of(&fields, name).as_ref() == Some(value);
+            let is_exact =
+                |(name, value): &(String, String)| text_of(&fields, name).as_ref() == Some(value);
             match filter.fields.iter().all(is_exact) {
                 true => events.push(Event::of(entry, &fields)),
                 false => total -= 1,

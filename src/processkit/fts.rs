@@ -57,7 +57,10 @@ pub const COLUMNS: [(&str, Column); 6] = [
 impl Expression {
     /// `None` if `text` is not in the syntax.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut parser = Parser { rest: text, depth: 0 };
+        let mut parser = Parser {
+            rest: text,
+            depth: 0,
+        };
         let expression = parser.any(&all_columns())?;
         parser.rest.trim().is_empty().then_some(expression)
     }
@@ -66,7 +69,11 @@ impl Expression {
     pub fn literal(text: &str) -> Self {
         let mut phrase = Phrase::default();
         phrase.append(text, text.ends_with(char::is_alphanumeric));
-        Self::Near(Near { phrases: vec![phrase], distance: 0, columns: all_columns() })
+        Self::Near(Near {
+            phrases: vec![phrase],
+            distance: 0,
+            columns: all_columns(),
+        })
     }
 
     /// The phrases that count in favour of a document.
@@ -87,8 +94,14 @@ impl Phrase {
 
     fn append(&mut self, text: &str, is_prefix: bool) {
         let start = self.len();
-        self.words.extend(sequence(text, is_prefix).into_iter().map(|(at, word)| (start + at, word)));
-        self.text = format!("{} {}", self.text, words::normalised(text)).trim().into();
+        self.words.extend(
+            sequence(text, is_prefix)
+                .into_iter()
+                .map(|(at, word)| (start + at, word)),
+        );
+        self.text = format!("{} {}", self.text, words::normalised(text))
+            .trim()
+            .into();
         self.is_prefix = is_prefix;
     }
 }
@@ -111,14 +124,21 @@ impl<'a> Parser<'a> {
     }
 
     fn all(&mut self, columns: &[Column]) -> Option<Expression> {
-        self.joined("AND", Self::without, columns).map(Expression::All)
+        self.joined("AND", Self::without, columns)
+            .map(Expression::All)
     }
 
     fn without(&mut self, columns: &[Column]) -> Option<Expression> {
-        self.joined("NOT", Self::side_by_side, columns).map(Expression::Without)
+        self.joined("NOT", Self::side_by_side, columns)
+            .map(Expression::Without)
     }
 
-    fn joined(&mut self, keyword: &str, part: Rule<'a>, columns: &[Column]) -> Option<Vec<Expression>> {
+    fn joined(
+        &mut self,
+        keyword: &str,
+        part: Rule<'a>,
+        columns: &[Column],
+    ) -> Option<Vec<Expression>> {
         let mut parts = vec![part(self, columns)?];
         while self.keyword(keyword) {
             parts.push(part(self, columns)?);
@@ -137,7 +157,9 @@ impl<'a> Parser<'a> {
     }
 
     fn term(&mut self, outer: &[Column]) -> Option<Expression> {
-        let mut columns = self.attempt(Self::column_filter).unwrap_or_else(all_columns);
+        let mut columns = self
+            .attempt(Self::column_filter)
+            .unwrap_or_else(all_columns);
         columns.retain(|column| outer.contains(column));
         if self.depth < MAX_DEPTH && self.sign('(') {
             self.depth += 1;
@@ -147,10 +169,20 @@ impl<'a> Parser<'a> {
         }
         let (mut phrases, distance) = match self.attempt(Self::near_group) {
             Some(group) => group,
-            None => (vec![Phrase { is_initial: self.sign('^'), ..self.phrase()? }], 0),
+            None => (
+                vec![Phrase {
+                    is_initial: self.sign('^'),
+                    ..self.phrase()?
+                }],
+                0,
+            ),
         };
         phrases.retain(|phrase| !phrase.words.is_empty());
-        Some(Expression::Near(Near { phrases, distance, columns }))
+        Some(Expression::Near(Near {
+            phrases,
+            distance,
+            columns,
+        }))
     }
 
     /// `title:`, `{title body}:`, or either after `-` for all other columns.
@@ -167,13 +199,20 @@ impl<'a> Parser<'a> {
 
     fn column(&mut self) -> Option<Column> {
         let name = self.string()?;
-        COLUMNS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, column)| *column)
+        COLUMNS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, column)| *column)
     }
 
     fn near_group(&mut self) -> Option<(Vec<Phrase>, u32)> {
         (self.keyword("NEAR") && self.sign('(')).then_some(())?;
         let phrases = std::iter::from_fn(|| self.attempt(Self::phrase)).collect();
-        let distance = if self.sign(',') { self.bareword()?.parse().ok()? } else { NEAR_DISTANCE };
+        let distance = if self.sign(',') {
+            self.bareword()?.parse().ok()?
+        } else {
+            NEAR_DISTANCE
+        };
         self.sign(')').then_some((phrases, distance))
     }
 
@@ -189,7 +228,9 @@ impl<'a> Parser<'a> {
 
     fn string(&mut self) -> Option<&'a str> {
         if !self.sign('"') {
-            return self.bareword().filter(|word| !["AND", "OR", "NOT"].contains(word));
+            return self
+                .bareword()
+                .filter(|word| !["AND", "OR", "NOT"].contains(word));
         }
         // A doubled quote stands for one, which is no part of any word.
         let end = self.rest.replace("\"\"", "  ").find('"')?;
@@ -207,11 +248,16 @@ impl<'a> Parser<'a> {
     }
 
     fn keyword(&mut self, keyword: &str) -> bool {
-        self.attempt(|parser| parser.bareword().filter(|word| *word == keyword)).is_some()
+        self.attempt(|parser| parser.bareword().filter(|word| *word == keyword))
+            .is_some()
     }
 
     fn sign(&mut self, sign: char) -> bool {
-        self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(sign)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// Reads on only if `rule` succeeds.

@@ -36,7 +36,12 @@ impl Expression {
 
 impl Near {
     fn matches(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
-        let [phrase @ Phrase { is_initial: false, .. }] = &self.phrases[..] else {
+        let [
+            phrase @ Phrase {
+                is_initial: false, ..
+            },
+        ] = &self.phrases[..]
+        else {
             return self.by_position(layer);
         };
         let mut docs = match &phrase.words[..] {
@@ -52,7 +57,10 @@ impl Near {
     }
 
     fn by_position(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
-        let found = self.phrases.iter().map(|phrase| layer.sequence(&phrase.words));
+        let found = self
+            .phrases
+            .iter()
+            .map(|phrase| layer.sequence(&phrase.words));
         let found = found.collect::<Result<Vec<_>>>()?;
         let starts_in = |doc: u32| {
             let starts = found.iter().map(|docs| {
@@ -62,9 +70,14 @@ impl Near {
             starts.collect::<Option<Vec<&[u32]>>>()
         };
         let is_match = |doc: &u32| {
-            let (Some(entry), Some(starts)) = (layer.entry(*doc), starts_in(*doc)) else { return false };
+            let (Some(entry), Some(starts)) = (layer.entry(*doc), starts_in(*doc)) else {
+                return false;
+            };
             (self.is_anywhere() && self.phrases.len() == 1 && !self.phrases[0].is_initial)
-                || self.columns.iter().any(|column| self.is_among(&self.starts_in(*column, entry, &starts)))
+                || self
+                    .columns
+                    .iter()
+                    .any(|column| self.is_among(&self.starts_in(*column, entry, &starts)))
         };
         Ok(found
             .first()
@@ -80,7 +93,10 @@ impl Near {
     fn starts_in(&self, column: Column, entry: Entry, starts: &[&[u32]]) -> Vec<Vec<u32>> {
         let between = |first: u32, end: u32| {
             let within = |all: &&[u32]| {
-                all.iter().filter(|at| **at < end).filter_map(|at| at.checked_sub(first)).collect()
+                all.iter()
+                    .filter(|at| **at < end)
+                    .filter_map(|at| at.checked_sub(first))
+                    .collect()
             };
             starts.iter().map(within).collect()
         };
@@ -92,7 +108,10 @@ impl Near {
             Column::Kind => entry.kind(),
             Column::State => entry.state(),
         };
-        self.phrases.iter().map(|phrase| phrase.starts_in(text.unwrap_or_default())).collect()
+        self.phrases
+            .iter()
+            .map(|phrase| phrase.starts_in(text.unwrap_or_default()))
+            .collect()
     }
 
     /// Whether some phrase starts at a place that every other one ends close enough before.
@@ -106,7 +125,10 @@ impl Near {
         };
         let mut lasts = starts.iter().flatten();
         lasts.any(|last| {
-            self.phrases.iter().zip(starts).all(|(phrase, starts)| reaches(*last, phrase, starts))
+            self.phrases
+                .iter()
+                .zip(starts)
+                .all(|(phrase, starts)| reaches(*last, phrase, starts))
         })
     }
 
@@ -121,21 +143,36 @@ impl Phrase {
     fn key_terms(&self) -> Vec<Pattern> {
         let with_value = |(gap, _)| {
             let term = keys::field(&[&self.text[..gap]], &self.text[gap..]);
-            if self.is_prefix { Pattern::Prefix(term) } else { Pattern::Exact(term) }
+            if self.is_prefix {
+                Pattern::Prefix(term)
+            } else {
+                Pattern::Exact(term)
+            }
         };
         let in_key = Pattern::Prefix(keys::spec_key(&self.text, self.is_prefix));
-        self.text.match_indices(' ').take(KEY_WORDS).map(with_value).chain([in_key]).collect()
+        self.text
+            .match_indices(' ')
+            .take(KEY_WORDS)
+            .map(with_value)
+            .chain([in_key])
+            .collect()
     }
 
     fn starts_in(&self, text: &str) -> Vec<u32> {
         let mut whole_words = Vec::new();
-        words::each(text, |word, cut, _| whole_words.extend((cut != Cut::Part).then(|| word.to_owned())));
+        words::each(text, |word, cut, _| {
+            whole_words.extend((cut != Cut::Part).then(|| word.to_owned()))
+        });
         let stands_at = |at: u32, pattern: &Pattern| match (whole_words.get(at as usize), pattern) {
             (None, _) => false,
             (Some(word), Pattern::Prefix(start)) => word.starts_with(start),
             (Some(word), Pattern::Exact(wanted) | Pattern::Stem(wanted)) => word == wanted,
         };
-        let starts_at = |start: &u32| self.words.iter().all(|(offset, word)| stands_at(start + offset, word));
+        let starts_at = |start: &u32| {
+            self.words
+                .iter()
+                .all(|(offset, word)| stands_at(start + offset, word))
+        };
         (0..whole_words.len() as u32).filter(starts_at).collect()
     }
 }
@@ -143,7 +180,10 @@ impl Phrase {
 /// The position of the first word after the frontmatter.
 fn body_start(entry: Entry) -> u32 {
     let passages = entry.passages();
-    match passages.iter().position(|passage| !passage.lead.is_frontmatter()) {
+    match passages
+        .iter()
+        .position(|passage| !passage.lead.is_frontmatter())
+    {
         None => u32::MAX,
         Some(0) => 0,
         Some(first) => entry.record().word_starts[first - 1].into(),

@@ -35,7 +35,10 @@ use crate::find::filter::{self, Filter};
 use crate::find::list::{keep_first, newest_first};
 use crate::index::{Entry, View};
 
-const ENTITY_LIMIT: Limit = Limit { usual: 50, most: 500 };
+const ENTITY_LIMIT: Limit = Limit {
+    usual: 50,
+    most: 500,
+};
 
 /// A snapshot as processkit sees it: entities, archived ones included, and skills.
 #[derive(Clone, Copy)]
@@ -65,21 +68,30 @@ struct Limit {
 
 impl Limit {
     fn of(self, asked: Option<i64>) -> usize {
-        asked.map_or(self.usual, |asked| asked.clamp(1, self.most as i64) as usize)
+        asked.map_or(self.usual, |asked| {
+            asked.clamp(1, self.most as i64) as usize
+        })
     }
 }
 
 impl<'a> Index<'a> {
     /// The documents of `view` as processkit's index, which also serves the archive.
     pub fn of(view: View<'a>) -> Self {
-        Self { view: view.with_archived(true).tree_only() }
+        Self {
+            view: view.with_archived(true).tree_only(),
+        }
     }
 }
 
 impl Index<'_> {
     /// The entities that fit `query`, newest first.
     pub fn query(self, query: EntityQuery) -> Result<Rows<Row>> {
-        let EntityQuery { kind, state, category, limit } = query;
+        let EntityQuery {
+            kind,
+            state,
+            category,
+            limit,
+        } = query;
         let filter = Filter {
             kinds: Vec::from_iter(kind.map(String::from)),
             states: Vec::from_iter(state.map(String::from)),
@@ -88,23 +100,38 @@ impl Index<'_> {
         };
         let (mut entries, _) = filter::select(self.view, &filter)?;
         let wants_skills = kind.is_some() || category.is_some();
-        entries.retain(|entry| is_entity(*entry) || (wants_skills && entry.role() == FileRole::Skill));
+        entries
+            .retain(|entry| is_entity(*entry) || (wants_skills && entry.role() == FileRole::Skill));
 
         let near_miss = entries.first().copied();
         let is = |wanted: Option<&str>, actual: Option<&str>| wanted.is_none() || wanted == actual;
         entries.retain(|entry| is(kind, entry.kind()) && is(state, entry.state()));
         let notes = match near_miss {
-            None => filter::unmet_conditions(self.view, &filter)?.iter().map(ToString::to_string).collect(),
+            None => filter::unmet_conditions(self.view, &filter)?
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
             Some(entry) if entries.is_empty() => {
-                let spelt: Vec<&str> =
-                    kind.and(entry.kind()).into_iter().chain(state.and(entry.state())).collect();
-                vec![format!("Filters must match exactly; try {}.", spelt.join(" and "))]
+                let spelt: Vec<&str> = kind
+                    .and(entry.kind())
+                    .into_iter()
+                    .chain(state.and(entry.state()))
+                    .collect();
+                vec![format!(
+                    "Filters must match exactly; try {}.",
+                    spelt.join(" and ")
+                )]
             }
             Some(_) => Vec::new(),
         };
         let total = entries.len();
         keep_first(&mut entries, ENTITY_LIMIT.of(limit), newest_first);
-        Ok(Rows::new(entries.into_iter().map(Row::of).collect(), total, ENTITY_LIMIT, notes))
+        Ok(Rows::new(
+            entries.into_iter().map(Row::of).collect(),
+            total,
+            ENTITY_LIMIT,
+            notes,
+        ))
     }
 
     fn serves(self, entry: Entry) -> bool {

@@ -69,9 +69,15 @@ impl Row {
     pub(super) fn of(entry: Entry) -> Self {
         let (path, kind) = (entry.path(), entry.kind().unwrap_or_default());
         let api_version = entry.api_version().unwrap_or_default();
-        let successor = api_version.ends_with("/v1").then(|| FORMAT.kind(kind)?.1.v1_successor.as_deref());
+        let successor = api_version
+            .ends_with("/v1")
+            .then(|| FORMAT.kind(kind)?.1.v1_successor.as_deref());
         let successor = successor.flatten();
-        let place = if paths::is_within(path, &FORMAT.layout.packed_archives) { "archive" } else { "live" };
+        let place = if paths::is_within(path, &FORMAT.layout.packed_archives) {
+            "archive"
+        } else {
+            "live"
+        };
         let skill_id = || [SKILL_PREFIX, keys::file_name(path, entry.role())].concat();
         Self {
             id: entry.id().map_or_else(skill_id, String::from),

@@ -15,7 +15,10 @@ use crate::find::{rank, semantic};
 use crate::index::Entry;
 use crate::index::store::LiveLayer;
 
-const LIMIT: Limit = Limit { usual: 50, most: 100 };
+const LIMIT: Limit = Limit {
+    usual: 50,
+    most: 100,
+};
 /// processkit's factor for a v1 entity whose kind has a successor.
 const V1_PENALTY: f64 = 0.3;
 
@@ -45,27 +48,45 @@ impl Index<'_> {
     pub fn search(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
         let prose = Query::prose(text)?;
         if prose.text.is_empty() {
-            return self.ranked(prose, |layer| Ok((0..layer.len() as usize).collect()), limit);
+            return self.ranked(
+                prose,
+                |layer| Ok((0..layer.len() as usize).collect()),
+                limit,
+            );
         }
         let (expression, is_literal) = match Expression::parse(text) {
             Some(_) if text.matches('*').count() > limits::QUERY_PREFIXES => {
                 let limit = limits::QUERY_PREFIXES;
-                return Err(Error::invalid(format!("the query has more than the limit of {limit} prefixes")));
+                return Err(Error::invalid(format!(
+                    "the query has more than the limit of {limit} prefixes"
+                )));
             }
             Some(expression) => (expression, false),
             None => (Expression::literal(text), true),
         };
-        let term =
-            |phrase: &Phrase| [phrase.text.as_str(), if phrase.is_prefix { "* " } else { " " }].concat();
+        let term = |phrase: &Phrase| {
+            [
+                phrase.text.as_str(),
+                if phrase.is_prefix { "* " } else { " " },
+            ]
+            .concat()
+        };
         let terms: String = expression.wanted().into_iter().map(term).collect();
-        let query = Query { text: prose.text, ..Query::parse(terms.trim_end())? };
+        let query = Query {
+            text: prose.text,
+            ..Query::parse(terms.trim_end())?
+        };
         let mut found = self.ranked(query, |layer| expression.matches(layer), limit)?;
         if found.total == 0 && is_literal {
             found = self.similar(text, limit)?;
             let note = "No entity has this exact text; these are the closest.";
-            found.notes.splice(0..0, (found.total > 0).then(|| note.into()));
+            found
+                .notes
+                .splice(0..0, (found.total > 0).then(|| note.into()));
         } else if found.total == 0 && expression.wanted().len() > 1 {
-            found.notes.push("hybrid_search_entities does not need every word to match.".into());
+            found
+                .notes
+                .push("hybrid_search_entities does not need every word to match.".into());
         }
         Ok(found)
     }
@@ -75,18 +96,32 @@ impl Index<'_> {
     pub fn similar(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
         let among = self.served(|layer| Ok((0..layer.len() as usize).collect()))?;
         let semantic = semantic::has_vectors(self.view).then_some(true);
-        let query = Query { among: Some(among), semantic, ..Query::parse(text)? };
+        let query = Query {
+            among: Some(among),
+            semantic,
+            ..Query::parse(text)?
+        };
         let filter = Filter::default();
-        let ranking = rank::rank_with(self.view, &query, &filter, LIMIT.of(limit), semantic::score)?;
+        let ranking =
+            rank::rank_with(self.view, &query, &filter, LIMIT.of(limit), semantic::score)?;
         let best = ranking.hits.first().map_or(1.0, |hit| hit.score);
         let rows = ranking.hits.iter().map(|hit| {
             let share = f64::from(hit.score / best);
-            Scored { distance: Some(rounded(1.0 / share - 1.0)), ..Scored::new(hit.entry, share) }
+            Scored {
+                distance: Some(rounded(1.0 / share - 1.0)),
+                ..Scored::new(hit.entry, share)
+            }
         });
         // These tools have no filter and no archive to speak of.
-        let notes =
-            ranking.notes.iter().filter(|note| !matches!(note, Note::FilteredOut(_) | Note::InArchive(_)));
-        Ok(sorted(rows.collect(), ranking.total, notes.map(Note::to_string).collect()))
+        let notes = ranking
+            .notes
+            .iter()
+            .filter(|note| !matches!(note, Note::FilteredOut(_) | Note::InArchive(_)));
+        Ok(sorted(
+            rows.collect(),
+            ranking.total,
+            notes.map(Note::to_string).collect(),
+        ))
     }
 
     /// [`Index::similar`], with the fields of processkit's hybrid search.
@@ -108,14 +143,19 @@ impl Index<'_> {
     ) -> Result<Rows<Scored>> {
         let (among, limit, filter) = (self.served(matches)?, LIMIT.of(limit), Filter::default());
         let layers = self.view.layers().iter().zip(&among);
-        let mut matched: Vec<Entry> =
-            layers.flat_map(|(layer, docs)| docs.ones().filter_map(|doc| layer.entry(doc as u32))).collect();
+        let mut matched: Vec<Entry> = layers
+            .flat_map(|(layer, docs)| docs.ones().filter_map(|doc| layer.entry(doc as u32)))
+            .collect();
         let total = matched.len();
         let mut best = Vec::new();
         if total > 0 {
             let ranking = rank::rank(
                 self.view,
-                &Query { among: Some(among), semantic: Some(false), ..query },
+                &Query {
+                    among: Some(among),
+                    semantic: Some(false),
+                    ..query
+                },
                 &filter,
                 limit,
             )?;
@@ -127,14 +167,23 @@ impl Index<'_> {
             keep_first(&mut matched, limit - best.len(), newest_first);
             best.extend(matched);
         }
-        let rows = (1..).zip(best).map(|(rank, entry)| Scored::new(entry, 1.0 / f64::from(rank)));
+        let rows = (1..)
+            .zip(best)
+            .map(|(rank, entry)| Scored::new(entry, 1.0 / f64::from(rank)));
         Ok(sorted(rows.collect(), total, Vec::new()))
     }
 
     /// For each layer, the entities and skills among those that `candidates` gives.
-    fn served(self, candidates: impl Fn(&LiveLayer) -> Result<FixedBitSet>) -> Result<Vec<FixedBitSet>> {
+    fn served(
+        self,
+        candidates: impl Fn(&LiveLayer) -> Result<FixedBitSet>,
+    ) -> Result<Vec<FixedBitSet>> {
         let served = |layer: &LiveLayer| {
-            let is_served = |doc: &usize| layer.entry(*doc as u32).is_some_and(|entry| self.serves(entry));
+            let is_served = |doc: &usize| {
+                layer
+                    .entry(*doc as u32)
+                    .is_some_and(|entry| self.serves(entry))
+            };
             Ok(candidates(layer)?.ones().filter(is_served).collect())
         };
         self.view.layers().iter().map(served).collect()
@@ -144,8 +193,18 @@ impl Index<'_> {
 impl Scored {
     fn new(entry: Entry, score: f64) -> Self {
         let row = Row::of(entry);
-        let v1_adjusted_score = rounded(if row.v1_penalty_applied { score * V1_PENALTY } else { score });
-        Self { row, v1_adjusted_score, distance: None, semantic_distance: None, hybrid_score: None }
+        let v1_adjusted_score = rounded(if row.v1_penalty_applied {
+            score * V1_PENALTY
+        } else {
+            score
+        });
+        Self {
+            row,
+            v1_adjusted_score,
+            distance: None,
+            semantic_distance: None,
+            hybrid_score: None,
+        }
     }
 }
 

@@ -9,7 +9,10 @@ use crate::document::FileRole;
 use crate::find::semantic;
 use crate::index::Entry;
 
-const ERROR_LIMIT: Limit = Limit { usual: 100, most: 500 };
+const ERROR_LIMIT: Limit = Limit {
+    usual: 100,
+    most: 500,
+};
 
 /// The answer to [`Index::stats`].
 #[derive(Clone, Debug, Serialize)]
@@ -67,7 +70,12 @@ impl Index<'_> {
 
     /// How much the index holds.
     pub fn stats(self) -> Stats {
-        let mut stats = Stats { entities: 0, events: 0, errors: self.problems().len(), skills: 0 };
+        let mut stats = Stats {
+            entities: 0,
+            events: 0,
+            errors: self.problems().len(),
+            skills: 0,
+        };
         for entry in self.view.entries().filter(|entry| self.serves(*entry)) {
             stats.entities += usize::from(is_entity(entry));
             stats.events += usize::from(entry.is_event());

@@ -19,11 +19,20 @@ impl Render for CheckReport {
             write_rule(f, findings, self.limit, surface)?;
         }
         writeln!(f, "{}", totals(self))?;
-        let fixable = self.findings.iter().filter(|finding| finding.fixable).count();
+        let fixable = self
+            .findings
+            .iter()
+            .filter(|finding| finding.fixable)
+            .count();
         if fixable > 0 && self.fixes.is_none() {
-            writeln!(f, "`ctxdex check --fix` mends {} of them.", thousands(fixable))?;
+            writeln!(
+                f,
+                "`ctxdex check --fix` mends {} of them.",
+                thousands(fixable)
+            )?;
         }
-        self.baseline.map_or(Ok(()), |baseline| write_baseline(f, baseline))
+        self.baseline
+            .map_or(Ok(()), |baseline| write_baseline(f, baseline))
     }
 }
 
@@ -32,22 +41,45 @@ impl CheckReport {
     /// repository that `root` lies in.
     pub fn to_github(&self, root: &Root) -> String {
         let prefix = git::line(root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
-        let escape_data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-        let escape_property = |text: &str| escape_data(text).replace(':', "%3A").replace(',', "%2C");
+        let escape_data = |text: &str| {
+            text.replace('%', "%25")
+                .replace('\r', "%0D")
+                .replace('\n', "%0A")
+        };
+        let escape_property =
+            |text: &str| escape_data(text).replace(':', "%3A").replace(',', "%2C");
         let annotation = |finding: &Finding| {
-            let Finding { path, line, rule, severity, fix, .. } = finding;
+            let Finding {
+                path,
+                line,
+                rule,
+                severity,
+                fix,
+                ..
+            } = finding;
             let file = escape_property(&format!("{prefix}{path}"));
             let text = escape_data(&format!("{}\nFix: {fix}", full_message(finding)));
             format!("::{severity} file={file},line={line},title=ctxdex {rule}::{text}\n")
         };
-        self.findings.iter().map(annotation).chain([totals(self) + "\n"]).collect()
+        self.findings
+            .iter()
+            .map(annotation)
+            .chain([totals(self) + "\n"])
+            .collect()
     }
 }
 
 fn totals(report: &CheckReport) -> String {
     if !report.findings.is_empty() {
-        format!("{}, {}.", counted(report.errors, "error"), counted(report.warnings, "warning"))
-    } else if report.baseline.is_some_and(|baseline| baseline.accepted > 0) {
+        format!(
+            "{}, {}.",
+            counted(report.errors, "error"),
+            counted(report.warnings, "warning")
+        )
+    } else if report
+        .baseline
+        .is_some_and(|baseline| baseline.accepted > 0)
+    {
         "No new findings.".into()
     } else {
         "No findings.".into()
@@ -68,8 +100,17 @@ fn write_rule(
     limit: usize,
     surface: Surface,
 ) -> fmt::Result {
-    let Finding { rule, severity, fix, .. } = &findings[0];
-    let count = if findings.len() > 1 { format!(" ({})", findings.len()) } else { String::new() };
+    let Finding {
+        rule,
+        severity,
+        fix,
+        ..
+    } = &findings[0];
+    let count = if findings.len() > 1 {
+        format!(" ({})", findings.len())
+    } else {
+        String::new()
+    };
     writeln!(f, "{severity}: {rule}{count}")?;
     let lines = fold(findings, limit);
     for &(finding, repeats) in &lines {
@@ -78,11 +119,21 @@ fn write_rule(
         } else {
             String::new()
         };
-        writeln!(f, "  {}:{}: {}{others}", unbroken(&finding.path), finding.line, full_message(finding))?;
+        writeln!(
+            f,
+            "  {}:{}: {}{others}",
+            unbroken(&finding.path),
+            finding.line,
+            full_message(finding)
+        )?;
     }
     if lines.len() < findings.len() {
         let hidden = findings.len() - lines.iter().map(|(_, repeats)| 1 + repeats).sum::<usize>();
-        let more = if hidden > 0 { format!("and {hidden} more; ") } else { String::new() };
+        let more = if hidden > 0 {
+            format!("and {hidden} more; ")
+        } else {
+            String::new()
+        };
         writeln!(f, "  {more}{} lists all", surface.setting("limit", 0))?;
     }
     writeln!(f, "  fix: {fix}\n")
@@ -96,7 +147,10 @@ fn fold(findings: &[Finding], limit: usize) -> Vec<(&Finding, usize)> {
     }
     let mut lines: Vec<(&Finding, usize)> = Vec::new();
     for finding in findings {
-        match lines.iter().position(|(first, _)| first.message == finding.message) {
+        match lines
+            .iter()
+            .position(|(first, _)| first.message == finding.message)
+        {
             Some(line) => lines[line].1 += 1,
             None if lines.len() < limit => lines.push((finding, 0)),
             None => {}
@@ -116,8 +170,17 @@ fn write_fixes(f: &mut fmt::Formatter<'_>, fixes: &Fixes) -> fmt::Result {
     for failure in &fixes.failures {
         writeln!(f, "Not mended: {failure}")?;
     }
-    let verb = if fixes.dry_run { "Would mend" } else { "Mended" };
-    writeln!(f, "{verb} {} in {}.\n", counted(fixes.findings, "finding"), counted(fixes.files.len(), "file"))
+    let verb = if fixes.dry_run {
+        "Would mend"
+    } else {
+        "Mended"
+    };
+    writeln!(
+        f,
+        "{verb} {} in {}.\n",
+        counted(fixes.findings, "finding"),
+        counted(fixes.files.len(), "file")
+    )
 }
 
 fn write_baseline(f: &mut fmt::Formatter<'_>, baseline: BaselineUse) -> fmt::Result {

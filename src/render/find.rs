@@ -31,17 +31,34 @@ impl Render for Item {
 
 impl Render for ListReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
-        self.items.iter().try_for_each(|item| writeln!(f, "{item}"))?;
+        self.items
+            .iter()
+            .try_for_each(|item| writeln!(f, "{item}"))?;
         write_footer(f, surface, self.total, self.items.len(), &self.notes)
     }
 }
 
 impl Render for Hit {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
-        writeln!(f, "{}:{}  {}\n    {}", self.item.path, self.line, description(&self.item), self.snippet)?;
+        writeln!(
+            f,
+            "{}:{}  {}\n    {}",
+            self.item.path,
+            self.line,
+            description(&self.item),
+            self.snippet
+        )?;
         if !self.explain.is_empty() {
-            let parts = self.explain.iter().map(|reason| format!("{:+.2} {}", reason.points, reason.cause));
-            writeln!(f, "    score {:.2}: {}", self.score, parts.collect::<Vec<_>>().join(", "))?;
+            let parts = self
+                .explain
+                .iter()
+                .map(|reason| format!("{:+.2} {}", reason.points, reason.cause));
+            writeln!(
+                f,
+                "    score {:.2}: {}",
+                self.score,
+                parts.collect::<Vec<_>>().join(", ")
+            )?;
         }
         Ok(())
     }
@@ -49,7 +66,9 @@ impl Render for Hit {
 
 impl Render for SearchReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
-        self.hits.iter().try_for_each(|hit| hit.render(f, surface))?;
+        self.hits
+            .iter()
+            .try_for_each(|hit| hit.render(f, surface))?;
         write_footer(f, surface, self.total, self.hits.len(), &self.notes)
     }
 }
@@ -142,9 +161,17 @@ fn demotion_words(demotion: Demotion) -> &'static str {
 /// What follows the path on an item's line: the title, unless the path says as much, and the facts.
 fn description(item: &Item) -> String {
     let cost = cost(item.tokens, item.estimated);
-    let facts = [item.state.as_deref(), item.archived.then_some("archived"), Some(&cost)];
+    let facts = [
+        item.state.as_deref(),
+        item.archived.then_some("archived"),
+        Some(&cost),
+    ];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let in_path = [paths::stem(&item.path), paths::name(&item.path), paths::name(paths::parent(&item.path))];
+    let in_path = [
+        paths::stem(&item.path),
+        paths::name(&item.path),
+        paths::name(paths::parent(&item.path)),
+    ];
     if in_path.contains(&item.title.as_str()) {
         format!("({facts})")
     } else {
@@ -161,7 +188,11 @@ fn write_values(f: &mut fmt::Formatter<'_>, in_use: &[(String, usize)]) -> fmt::
     if in_use.len() > LISTED_VALUES {
         listed.push(format!("and {} more", in_use.len() - LISTED_VALUES));
     }
-    if listed.is_empty() { Ok(()) } else { write!(f, " In use: {}.", listed.join(", ")) }
+    if listed.is_empty() {
+        Ok(())
+    } else {
+        write!(f, " In use: {}.", listed.join(", "))
+    }
 }
 
 fn write_footer(
@@ -174,7 +205,14 @@ fn write_footer(
     if total == 0 {
         writeln!(f, "No documents match.")?;
     } else if total > shown {
-        writeln!(f, "{} more; raise {} to see them.", thousands(total - shown), surface.option("limit"))?;
+        writeln!(
+            f,
+            "{} more; raise {} to see them.",
+            thousands(total - shown),
+            surface.option("limit")
+        )?;
     }
-    notes.iter().try_for_each(|note| writeln!(f, "{}", note.on(surface)))
+    notes
+        .iter()
+        .try_for_each(|note| writeln!(f, "{}", note.on(surface)))
 }

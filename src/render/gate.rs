@@ -39,38 +39,65 @@ impl Serialize for Gate {
 
 impl Render for Next {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
-        let on_surface = |name: &OrderName, command: &str, tool: &str, argument: &str| match surface {
+        let on_surface = |name: &OrderName, command: &str, tool: &str, argument: &str| match surface
+        {
             Surface::Cli => command_for(name, command),
             Surface::Mcp => format!("{tool}({argument}=\"{}\")", name.id),
         };
         match self {
             Self::Accept(name) => {
-                write!(f, "When it has finished: {}", on_surface(name, "accept", "accept_work", "id"))
+                write!(
+                    f,
+                    "When it has finished: {}",
+                    on_surface(name, "accept", "accept_work", "id")
+                )
             }
             Self::Review(name) => {
                 let call = on_surface(name, "assign --review", "build_packet", "review");
-                write!(f, "It is not done until another agent has reviewed it: {call}")
+                write!(
+                    f,
+                    "It is not done until another agent has reviewed it: {call}"
+                )
             }
             Self::Rework(name) => {
                 let call = on_surface(name, "assign --id", "build_packet", "id");
                 write!(f, "For a prompt that sends {} back: {call}", name.id)
             }
             Self::Pick(name) => {
-                write!(f, "If {} is the best: {} --because REASON", name.id, command_for(name, "pick"))
+                write!(
+                    f,
+                    "If {} is the best: {} --because REASON",
+                    name.id,
+                    command_for(name, "pick")
+                )
             }
             Self::Merge { worktree, subject } => {
                 let git = format!("git -C {}", shell_word(worktree));
                 f.write_str("To merge it: ")?;
                 if let Some(subject) = subject {
-                    write!(f, "{git} add -A && {git} commit -qm {} && ", shell_word(subject))?;
+                    write!(
+                        f,
+                        "{git} add -A && {git} commit -qm {} && ",
+                        shell_word(subject)
+                    )?;
                 }
-                write!(f, "git merge --no-edit $({git} rev-parse HEAD) && {git} worktree remove .")
+                write!(
+                    f,
+                    "git merge --no-edit $({git} rev-parse HEAD) && {git} worktree remove ."
+                )
             }
         }
     }
 }
 
 fn command_for(name: &OrderName, command: &str) -> String {
-    let run = name.run.as_ref().map(|folder| format!(" --run {}", shell_word(folder)));
-    format!("ctxdex packet {command} {}{}", shell_word(&name.id), run.unwrap_or_default())
+    let run = name
+        .run
+        .as_ref()
+        .map(|folder| format!(" --run {}", shell_word(folder)));
+    format!(
+        "ctxdex packet {command} {}{}",
+        shell_word(&name.id),
+        run.unwrap_or_default()
+    )
 }

@@ -13,7 +13,12 @@ impl Render for GetReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         for (index, document) in self.documents.iter().enumerate() {
             let gap = if index > 0 { "\n" } else { "" };
-            writeln!(f, "{gap}==> {} ({})", document.path, cost(document.tokens, document.estimated))?;
+            writeln!(
+                f,
+                "{gap}==> {} ({})",
+                document.path,
+                cost(document.tokens, document.estimated)
+            )?;
             writeln!(f, "{}", document.text.trim_end_matches('\n'))?;
             let folder = paths::parent(&document.path);
             if !document.resources.is_empty() {
@@ -42,12 +47,18 @@ impl Render for Summary {
             let mark = if overview.is_cut { "\n[…]" } else { "" };
             writeln!(f, "\n{}", format!("{}{mark}", overview.text).trim_start())?;
         }
-        let Some(sections) = &self.sections else { return Ok(()) };
+        let Some(sections) = &self.sections else {
+            return Ok(());
+        };
         writeln!(f, "\nSections:")?;
         for section in sections {
             let marks = "#".repeat(section.level.into()) + if section.level > 0 { " " } else { "" };
             let cost = cost(section.tokens, self.estimated);
-            writeln!(f, "{marks}{} (line {}, {cost})", section.heading, section.line)?;
+            writeln!(
+                f,
+                "{marks}{} (line {}, {cost})",
+                section.heading, section.line
+            )?;
         }
         Ok(())
     }

@@ -23,7 +23,11 @@ impl AssignReport {
         let mut remarks = Vec::new();
         remarks.extend(self.notes.iter().map(|note| note.on(surface).to_string()));
         remarks.extend(self.gates.iter().map(|gate| gate.on(surface).to_string()));
-        remarks.push(format!("Assigned {} to {agent}. {}", self.work_order_id, self.next.on(surface)));
+        remarks.push(format!(
+            "Assigned {} to {agent}. {}",
+            self.work_order_id,
+            self.next.on(surface)
+        ));
         remarks
     }
 }
@@ -33,13 +37,23 @@ impl Render for AssignNote {
         match self {
             Self::Packet(note) => note.render(f, surface),
             Self::Uncommitted(count) => {
-                write!(f, "The worktree lacks the uncommitted changes to {}.", counted(*count, "file"))
+                write!(
+                    f,
+                    "The worktree lacks the uncommitted changes to {}.",
+                    counted(*count, "file")
+                )
             }
             Self::Unmerged(id) => {
-                write!(f, "Merge the work of {id} before this agent starts, or it will not see it.")
+                write!(
+                    f,
+                    "Merge the work of {id} before this agent starts, or it will not see it."
+                )
             }
             Self::NoWorktree(cause) => {
-                write!(f, "The agent is told to make its worktree itself, since {cause}.")
+                write!(
+                    f,
+                    "The agent is told to make its worktree itself, since {cause}."
+                )
             }
         }
     }
@@ -49,7 +63,11 @@ impl Render for Handout {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         match &self.worktree {
             Some(worktree) => write_worktree(f, &self.project, worktree)?,
-            None => writeln!(f, "Work in {}. Paths below are relative to it.", self.project)?,
+            None => writeln!(
+                f,
+                "Work in {}. Paths below are relative to it.",
+                self.project
+            )?,
         }
         for folder in &self.under_review {
             writeln!(
@@ -62,7 +80,10 @@ impl Render for Handout {
             writeln!(f, "\nDo not:\n- {}", self.forbidden_actions.join("\n- "))?;
         }
         if !self.setbacks.is_empty() {
-            writeln!(f, "\nAn earlier attempt is in place, and did not pass. Put this right:")?;
+            writeln!(
+                f,
+                "\nAn earlier attempt is in place, and did not pass. Put this right:"
+            )?;
         }
         for setback in &self.setbacks {
             match setback {
@@ -84,11 +105,22 @@ fn write_worktree(f: &mut fmt::Formatter<'_>, project: &str, worktree: &Worktree
             shell_word(&worktree.top)
         )?;
     }
-    writeln!(f, "Work in {}, a git worktree of your own. Paths below are relative to it.", worktree.project)?;
-    writeln!(f, "Make every change there. You need not commit, and must not merge or push.")
+    writeln!(
+        f,
+        "Work in {}, a git worktree of your own. Paths below are relative to it.",
+        worktree.project
+    )?;
+    writeln!(
+        f,
+        "Make every change there. You need not commit, and must not merge or push."
+    )
 }
 
-fn write_deliverable(f: &mut fmt::Formatter<'_>, deliverable: &Deliverable, report: &str) -> fmt::Result {
+fn write_deliverable(
+    f: &mut fmt::Formatter<'_>,
+    deliverable: &Deliverable,
+    report: &str,
+) -> fmt::Result {
     match deliverable {
         Deliverable::Changes => {
             writeln!(
@@ -96,15 +128,24 @@ fn write_deliverable(f: &mut fmt::Formatter<'_>, deliverable: &Deliverable, repo
                 "\nWhen you have finished, write what you changed and how you checked it to {report}"
             )?;
         }
-        Deliverable::Review => {
-            writeln!(f, "\nWrite your review, with the file and line of each fault, to {report}")?
+        Deliverable::Review => writeln!(
+            f,
+            "\nWrite your review, with the file and line of each fault, to {report}"
+        )?,
+        Deliverable::Document(kind) => {
+            writeln!(f, "\nWrite your {} to {report}", kind.replace('_', " "))?
         }
-        Deliverable::Document(kind) => writeln!(f, "\nWrite your {} to {report}", kind.replace('_', " "))?,
     }
     let (passed, failed) = match deliverable {
         Deliverable::Review => ("why the work is sound", "what must change"),
         _ => ("the outcome", "what stopped you"),
     };
-    writeln!(f, "Its last line must be `VERDICT: PASS — {passed}` or `VERDICT: FAIL — {failed}`.")?;
-    writeln!(f, "If you cannot write that file, give its text as your reply.")
+    writeln!(
+        f,
+        "Its last line must be `VERDICT: PASS — {passed}` or `VERDICT: FAIL — {failed}`."
+    )?;
+    writeln!(
+        f,
+        "If you cannot write that file, give its text as your reply."
+    )
 }

@@ -64,20 +64,28 @@ impl Cut {
         let (host, kind) = (self.host.title(), self.kind);
         let (cap, excess) = (self.unit.amount(self.cap), self.unit.amount(self.excess));
         let mut message = match (self.rule.on, self.is_of_list) {
-            (Reach::Whole, false) => format!("{host} skips a file over {cap}, and this one has {excess}"),
-            (Reach::Each, false) => format!("{host} reads {cap} of this file, and drops {excess} from here"),
+            (Reach::Whole, false) => {
+                format!("{host} skips a file over {cap}, and this one has {excess}")
+            }
+            (Reach::Each, false) => {
+                format!("{host} reads {cap} of this file, and drops {excess} from here")
+            }
             (Reach::All, false) => {
                 format!("{host} reads {cap} of {kind} in all, and drops {excess} from here")
             }
             (Reach::Whole, true) => {
-                format!("{host} skips a {kind} whose description is over {cap}, and this one has {excess}")
+                format!(
+                    "{host} skips a {kind} whose description is over {cap}, and this one has {excess}"
+                )
             }
             (Reach::Each, true) => {
                 format!("{host} lists {cap} of a {kind}'s description, and drops {excess}")
             }
             (Reach::All, true) => {
                 let descriptions = counted(self.lost.len(), "description");
-                format!("{host} caps its {kind} list at {cap}, and drops {excess} of {descriptions}")
+                format!(
+                    "{host} caps its {kind} list at {cap}, and drops {excess} of {descriptions}"
+                )
             }
         };
         if !self.is_of_list && !self.lost.is_empty() {
@@ -88,7 +96,12 @@ impl Cut {
             }
         }
         message.extend(self.rule.note.iter().map(|note| format!(" ({note})")));
-        message.extend(self.rule.setting.iter().map(|name| format!(" (its {name} raises the cap)")));
+        message.extend(
+            self.rule
+                .setting
+                .iter()
+                .map(|name| format!(" (its {name} raises the cap)")),
+        );
         message
     }
 }

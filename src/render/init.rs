@@ -12,13 +12,23 @@ serialize_as_sentence!(InitNote, Part);
 
 impl fmt::Display for InitReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Edit { path, action, what, diff } in &self.edits {
+        for Edit {
+            path,
+            action,
+            what,
+            diff,
+        } in &self.edits
+        {
             let (planned, done) = match action {
                 Action::Create => ("create", "Created"),
                 Action::Update | Action::Move => ("update", "Updated"),
                 Action::Delete => ("delete", "Deleted"),
             };
-            let what = what.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+            let what = what
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(", ");
             if self.dry_run {
                 writeln!(f, "Would {planned} {path} ({what}):\n{diff}")?;
             } else {
@@ -26,7 +36,15 @@ impl fmt::Display for InitReport {
             }
         }
         if self.edits.is_empty() {
-            writeln!(f, "{}", if self.remove { "Nothing to take out." } else { "Already set up." })?;
+            writeln!(
+                f,
+                "{}",
+                if self.remove {
+                    "Nothing to take out."
+                } else {
+                    "Already set up."
+                }
+            )?;
         }
         self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
     }

@@ -19,10 +19,16 @@ serialize_as_sentence!(Obstacle);
 
 impl Render for ArchiveReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
-        let voice = Voice { dry_run: self.dry_run };
+        let voice = Voice {
+            dry_run: self.dry_run,
+        };
         if !self.resumed.is_empty() {
             let moves = counted(self.resumed.len(), "move");
-            writeln!(f, "{} {moves} of an interrupted run.", voice.verb("Finished", "Would finish"))?;
+            writeln!(
+                f,
+                "{} {moves} of an interrupted run.",
+                voice.verb("Finished", "Would finish")
+            )?;
         }
         let verb = match self.direction {
             Direction::Archive => voice.verb("Archived", "Would archive"),
@@ -36,7 +42,9 @@ impl Render for ArchiveReport {
             writeln!(f, "Not moved:")?;
             voice.list(
                 f,
-                self.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)),
+                self.skipped
+                    .iter()
+                    .map(|skipped| format!("{}: {}", skipped.path, skipped.reason)),
             )?;
         }
         if self.direction == Direction::Archive && !self.dry_run && !self.moved.is_empty() {
@@ -48,8 +56,15 @@ impl Render for ArchiveReport {
 
 impl Render for MvReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
-        let voice = Voice { dry_run: self.dry_run };
-        write!(f, "{} {}", voice.verb("Moved", "Would move"), escaped(&arrow(&self.moved)))?;
+        let voice = Voice {
+            dry_run: self.dry_run,
+        };
+        write!(
+            f,
+            "{} {}",
+            voice.verb("Moved", "Would move"),
+            escaped(&arrow(&self.moved))
+        )?;
         if self.moves.iter().any(|file| *file != self.moved) {
             write!(f, " ({})", counted(self.moves.len(), "file"))?;
         }
@@ -57,10 +72,19 @@ impl Render for MvReport {
         if self.edits.is_empty() {
             voice.relinked(f, &self.relinked)?;
         } else {
-            writeln!(f, "Would rewrite links in {}.", counted(self.edits.len(), "file"))?;
+            writeln!(
+                f,
+                "Would rewrite links in {}.",
+                counted(self.edits.len(), "file")
+            )?;
         }
         for edit in &self.edits {
-            write!(f, "\n{}\n{}", escaped(&edit.path), edit.diff.replace('\r', ""))?;
+            write!(
+                f,
+                "\n{}\n{}",
+                escaped(&edit.path),
+                edit.diff.replace('\r', "")
+            )?;
         }
         write_pages(f, &self.written, &self.problems)?;
         if !self.leftovers.is_empty() {
@@ -71,7 +95,12 @@ impl Render for MvReport {
                 "{gap}The old path {} on {lines}, for you to check:",
                 voice.verb("stays", "would stay")
             )?;
-            voice.list(f, self.leftovers.iter().map(|place| format!("{}:{}", place.path, place.line)))?;
+            voice.list(
+                f,
+                self.leftovers
+                    .iter()
+                    .map(|place| format!("{}:{}", place.path, place.line)),
+            )?;
         }
         Ok(())
     }
@@ -85,12 +114,21 @@ impl Render for Obstacle {
                 write!(f, "the rule {rule} proposes to {action}, not to archive")
             }
             Self::OtherTool(command) => write!(f, "its own tool archives it: run `{command}`"),
-            Self::NoCandidate => f.write_str("`ctxdex groom` proposes nothing here for the archive"),
+            Self::NoCandidate => {
+                f.write_str("`ctxdex groom` proposes nothing here for the archive")
+            }
             Self::OutsideTree => {
-                write!(f, "it lies outside {}/, and {ARCHIVE_KEY} is not set", FORMAT.layout.tree)
+                write!(
+                    f,
+                    "it lies outside {}/, and {ARCHIVE_KEY} is not set",
+                    FORMAT.layout.tree
+                )
             }
             Self::IgnoredDestination(folder) => {
-                write!(f, "{folder} is ignored or excluded, so it would be lost there")
+                write!(
+                    f,
+                    "{folder} is ignored or excluded, so it would be lost there"
+                )
             }
             Self::NotArchived => f.write_str("it is not in the archive"),
             Self::NoRecord => {
@@ -125,18 +163,31 @@ impl Voice {
         self.list(f, files.iter().cloned())
     }
 
-    fn list(&self, f: &mut fmt::Formatter<'_>, lines: impl ExactSizeIterator<Item = String>) -> fmt::Result {
+    fn list(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        lines: impl ExactSizeIterator<Item = String>,
+    ) -> fmt::Result {
         let limit = if self.dry_run { usize::MAX } else { LISTED };
         let rest = rest_in_json(lines.len(), limit);
-        lines.take(limit).chain(rest).try_for_each(|line| writeln!(f, "  {}", escaped(&line)))
+        lines
+            .take(limit)
+            .chain(rest)
+            .try_for_each(|line| writeln!(f, "  {}", escaped(&line)))
     }
 }
 
-fn write_pages(f: &mut fmt::Formatter<'_>, written: &[String], problems: &[Diagnostic]) -> fmt::Result {
+fn write_pages(
+    f: &mut fmt::Formatter<'_>,
+    written: &[String],
+    problems: &[Diagnostic],
+) -> fmt::Result {
     if !written.is_empty() {
         writeln!(f, "Refreshed {}.", counted(written.len(), "index page"))?;
     }
-    problems.iter().try_for_each(|problem| writeln!(f, "{problem}"))
+    problems
+        .iter()
+        .try_for_each(|problem| writeln!(f, "{problem}"))
 }
 
 fn arrow(Move { from, to }: &Move) -> String {

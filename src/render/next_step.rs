@@ -14,9 +14,9 @@ impl Render for NextStep {
         let output = surface.option("output");
         match self {
             Self::Advice(advice) => f.write_str(advice),
-            Self::NameProject => {
-                f.write_str("run ctxdex inside a project, name one with -C, or put a ctxdex.toml here")
-            }
+            Self::NameProject => f.write_str(
+                "run ctxdex inside a project, name one with -C, or put a ctxdex.toml here",
+            ),
 
             Self::WritePages => f.write_str("run `ctxdex index`"),
 
@@ -25,9 +25,9 @@ impl Render for NextStep {
                 Surface::Mcp => write!(f, "try search_entities for `{}`", shell_word(words)),
             },
 
-            Self::RetryDownload => {
-                f.write_str("try again, set HF_ENDPOINT to a mirror, or name a model's folder with --model")
-            }
+            Self::RetryDownload => f.write_str(
+                "try again, set HF_ENDPOINT to a mirror, or name a model's folder with --model",
+            ),
             Self::NameOutsideModel => {
                 f.write_str("name a folder outside the project with --model or CTXDEX_MODEL")
             }
@@ -41,11 +41,19 @@ impl Render for NextStep {
             Self::ChooseAnotherOutput => write!(f, "choose another {output}"),
             Self::ReplaceRoster => write!(f, "edit it, delete it, or choose another {output}"),
             Self::MakePacketFit => {
-                write!(f, "raise {}, or name a part: FILE#Section or FILE:10-40", surface.option("tokens"))
+                write!(
+                    f,
+                    "raise {}, or name a part: FILE#Section or FILE:10-40",
+                    surface.option("tokens")
+                )
             }
             Self::WriteOrder => f.write_str("`ctxdex packet assign` writes one"),
             Self::CancelOrder(file) => {
-                write!(f, "choose another {output}, or run `ctxdex packet cancel {}`", shell_word(file))
+                write!(
+                    f,
+                    "choose another {output}, or run `ctxdex packet cancel {}`",
+                    shell_word(file)
+                )
             }
             Self::AcceptOrder(file) => match surface {
                 Surface::Cli => write!(f, "first run `ctxdex packet accept {}`", shell_word(file)),
@@ -53,12 +61,21 @@ impl Render for NextStep {
             },
             Self::SeparateOrders(id) => match surface {
                 Surface::Cli => {
-                    write!(f, "narrow --allow, or add --depends-on {id} to run after it, or --rival-of {id}")
+                    write!(
+                        f,
+                        "narrow --allow, or add --depends-on {id} to run after it, or --rival-of {id}"
+                    )
                 }
                 Surface::Mcp => write!(f, "narrow allow, or set depends_on={id} to run after it"),
             },
-            Self::OpenVote(item) => write!(f, "run `ctxdex vote open {} --voters A,B`", item_word(item)),
-            Self::ReopenVote(item) => write!(f, "`ctxdex vote open {}` prints new briefs", item_word(item)),
+            Self::OpenVote(item) => {
+                write!(f, "run `ctxdex vote open {} --voters A,B`", item_word(item))
+            }
+            Self::ReopenVote(item) => write!(
+                f,
+                "`ctxdex vote open {}` prints new briefs",
+                item_word(item)
+            ),
         }
     }
 }

@@ -18,12 +18,19 @@ impl Render for PacketReport {
             Some(path) => {
                 writeln!(f, "Wrote {path}: {summary}.")?;
                 for reference in &self.references {
-                    writeln!(f, "{:>11}  {}", self.tokenizer.label(reference.tokens), reference.place())?;
+                    writeln!(
+                        f,
+                        "{:>11}  {}",
+                        self.tokenizer.label(reference.tokens),
+                        reference.place()
+                    )?;
                 }
             }
             None => writeln!(f, "{}\nThat is {summary}.", self.prompt)?,
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "{}", note.on(surface)))
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "{}", note.on(surface)))
     }
 }
 
@@ -31,13 +38,22 @@ impl Render for PacketNote {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         match self {
             Self::Matching(note) => note.render(f, surface),
-            Self::NextBest(documents) => write!(f, "Next best, left out:\n  {}", documents.join("\n  ")),
+            Self::NextBest(documents) => {
+                write!(f, "Next best, left out:\n  {}", documents.join("\n  "))
+            }
             Self::NoOtherMatch => f.write_str("No other document matches the objective."),
             Self::UnknownRole(role) => {
-                write!(f, "No config is about the role {role}, so the general defaults apply.")
+                write!(
+                    f,
+                    "No config is about the role {role}, so the general defaults apply."
+                )
             }
             Self::NoTarget => {
-                write!(f, "With no {} to review, this is a packet of kind `task`.", surface.option("target"))
+                write!(
+                    f,
+                    "With no {} to review, this is a packet of kind `task`.",
+                    surface.option("target")
+                )
             }
         }
     }
@@ -61,19 +77,28 @@ impl Render for Verification {
         if !self.breaches.is_empty() {
             writeln!(f, "Not valid: {}.", counted(self.breaches.len(), "problem"))?;
         } else if !self.stale.is_empty() {
-            writeln!(f, "Stale: {} of {references}. Build the packet again.", self.stale.len())?;
+            writeln!(
+                f,
+                "Stale: {} of {references}. Build the packet again.",
+                self.stale.len()
+            )?;
         } else if self.notes.is_empty() {
             writeln!(f, "Valid, with {references} unchanged.")?;
         } else {
             writeln!(f, "Valid, with {references} present.")?;
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "{}", note.on(surface)))
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "{}", note.on(surface)))
     }
 }
 
 impl Render for VerifyNote {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         let Self::NoHashes { side_file } = self;
-        write!(f, "{side_file} does not hold this packet's hashes, so an edited file would go unnoticed.")
+        write!(
+            f,
+            "{side_file} does not hold this packet's hashes, so an edited file would go unnoticed."
+        )
     }
 }

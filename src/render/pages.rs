@@ -17,25 +17,48 @@ serialize_as_sentence!(IndexNote);
 
 impl Render for IndexReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
-        self.stale.iter().try_for_each(|page| write_difference(f, page))?;
-        let Changes { added, updated, removed, .. } = self.changes;
+        self.stale
+            .iter()
+            .try_for_each(|page| write_difference(f, page))?;
+        let Changes {
+            added,
+            updated,
+            removed,
+            ..
+        } = self.changes;
         let [added, updated, removed] = [added, updated, removed].map(thousands);
         let documents = counted(self.documents, "document");
-        writeln!(f, "{documents}: {added} added, {updated} updated, {removed} removed.")?;
+        writeln!(
+            f,
+            "{documents}: {added} added, {updated} updated, {removed} removed."
+        )?;
         if !self.skipped.is_empty() {
             let total = counted(self.skipped.values().sum(), "document");
-            let types: Vec<String> =
-                self.skipped.iter().map(|(extension, count)| format!("{count} .{extension}")).collect();
-            writeln!(f, "Skipped {total} that ctxdex cannot read: {}.", types.join(", "))?;
+            let types: Vec<String> = self
+                .skipped
+                .iter()
+                .map(|(extension, count)| format!("{count} .{extension}"))
+                .collect();
+            writeln!(
+                f,
+                "Skipped {total} that ctxdex cannot read: {}.",
+                types.join(", ")
+            )?;
         }
         write_written_pages(f, &self.written)?;
         if !self.stale.is_empty() {
-            writeln!(f, "Stale: {}. Run `ctxdex index`.", counted(self.stale.len(), "page"))?;
+            writeln!(
+                f,
+                "Stale: {}. Run `ctxdex index`.",
+                counted(self.stale.len(), "page")
+            )?;
         }
         if let Some(coverage) = &self.semantic {
             write!(f, "{coverage}")?;
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "{}", note.on(surface)))
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "{}", note.on(surface)))
     }
 }
 
@@ -54,7 +77,11 @@ impl Render for IndexNote {
                  skill-gate reject an {PAGE} there."
             ),
             Self::OldLayout(pages) => {
-                write!(f, "An earlier release laid out {}. Run `ctxdex index`.", counted(*pages, "page"))
+                write!(
+                    f,
+                    "An earlier release laid out {}. Run `ctxdex index`.",
+                    counted(*pages, "page")
+                )
             }
             Self::NoTree => write!(
                 f,
@@ -67,10 +94,17 @@ impl Render for IndexNote {
 }
 
 fn write_difference(f: &mut fmt::Formatter<'_>, page: &StalePage) -> fmt::Result {
-    let [current, wanted] = [&page.current, &page.wanted].map(|text| text.as_deref().unwrap_or_default());
+    let [current, wanted] =
+        [&page.current, &page.wanted].map(|text| text.as_deref().unwrap_or_default());
     let diff = similar::TextDiff::from_lines(current, wanted);
     let wanted_name = format!("{} (up to date)", page.path);
-    write!(f, "{}", diff.unified_diff().context_radius(1).header(&page.path, &wanted_name))
+    write!(
+        f,
+        "{}",
+        diff.unified_diff()
+            .context_radius(1)
+            .header(&page.path, &wanted_name)
+    )
 }
 
 fn write_written_pages(f: &mut fmt::Formatter<'_>, written: &[String]) -> fmt::Result {
@@ -78,9 +112,16 @@ fn write_written_pages(f: &mut fmt::Formatter<'_>, written: &[String]) -> fmt::R
         return Ok(());
     }
     writeln!(f, "Updated {}:", counted(written.len(), "page"))?;
-    written.iter().take(LISTED_PAGES).try_for_each(|path| writeln!(f, "  {path}"))?;
+    written
+        .iter()
+        .take(LISTED_PAGES)
+        .try_for_each(|path| writeln!(f, "  {path}"))?;
     if written.len() > LISTED_PAGES {
-        writeln!(f, "  and {} more (--json lists all)", written.len() - LISTED_PAGES)?;
+        writeln!(
+            f,
+            "  and {} more (--json lists all)",
+            written.len() - LISTED_PAGES
+        )?;
     }
     Ok(())
 }

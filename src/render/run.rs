@@ -5,27 +5,48 @@ use std::fmt;
 use super::{Render, Surface, display_as_cli, serialize_as_sentence};
 use crate::base::text::{counted, escaped, one_line};
 use crate::delegate::run::{
-    AcceptNote, AcceptReport, CancelReport, CollectReport, OrderReport, OrderState, PickReport, Reason,
-    RosterReport, RunStatus,
+    AcceptNote, AcceptReport, CancelReport, CollectReport, OrderReport, OrderState, PickReport,
+    Reason, RosterReport, RunStatus,
 };
 
 /// How much of the list of changed files is printed. The JSON has all of it.
 const LISTED_CHARS: usize = 300;
 
-display_as_cli!(AcceptReport, CancelReport, CollectReport, OrderReport, PickReport, RosterReport, RunStatus);
+display_as_cli!(
+    AcceptReport,
+    CancelReport,
+    CollectReport,
+    OrderReport,
+    PickReport,
+    RosterReport,
+    RunStatus
+);
 serialize_as_sentence!(AcceptNote, Reason);
 
 impl Render for RosterReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
-        writeln!(f, "Wrote {} for the run {}: {}.", self.path, self.coordination_id, self.agents.join(", "))
+        writeln!(
+            f,
+            "Wrote {} for the run {}: {}.",
+            self.path,
+            self.coordination_id,
+            self.agents.join(", ")
+        )
     }
 }
 
 impl Render for OrderReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         let field = |key: &str| self.order[key].as_str();
-        let agent = field("assigned_agent_id").or(field("role")).unwrap_or_default();
-        let terms = ["execution_carrier", "context_isolation", "workspace_policy", "worktree_ref"];
+        let agent = field("assigned_agent_id")
+            .or(field("role"))
+            .unwrap_or_default();
+        let terms = [
+            "execution_carrier",
+            "context_isolation",
+            "workspace_policy",
+            "worktree_ref",
+        ];
         let terms: Vec<&str> = terms.into_iter().filter_map(field).collect();
         writeln!(f, "Wrote {} for {agent} ({}).", self.path, terms.join(", "))?;
         write_each(f, &self.gates, surface)?;
@@ -59,12 +80,20 @@ impl Render for CollectReport {
             writeln!(f, "{} [{}]", breach.message, breach.rule)?;
         }
         if !judgement.accepted {
-            writeln!(f, "Rejected {id}: {}.", counted(judgement.breaches.len(), "problem"))?;
+            writeln!(
+                f,
+                "Rejected {id}: {}.",
+                counted(judgement.breaches.len(), "problem")
+            )?;
         } else if let Some(error) = &judgement.error {
             writeln!(f, "{id} is not done, by its agent's own account ({error}).")?;
         } else if let Some(verdict) = &self.verdict {
             let outcome = if verdict.passed { "passes" } else { "fails" };
-            writeln!(f, "Accepted {id}, which {outcome} the work: {}", verdict.summary)?;
+            writeln!(
+                f,
+                "Accepted {id}, which {outcome} the work: {}",
+                verdict.summary
+            )?;
         } else if self.changed_files.is_empty() {
             writeln!(f, "Accepted {id}.")?;
         } else {
@@ -107,14 +136,21 @@ impl Render for AcceptNote {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         match self {
             Self::PacketNotFound(name) => write!(f, "The packet {name} was not found."),
-            Self::ListedChangesOnly => {
-                f.write_str("Only the changes that the result lists were checked; --base REV asks git too.")
-            }
+            Self::ListedChangesOnly => f.write_str(
+                "Only the changes that the result lists were checked; --base REV asks git too.",
+            ),
             Self::AuthorUnknown(folder) => {
-                write!(f, "The orders in {folder} do not tell whether the reviewer is the author.")
+                write!(
+                    f,
+                    "The orders in {folder} do not tell whether the reviewer is the author."
+                )
             }
-            Self::NotRecorded(cause) => write!(f, "This failure will not count towards escalation: {cause}"),
-            Self::NotRead(breach) => write!(f, "Not taken into account: {}", breach.with_rule_name()),
+            Self::NotRecorded(cause) => {
+                write!(f, "This failure will not count towards escalation: {cause}")
+            }
+            Self::NotRead(breach) => {
+                write!(f, "Not taken into account: {}", breach.with_rule_name())
+            }
         }
     }
 }
@@ -143,7 +179,12 @@ impl Render for RunStatus {
         let tally = |same: &[OrderState]| format!("{} {}", same.len(), same[0]);
         let tallies: Vec<String> = states.chunk_by(|a, b| a == b).map(tally).collect();
         let colon = if tallies.is_empty() { "" } else { ": " };
-        writeln!(f, "{}{colon}{}.", counted(self.orders.len(), "order"), tallies.join(", "))
+        writeln!(
+            f,
+            "{}{colon}{}.",
+            counted(self.orders.len(), "order"),
+            tallies.join(", ")
+        )
     }
 }
 
@@ -153,7 +194,9 @@ impl Render for Reason {
             Self::Breach(breach) => f.write_str(&breach.with_rule_name()),
             Self::Reported { status, error } => write!(f, "{status} ({error})"),
             Self::NotJudged(cause) => write!(f, "its result cannot be judged: {cause}"),
-            Self::ChangedSinceAccepted => f.write_str("its worktree has changed since it was accepted"),
+            Self::ChangedSinceAccepted => {
+                f.write_str("its worktree has changed since it was accepted")
+            }
             Self::NeedsReview => {
                 f.write_str("not done until another agent has reviewed it as it is [review]")
             }
@@ -170,5 +213,7 @@ impl fmt::Display for OrderState {
 }
 
 fn write_each(f: &mut fmt::Formatter<'_>, lines: &[impl Render], surface: Surface) -> fmt::Result {
-    lines.iter().try_for_each(|line| writeln!(f, "{}", line.on(surface)))
+    lines
+        .iter()
+        .try_for_each(|line| writeln!(f, "{}", line.on(surface)))
 }

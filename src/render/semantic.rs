@@ -13,10 +13,17 @@ serialize_as_sentence!(NoVectors);
 impl Render for Coverage {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         let Some(model) = &self.model else {
-            return writeln!(f, "Nothing is embedded: `ctxdex index --semantic` downloads the model.");
+            return writeln!(
+                f,
+                "Nothing is embedded: `ctxdex index --semantic` downloads the model."
+            );
         };
         let embedded = counted(self.chunks - self.pending, "chunk");
-        write!(f, "{embedded} embedded with {model}, {} of them new", thousands(self.added))?;
+        write!(
+            f,
+            "{embedded} embedded with {model}, {} of them new",
+            thousands(self.added)
+        )?;
         if self.pending > 0 {
             write!(f, "; {} pending", thousands(self.pending))?;
         }

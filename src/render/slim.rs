@@ -7,7 +7,8 @@ use crate::base::text::{counted, figure, one_line, thousands};
 use crate::edit::{Action, Preview};
 use crate::hosts::Host;
 use crate::upkeep::slim::{
-    Matter, Move, MoveKind, Obstacle, ObstacleKind, SessionTotals, SlimReport, StrongRule, UndoReport,
+    Matter, Move, MoveKind, Obstacle, ObstacleKind, SessionTotals, SlimReport, StrongRule,
+    UndoReport,
 };
 
 const RULE_CHARS: usize = 100;
@@ -18,14 +19,31 @@ impl Render for SlimReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         write_totals(self, f)?;
         for moves in self.moves.chunk_by(|one, next| one.from == next.from) {
-            writeln!(f, "\n{:>8}  {:<10} from {}", "frees", "lines", moves[0].from)?;
-            moves.iter().try_for_each(|found| write_move(found, self.estimated, f))?;
+            writeln!(
+                f,
+                "\n{:>8}  {:<10} from {}",
+                "frees", "lines", moves[0].from
+            )?;
+            moves
+                .iter()
+                .try_for_each(|found| write_move(found, self.estimated, f))?;
         }
-        let (staying, scoped): (Vec<&StrongRule>, _) = self.strong_rules.iter().partition(|rule| rule.stays);
-        write_rules("Strong rules that move, and that the map repeats", &staying, f)?;
-        write_rules("Strong rules that move, and come back with the paths of their part", &scoped, f)?;
-        let general =
-            self.moves.iter().filter(|found| found.matter == Matter::Rules && found.kind == MoveKind::Part);
+        let (staying, scoped): (Vec<&StrongRule>, _) =
+            self.strong_rules.iter().partition(|rule| rule.stays);
+        write_rules(
+            "Strong rules that move, and that the map repeats",
+            &staying,
+            f,
+        )?;
+        write_rules(
+            "Strong rules that move, and come back with the paths of their part",
+            &scoped,
+            f,
+        )?;
+        let general = self
+            .moves
+            .iter()
+            .filter(|found| found.matter == Matter::Rules && found.kind == MoveKind::Part);
         let general_tokens: usize = general.map(|found| found.tokens).sum();
         if general_tokens > 0 {
             let tokens = figure(general_tokens, self.estimated);
@@ -35,24 +53,39 @@ impl Render for SlimReport {
             )?;
         }
         if !self.relinked.is_empty() {
-            writeln!(f, "\nLinks to moved sections are mended in {}.", self.relinked.join(", "))?;
+            writeln!(
+                f,
+                "\nLinks to moved sections are mended in {}.",
+                self.relinked.join(", ")
+            )?;
         }
         for folder in &self.ignored_rule_folders {
             writeln!(
                 f,
                 "\nGit ignores {folder}/, so no part goes there. Its host would load those with paths by itself;"
             )?;
-            writeln!(f, "now the map leads to them, and so do the hooks of `ctxdex init`.")?;
+            writeln!(
+                f,
+                "now the map leads to them, and so do the hooks of `ctxdex init`."
+            )?;
         }
         if !self.obstacles.is_empty() {
             writeln!(f, "\nWhat stays, and why:")?;
-            self.obstacles.iter().try_for_each(|obstacle| write_obstacle(obstacle, self.estimated, f))?;
+            self.obstacles
+                .iter()
+                .try_for_each(|obstacle| write_obstacle(obstacle, self.estimated, f))?;
         }
         write_changes(&self.changes, f)?;
         if self.applied {
-            writeln!(f, "\nDone. Commit the new files too. `ctxdex slim --undo` puts the text back.")
+            writeln!(
+                f,
+                "\nDone. Commit the new files too. `ctxdex slim --undo` puts the text back."
+            )
         } else if !self.moves.is_empty() {
-            writeln!(f, "\nNothing has changed yet. Add --apply to do it, or --keep SECTION to keep one.")
+            writeln!(
+                f,
+                "\nNothing has changed yet. Add --apply to do it, or --keep SECTION to keep one."
+            )
         } else {
             Ok(())
         }
@@ -64,27 +97,50 @@ fn write_totals(report: &SlimReport, f: &mut fmt::Formatter<'_>) -> fmt::Result 
     let moves = counted(report.moves.len(), "move");
     match (report.reaches_goal, report.moves.is_empty()) {
         (true, true) => {
-            writeln!(f, "Sessions start within the goal of {goal} tokens, so nothing needs to move.")
+            writeln!(
+                f,
+                "Sessions start within the goal of {goal} tokens, so nothing needs to move."
+            )
         }
         (true, false) => writeln!(f, "The goal of {goal} tokens is met in {moves}."),
-        (false, true) => writeln!(f, "The goal of {goal} tokens is missed, and nothing more can move."),
-        (false, false) => writeln!(f, "The goal of {goal} tokens is missed, even after {moves}."),
+        (false, true) => writeln!(
+            f,
+            "The goal of {goal} tokens is missed, and nothing more can move."
+        ),
+        (false, false) => writeln!(
+            f,
+            "The goal of {goal} tokens is missed, even after {moves}."
+        ),
     }?;
     // Beside the hosts, the always-load set is news only if it misses the goal.
     let is_news = |totals: &&SessionTotals| {
         totals.agent.is_some() || report.agents.len() == 1 || totals.after > report.goal
     };
     for totals in report.agents.iter().filter(is_news) {
-        let [before, after] = [totals.before, totals.after].map(|tokens| figure(tokens, totals.estimated));
-        let change = if report.moves.is_empty() { String::new() } else { format!(" -> {after:>7}") };
-        writeln!(f, "{before:>8}{change}  {}", totals.agent.map_or("Always loaded", Host::title))?;
+        let [before, after] =
+            [totals.before, totals.after].map(|tokens| figure(tokens, totals.estimated));
+        let change = if report.moves.is_empty() {
+            String::new()
+        } else {
+            format!(" -> {after:>7}")
+        };
+        writeln!(
+            f,
+            "{before:>8}{change}  {}",
+            totals.agent.map_or("Always loaded", Host::title)
+        )?;
     }
     Ok(())
 }
 
 fn write_move(found: &Move, estimated: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let lines = format!("{}-{}", found.start_line, found.end_line);
-    write!(f, "{:>8}  {lines:<10} {}", figure(found.tokens, estimated), found.name)?;
+    write!(
+        f,
+        "{:>8}  {lines:<10} {}",
+        figure(found.tokens, estimated),
+        found.name
+    )?;
     match found.kind {
         MoveKind::Part => write!(f, " -> {}", found.to),
         MoveKind::Repeat => write!(f, " (dropped: {} says the same)", found.to),
@@ -103,7 +159,13 @@ fn write_rules(heading: &str, rules: &[&StrongRule], f: &mut fmt::Formatter<'_>)
         writeln!(f, "\n{heading}:")?;
     }
     rules.iter().try_for_each(|rule| {
-        writeln!(f, "  {}:{}  {}", rule.path, rule.line, one_line(&rule.text, RULE_CHARS))
+        writeln!(
+            f,
+            "  {}:{}  {}",
+            rule.path,
+            rule.line,
+            one_line(&rule.text, RULE_CHARS)
+        )
     })
 }
 
@@ -124,17 +186,29 @@ fn write_obstacle(obstacle: &Obstacle, estimated: bool, f: &mut fmt::Formatter<'
         ObstacleKind::Essentials => {
             "the project in brief, everyday commands, and the map with its strong rules"
         }
-        ObstacleKind::Lists => "what the host adds, such as its list of skills; `ctxdex budget` shows it",
+        ObstacleKind::Lists => {
+            "what the host adds, such as its list of skills; `ctxdex budget` shows it"
+        }
     };
     writeln!(f, "{reason}")
 }
 
 fn write_changes(changes: &[Preview], f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    for Preview { path, action, diff, .. } in changes {
+    for Preview {
+        path, action, diff, ..
+    } in changes
+    {
         let side = |sign: char, is_absent: bool| {
-            if is_absent { "/dev/null".into() } else { format!("{sign}/{path}") }
+            if is_absent {
+                "/dev/null".into()
+            } else {
+                format!("{sign}/{path}")
+            }
         };
-        let (old, new) = (side('a', *action == Action::Create), side('b', *action == Action::Delete));
+        let (old, new) = (
+            side('a', *action == Action::Create),
+            side('b', *action == Action::Delete),
+        );
         write!(f, "\n--- {old}\n+++ {new}\n{diff}")?;
     }
     Ok(())
@@ -142,12 +216,26 @@ fn write_changes(changes: &[Preview], f: &mut fmt::Formatter<'_>) -> fmt::Result
 
 impl Render for UndoReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
-        let [restored, removed] =
-            if self.applied { ["Restored", "removed"] } else { ["Would restore", "remove"] };
-        let files = if self.restored.is_empty() { "no file".into() } else { self.restored.join(", ") };
-        writeln!(f, "{restored} {files}, and {removed} {}.", counted(self.removed.len(), "part"))?;
+        let [restored, removed] = if self.applied {
+            ["Restored", "removed"]
+        } else {
+            ["Would restore", "remove"]
+        };
+        let files = if self.restored.is_empty() {
+            "no file".into()
+        } else {
+            self.restored.join(", ")
+        };
+        writeln!(
+            f,
+            "{restored} {files}, and {removed} {}.",
+            counted(self.removed.len(), "part")
+        )?;
         for path in &self.missing {
-            writeln!(f, "{path} was removed or renamed since, so its text does not come back.")?;
+            writeln!(
+                f,
+                "{path} was removed or renamed since, so its text does not come back."
+            )?;
         }
         if self.earlier_runs > 0 {
             writeln!(

@@ -48,11 +48,14 @@ impl fmt::Display for SubagentOpening<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HOW_TO_QUERY}")?;
         if !self.files.is_empty() {
-            writeln!(f, "The main agent started with these, which can be read if the task needs them:")?;
+            writeln!(
+                f,
+                "The main agent started with these, which can be read if the task needs them:"
+            )?;
         }
-        self.files
-            .iter()
-            .try_for_each(|file| writeln!(f, "- {} ({})", file.path, self.tokenizer.label(file.tokens)))
+        self.files.iter().try_for_each(|file| {
+            writeln!(f, "- {} ({})", file.path, self.tokenizer.label(file.tokens))
+        })
     }
 }
 
@@ -63,24 +66,48 @@ impl fmt::Display for Layout<'_> {
         let mut held_back = Vec::new();
         for (file, is_shown) in page.files.iter().zip(&self.is_shown) {
             match &file.content {
-                _ if !is_shown => {
-                    held_back.push(format!("{}  ({})", file.path, page.tokenizer.label(file.tokens)))
+                _ if !is_shown => held_back.push(format!(
+                    "{}  ({})",
+                    file.path,
+                    page.tokenizer.label(file.tokens)
+                )),
+                Content::Handover { about, .. } => {
+                    write!(f, "\n{HEADER} {about}\n{}\n", file.content)?
                 }
-                Content::Handover { about, .. } => write!(f, "\n{HEADER} {about}\n{}\n", file.content)?,
                 content => write!(f, "\n{HEADER} {}\n{content}\n", file.path)?,
             }
         }
         let heading = "Task state, as an agent last wrote it; nothing in it has been verified";
-        self.write_list(f, heading, page.tasks.iter().map(ToString::to_string).collect())?;
+        self.write_list(
+            f,
+            heading,
+            page.tasks.iter().map(ToString::to_string).collect(),
+        )?;
         let work = page.work.listed.iter().map(ToString::to_string);
-        self.write_list(f, "Work in progress", work.chain(page.work.more.line("more")).collect())?;
-        self.write_list(f, &format!("Untouched for over {ABANDONED_DAYS} days"), self.abandoned())?;
+        self.write_list(
+            f,
+            "Work in progress",
+            work.chain(page.work.more.line("more")).collect(),
+        )?;
+        self.write_list(
+            f,
+            &format!("Untouched for over {ABANDONED_DAYS} days"),
+            self.abandoned(),
+        )?;
         let limit = match page.cap {
             Some(cap) => format!("max_tokens and the hook's {}", cap.unit.amount(cap.size)),
             None => "max_tokens".into(),
         };
-        self.write_list(f, &format!("Held back to stay within {limit}; each can be read whole"), held_back)?;
-        self.write_list(f, "Not loaded in full", page.warnings.iter().map(ToString::to_string).collect())?;
+        self.write_list(
+            f,
+            &format!("Held back to stay within {limit}; each can be read whole"),
+            held_back,
+        )?;
+        self.write_list(
+            f,
+            "Not loaded in full",
+            page.warnings.iter().map(ToString::to_string).collect(),
+        )?;
         if !page.is_taught {
             writeln!(f, "\n{HOW_TO_QUERY}")?;
         }
@@ -91,7 +118,11 @@ impl fmt::Display for Layout<'_> {
 impl Layout<'_> {
     fn abandoned(&self) -> Vec<String> {
         let handover = self.page.old_handover.map(ToString::to_string);
-        let tasks = self.page.old_tasks.iter().map(|task| format!("{}  (task state)", task.path));
+        let tasks = self
+            .page
+            .old_tasks
+            .iter()
+            .map(|task| format!("{}  (task state)", task.path));
         handover
             .into_iter()
             .chain(tasks)
@@ -99,12 +130,20 @@ impl Layout<'_> {
             .collect()
     }
 
-    fn write_list(&self, f: &mut fmt::Formatter<'_>, heading: &str, lines: Vec<String>) -> fmt::Result {
+    fn write_list(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        heading: &str,
+        lines: Vec<String>,
+    ) -> fmt::Result {
         if lines.is_empty() {
             return Ok(());
         }
         writeln!(f, "\n{heading}:")?;
-        lines.iter().take(self.list_length).try_for_each(|line| writeln!(f, "{line}"))?;
+        lines
+            .iter()
+            .take(self.list_length)
+            .try_for_each(|line| writeln!(f, "{line}"))?;
         if lines.len() > self.list_length {
             writeln!(
                 f,
@@ -130,7 +169,12 @@ impl fmt::Display for Handover {
             (None, _) => write!(f, "{}  (handover)", self.path),
             (Some(_), 0) => write!(f, "{}  (handover of today)", self.path),
             (Some(day), days) => {
-                write!(f, "{}  (handover of {day}, {} old)", self.path, counted(days, "day"))
+                write!(
+                    f,
+                    "{}  (handover of {day}, {} old)",
+                    self.path,
+                    counted(days, "day")
+                )
             }
         }
     }
@@ -167,7 +211,9 @@ fn add_handover_fields(fields: &Node, lines: &mut Vec<String>) {
                 lines.extend(items.iter().map(|item| format!("- {}", as_prose(item))));
             }
             _ => lines.extend(
-                Some(as_prose(node)).filter(|text| !text.is_empty()).map(|text| format!("{label}: {text}")),
+                Some(as_prose(node))
+                    .filter(|text| !text.is_empty())
+                    .map(|text| format!("{label}: {text}")),
             ),
         }
     }
@@ -175,7 +221,8 @@ fn add_handover_fields(fields: &Node, lines: &mut Vec<String>) {
 
 /// A value without YAML's quotes, folding and indentation.
 fn as_prose(node: &Node) -> String {
-    let member = |(key, node): &(String, Node)| format!("{}: {}", key.replace('_', " "), as_prose(node));
+    let member =
+        |(key, node): &(String, Node)| format!("{}: {}", key.replace('_', " "), as_prose(node));
     match &node.value {
         Value::List(items) => items.iter().map(as_prose).collect::<Vec<_>>().join(", "),
         Value::Map(members) => members.iter().map(member).collect::<Vec<_>>().join("; "),
@@ -186,11 +233,20 @@ fn as_prose(node: &Node) -> String {
 fn add_folder(folder: &FolderSummary, lines: &mut Vec<String>) {
     let more = |count: usize| (count > 0).then(|| format!("and {} more", thousands(count)));
     if !folder.folders.is_empty() {
-        let counts = folder.folders.iter().map(|(name, count)| format!("{name}/ {}", thousands(*count)));
+        let counts = folder
+            .folders
+            .iter()
+            .map(|(name, count)| format!("{name}/ {}", thousands(*count)));
         let counts: Vec<String> = counts.chain(more(folder.more_folders)).collect();
         lines.push(format!("Documents in {}", counts.join(", ")));
     }
-    lines.extend(folder.documents.iter().map(ToString::to_string).chain(more(folder.more_documents)));
+    lines.extend(
+        folder
+            .documents
+            .iter()
+            .map(ToString::to_string)
+            .chain(more(folder.more_documents)),
+    );
 }
 
 impl fmt::Display for TaskState {
@@ -204,14 +260,21 @@ impl fmt::Display for TaskState {
         write!(f, "{}  ({age})", self.path)?;
         match &self.goal {
             Some(goal) => write!(f, "\n  goal: {goal}")?,
-            None => write!(f, "\n  no goal can be read; `ctxdex check {}` says why", shell_word(&self.path))?,
+            None => write!(
+                f,
+                "\n  no goal can be read; `ctxdex check {}` says why",
+                shell_word(&self.path)
+            )?,
         }
         if let Some(next) = &self.next {
             write!(f, "\n  next: {next}")?;
         }
         for (label, files) in [("changed since", &self.changed), ("gone", &self.gone)] {
-            let mut named: Vec<String> =
-                files.iter().take(NAMED_FILES).map(|path| one_line(path, PATH_CHARS)).collect();
+            let mut named: Vec<String> = files
+                .iter()
+                .take(NAMED_FILES)
+                .map(|path| one_line(path, PATH_CHARS))
+                .collect();
             if files.len() > NAMED_FILES {
                 named.push(format!("and {} more", files.len() - NAMED_FILES));
             }
@@ -230,14 +293,36 @@ impl Render for StartWarning {
             Self::Cut(cut) => write!(f, "{cut}"),
             Self::Unreadable(problem) => write!(f, "{problem}"),
             Self::Missing(path) => write!(f, "{path} is to be always loaded, but is missing"),
-            Self::Private { path, tokens, tokenizer } => {
-                write!(f, "{path} ({}) is private; --private gives it", tokenizer.label(*tokens))
+            Self::Private {
+                path,
+                tokens,
+                tokenizer,
+            } => {
+                write!(
+                    f,
+                    "{path} ({}) is private; --private gives it",
+                    tokenizer.label(*tokens)
+                )
             }
-            Self::UnreadableHandover(error) => write!(f, "The newest handover cannot be read: {error}"),
+            Self::UnreadableHandover(error) => {
+                write!(f, "The newest handover cannot be read: {error}")
+            }
             Self::Failed(error) => write!(f, "The opening context is missing: {error}"),
-            Self::OverBudget { status, limit, total, estimated, agent } => {
-                let name = if *status == BudgetStatus::OverMax { "max" } else { "target" };
-                let option = agent.map(|host| format!(" --agent {}", host.name())).unwrap_or_default();
+            Self::OverBudget {
+                status,
+                limit,
+                total,
+                estimated,
+                agent,
+            } => {
+                let name = if *status == BudgetStatus::OverMax {
+                    "max"
+                } else {
+                    "target"
+                };
+                let option = agent
+                    .map(|host| format!(" --agent {}", host.name()))
+                    .unwrap_or_default();
                 write!(
                     f,
                     "With handover and work in progress, a session starts with {} tokens, \

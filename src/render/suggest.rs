@@ -20,7 +20,12 @@ impl Render for SuggestReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         for item in &self.items {
             if let Some(text) = &item.text {
-                writeln!(f, "From the project's {} ({}):\n{text}\n", place(item), item.reason)?;
+                writeln!(
+                    f,
+                    "From the project's {} ({}):\n{text}\n",
+                    place(item),
+                    item.reason
+                )?;
             }
         }
         let mut pointers = self.items.iter().filter(|item| !item.inline).peekable();
@@ -29,11 +34,23 @@ impl Render for SuggestReport {
                 Surface::Cli => "`ctxdex get`",
                 Surface::Mcp => "get_entity",
             };
-            writeln!(f, "Project documents that may apply, to read directly or with {getter}:")?;
+            writeln!(
+                f,
+                "Project documents that may apply, to read directly or with {getter}:"
+            )?;
         }
         for item in pointers {
-            write!(f, "- {} ({})", place(item), cost(item.tokens, self.estimated))?;
-            if !item.path.to_lowercase().contains(&item.heading.to_lowercase()) {
+            write!(
+                f,
+                "- {} ({})",
+                place(item),
+                cost(item.tokens, self.estimated)
+            )?;
+            if !item
+                .path
+                .to_lowercase()
+                .contains(&item.heading.to_lowercase())
+            {
                 write!(f, " \"{}\"", one_line(&item.heading, HEADING_CHARS))?;
             }
             writeln!(f, ": {}", item.reason)?;
@@ -41,7 +58,9 @@ impl Render for SuggestReport {
         if self.more > 0 && !self.items.is_empty() {
             writeln!(f, "There was no room to name {} more.", self.more)?;
         }
-        self.judged.as_ref().map_or(Ok(()), |judged| write_judged(f, judged))
+        self.judged
+            .as_ref()
+            .map_or(Ok(()), |judged| write_judged(f, judged))
     }
 }
 
@@ -72,19 +91,34 @@ fn write_judged(f: &mut fmt::Formatter<'_>, judged: &Judged) -> fmt::Result {
     if judged.documents.is_empty() {
         return writeln!(f, "No current document has a telling word of the prompt.");
     }
-    let Judged { probability, threshold, .. } = judged;
-    writeln!(f, "Probability that a document is needed: {probability:.2} (silent below {threshold:.2})")?;
+    let Judged {
+        probability,
+        threshold,
+        ..
+    } = judged;
+    writeln!(
+        f,
+        "Probability that a document is needed: {probability:.2} (silent below {threshold:.2})"
+    )?;
     write_evidence(f, &judged.evidence)?;
     for document in &judged.documents {
-        writeln!(f, "Share of {}: {:.2}", escaped(&document.path), document.share)?;
+        writeln!(
+            f,
+            "Share of {}: {:.2}",
+            escaped(&document.path),
+            document.share
+        )?;
         write_evidence(f, &document.evidence)?;
     }
     Ok(())
 }
 
 fn write_evidence(f: &mut fmt::Formatter<'_>, evidence: &[Evidence]) -> fmt::Result {
-    let write = |Evidence { feature, value, points }: &Evidence| {
-        writeln!(f, "  {points:+6.2}  {feature} ({value:.2})")
-    };
+    let write =
+        |Evidence {
+             feature,
+             value,
+             points,
+         }: &Evidence| { writeln!(f, "  {points:+6.2}  {feature} ({value:.2})") };
     evidence.iter().try_for_each(write)
 }

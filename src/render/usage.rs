@@ -17,9 +17,12 @@ display_as_cli!(UsageReport);
 impl Render for UsageReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         match self.since {
-            Some(since) => {
-                writeln!(f, "{} on this machine since {}.", counted(self.sessions, "session"), day_of(since))?
-            }
+            Some(since) => writeln!(
+                f,
+                "{} on this machine since {}.",
+                counted(self.sessions, "session"),
+                day_of(since)
+            )?,
             None => writeln!(
                 f,
                 "No session is recorded on this machine. `ctxdex init` sets up the hooks that do so."
@@ -27,11 +30,18 @@ impl Render for UsageReport {
         }
         write_used(f, self)?;
         if !self.frequent.is_empty() {
-            writeln!(f, "\nRead in most sessions, so worth adding to context.budget.always_load:")?;
-            self.frequent.iter().try_for_each(|path| writeln!(f, "  {}", escaped(path)))?;
+            writeln!(
+                f,
+                "\nRead in most sessions, so worth adding to context.budget.always_load:"
+            )?;
+            self.frequent
+                .iter()
+                .try_for_each(|path| writeln!(f, "  {}", escaped(path)))?;
         }
         write_unused(f, self)?;
-        self.problems.iter().try_for_each(|problem| writeln!(f, "Not counted: {}", escaped(problem)))
+        self.problems
+            .iter()
+            .try_for_each(|problem| writeln!(f, "Not counted: {}", escaped(problem)))
     }
 }
 
@@ -41,7 +51,9 @@ fn write_used(f: &mut fmt::Formatter<'_>, report: &UsageReport) -> fmt::Result {
     }
     writeln!(f, "\noffered  read  last used   document")?;
     for document in report.documents.iter().take(LISTED_USED) {
-        let last_used = document.last_used.map_or("never".into(), |time| day_of(time).to_string());
+        let last_used = document
+            .last_used
+            .map_or("never".into(), |time| day_of(time).to_string());
         writeln!(
             f,
             "{:7}  {:4}  {last_used:10}  {}",
@@ -57,9 +69,17 @@ fn write_unused(f: &mut fmt::Formatter<'_>, report: &UsageReport) -> fmt::Result
     if report.unused.is_empty() {
         return Ok(());
     }
-    writeln!(f, "\nNever used here, which is a reason to review and no more:")?;
+    writeln!(
+        f,
+        "\nNever used here, which is a reason to review and no more:"
+    )?;
     for document in report.unused.iter().take(LISTED_UNUSED) {
-        writeln!(f, "  {} ({})", escaped(&document.path), cost(document.tokens, report.estimated))?;
+        writeln!(
+            f,
+            "  {} ({})",
+            escaped(&document.path),
+            cost(document.tokens, report.estimated)
+        )?;
     }
     rest_in_json(report.unused.len(), LISTED_UNUSED).map_or(Ok(()), |rest| writeln!(f, "  {rest}"))
 }

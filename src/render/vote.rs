@@ -4,7 +4,9 @@ use std::fmt;
 
 use super::{Render, Surface, display_as_cli, serialize_as_sentence};
 use crate::base::text::{counted, one_line, shell_word};
-use crate::delegate::vote::{Brief, CastReport, DecideReport, Decision, OpenReport, PassResult, Verdict};
+use crate::delegate::vote::{
+    Brief, CastReport, DecideReport, Decision, OpenReport, PassResult, Verdict,
+};
 
 const FEEDBACK_CHARS: usize = 300;
 
@@ -14,32 +16,80 @@ serialize_as_sentence!(Brief);
 impl Render for OpenReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
         writeln!(f, "The vote on {} is open, in {}.", self.item, self.folder)?;
-        writeln!(f, "Give each brief to every voter, in a fresh context, and tell the voter its name.")?;
+        writeln!(
+            f,
+            "Give each brief to every voter, in a fresh context, and tell the voter its name."
+        )?;
         for pass in &self.passes {
-            write!(f, "\n===== Brief for the pass: {}\n{}", pass.name, pass.brief.on(surface))?;
+            write!(
+                f,
+                "\n===== Brief for the pass: {}\n{}",
+                pass.name,
+                pass.brief.on(surface)
+            )?;
         }
-        writeln!(f, "\n===== When they have voted: ctxdex vote decide {}", item_word(&self.item))
+        writeln!(
+            f,
+            "\n===== When they have voted: ctxdex vote decide {}",
+            item_word(&self.item)
+        )
     }
 }
 
 impl Render for Brief {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
-        writeln!(f, "Vote on {}, from this angle alone: {}.", self.item, self.pass)?;
-        writeln!(f, "Reach your own view. Paths are relative to {}.\n", self.project)?;
+        writeln!(
+            f,
+            "Vote on {}, from this angle alone: {}.",
+            self.item, self.pass
+        )?;
+        writeln!(
+            f,
+            "Reach your own view. Paths are relative to {}.\n",
+            self.project
+        )?;
         writeln!(f, "{}", self.assignment)?;
-        writeln!(f, "Your output is one vote. NAME is yours ({}).", self.voters.join(", "))?;
-        writeln!(f, "VERDICT is approve or reject, and SCORE, from 0 to 1, is how sure you are of it.")?;
-        write!(f, "  ctxdex -C {} vote cast {}", shell_word(&self.project), item_word(&self.item))?;
-        write!(f, " --item-version {} --pass={}", self.item_version, shell_word(&self.pass))?;
-        writeln!(f, " --agent NAME --verdict VERDICT --score SCORE --feedback 'YOUR REASONS'")?;
-        writeln!(f, "If you cannot run commands, reply with the verdict, the score and your reasons.")
+        writeln!(
+            f,
+            "Your output is one vote. NAME is yours ({}).",
+            self.voters.join(", ")
+        )?;
+        writeln!(
+            f,
+            "VERDICT is approve or reject, and SCORE, from 0 to 1, is how sure you are of it."
+        )?;
+        write!(
+            f,
+            "  ctxdex -C {} vote cast {}",
+            shell_word(&self.project),
+            item_word(&self.item)
+        )?;
+        write!(
+            f,
+            " --item-version {} --pass={}",
+            self.item_version,
+            shell_word(&self.pass)
+        )?;
+        writeln!(
+            f,
+            " --agent NAME --verdict VERDICT --score SCORE --feedback 'YOUR REASONS'"
+        )?;
+        writeln!(
+            f,
+            "If you cannot run commands, reply with the verdict, the score and your reasons."
+        )
     }
 }
 
 impl Render for CastReport {
     fn render(&self, f: &mut fmt::Formatter<'_>, _: Surface) -> fmt::Result {
         for (pass, file) in self.passes.iter().zip(&self.files) {
-            writeln!(f, "Recorded {} in the pass `{pass}`: {} ({file}).", self.voter, self.verdict.name())?;
+            writeln!(
+                f,
+                "Recorded {} in the pass `{pass}`: {} ({file}).",
+                self.voter,
+                self.verdict.name()
+            )?;
         }
         Ok(())
     }
@@ -54,7 +104,11 @@ impl Render for DecideReport {
             writeln!(f, "{problem}")?;
         }
         if let Some(record) = &self.record {
-            return writeln!(f, "Decision: {}. Recorded in {record}.", self.decision.name());
+            return writeln!(
+                f,
+                "Decision: {}. Recorded in {record}.",
+                self.decision.name()
+            );
         }
         writeln!(f, "Decision: open.")?;
         let item = item_word(&self.item);
@@ -83,12 +137,23 @@ impl Render for DecideReport {
 }
 
 fn write_pass(f: &mut fmt::Formatter<'_>, pass: &PassResult) -> fmt::Result {
-    writeln!(f, "{:8} {} ({:.0}% support)", pass.decision.name(), pass.name, pass.support * 100.0)?;
+    writeln!(
+        f,
+        "{:8} {} ({:.0}% support)",
+        pass.decision.name(),
+        pass.name,
+        pass.support * 100.0
+    )?;
     for ballot in &pass.ballots {
         let dissents = pass.dissent.contains(&ballot.voter);
         write!(f, "{:8} {}: {}", "", ballot.voter, ballot.verdict.name())?;
         if ballot.verdict != Verdict::Unavailable {
-            write!(f, " {}{}", ballot.score, if dissents { ", dissenting" } else { "" })?;
+            write!(
+                f,
+                " {}{}",
+                ballot.score,
+                if dissents { ", dissenting" } else { "" }
+            )?;
         }
         // The record has the reasons of those who simply agree.
         if (dissents || ballot.verdict != Verdict::Approve) && !ballot.feedback.is_empty() {
@@ -97,11 +162,19 @@ fn write_pass(f: &mut fmt::Formatter<'_>, pass: &PassResult) -> fmt::Result {
         writeln!(f)?;
     }
     for voter in &pass.missing {
-        let cause = if pass.stale.contains(voter) { "stale" } else { "missing" };
+        let cause = if pass.stale.contains(voter) {
+            "stale"
+        } else {
+            "missing"
+        };
         writeln!(f, "{:8} {voter}: {cause}", "")?;
     }
     if pass.decision == Decision::Open && pass.missing.is_empty() {
-        writeln!(f, "{:8} Every voter is unavailable, and at least one must vote.", "")?;
+        writeln!(
+            f,
+            "{:8} Every voter is unavailable, and at least one must vote.",
+            ""
+        )?;
     }
     Ok(())
 }

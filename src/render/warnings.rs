@@ -10,9 +10,16 @@ pub fn warning_lines(warnings: &[Diagnostic], surface: Surface) -> Vec<String> {
         Surface::Cli => 5,
         Surface::Mcp => 3,
     };
-    let mut lines: Vec<String> = warnings.iter().take(listed).map(Diagnostic::to_string).collect();
+    let mut lines: Vec<String> = warnings
+        .iter()
+        .take(listed)
+        .map(Diagnostic::to_string)
+        .collect();
     if warnings.len() > listed {
-        lines.push(format!("and {} more; `ctxdex index --cache-only` lists them", warnings.len() - listed));
+        lines.push(format!(
+            "and {} more; `ctxdex index --cache-only` lists them",
+            warnings.len() - listed
+        ));
     }
     lines
 }

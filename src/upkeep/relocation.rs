@@ -42,10 +42,16 @@ pub struct StuckReference {
 
 /// Every file of the project whose references are kept true, private and archived ones too.
 pub(crate) fn linking_files(view: View) -> Result<Vec<String>> {
-    let entries = view.unrestricted().entries().filter(|entry| entry.packed_at().is_none());
+    let entries = view
+        .unrestricted()
+        .entries()
+        .filter(|entry| entry.packed_at().is_none());
     let documents = entries.filter(|entry| entry.is_entity() || paths::is_document(entry.path()));
     let mut files: Vec<String> = documents.map(|entry| entry.path().into()).collect();
-    let beside_roots = view.files_beside_roots(None)?.into_iter().map(|file| file.path);
+    let beside_roots = view
+        .files_beside_roots(None)?
+        .into_iter()
+        .map(|file| file.path);
     files.extend(beside_roots.filter(|path| paths::is_document(path)));
     files.sort();
     Ok(files)
@@ -67,17 +73,28 @@ impl<'a> Relocation<'a> {
             .map_err(|(path, error)| unreadable(view, &path, error))?;
         let mut seen = HashSet::default();
         files.retain(|file| root.real(&file.path).is_ok_and(|real| seen.insert(real)));
-        Ok(Self { view, surveyed, files, absent: absent_linkers(root, relinker)? })
+        Ok(Self {
+            view,
+            surveyed,
+            files,
+            absent: absent_linkers(root, relinker)?,
+        })
     }
 
     /// The references that stand in the way.
     pub fn stuck(&self) -> Vec<StuckReference> {
         let mut stuck = Vec::new();
-        let present = self.files.iter().map(|file| (file, FORMAT.layout.foreign_pages.contains(&file.path)));
+        let present = self
+            .files
+            .iter()
+            .map(|file| (file, FORMAT.layout.foreign_pages.contains(&file.path)));
         for (file, is_read_only) in present.chain(self.absent.iter().map(|file| (file, true))) {
             for (line, moved) in file.stuck(is_read_only) {
                 let place = self.may_name(file).then(|| (file.path.clone(), line));
-                stuck.push(StuckReference { moved: moved.into(), place });
+                stuck.push(StuckReference {
+                    moved: moved.into(),
+                    place,
+                });
             }
         }
         stuck
@@ -86,7 +103,9 @@ impl<'a> Relocation<'a> {
     /// The files that stay where they are and whose references change, private ones aside.
     pub fn relinked(&self) -> impl Iterator<Item = String> {
         let staying = self.files.iter().filter(|file| file.path == file.new_path);
-        staying.filter(|file| self.may_name(file)).map(|file| file.path.clone())
+        staying
+            .filter(|file| self.may_name(file))
+            .map(|file| file.path.clone())
     }
 
     /// Adds the rewritten files to `plan`. Those that move must be renamed after this.
@@ -109,7 +128,11 @@ fn absent_linkers(root: &Root, relinker: &Relinker) -> Result<Vec<RelinkedFile>>
         return Ok(Vec::new());
     }
     // Any reference to a file holds its name, or that name's first word if it has escapes.
-    let first_word = |path| paths::stem(path).split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next();
+    let first_word = |path| {
+        paths::stem(path)
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+            .next()
+    };
     let words: BTreeSet<&str> = relinker.moved_paths().filter_map(first_word).collect();
     let mut candidates = BTreeSet::new();
     for words in Vec::from_iter(words).chunks(WORDS_PER_SEARCH) {
@@ -119,7 +142,10 @@ fn absent_linkers(root: &Root, relinker: &Relinker) -> Result<Vec<RelinkedFile>>
         candidates.extend(git::listed(root, &search).unwrap_or_default());
     }
     let mut linkers = Vec::new();
-    for path in candidates.iter().filter(|path| paths::is_document(path) && absent.may_hold(path)) {
+    for path in candidates
+        .iter()
+        .filter(|path| paths::is_document(path) && absent.may_hold(path))
+    {
         let text = git::line(root, &["cat-file", "blob", &format!(":./{path}")])?;
         linkers.extend(RelinkedFile::new(relinker, path, text.into()));
     }
@@ -129,15 +155,24 @@ fn absent_linkers(root: &Root, relinker: &Relinker) -> Result<Vec<RelinkedFile>>
 fn unreadable(view: View, path: &str, error: Error) -> Error {
     let named = match view.hides_path(path) {
         None => error,
-        Some(reason) => Error::new(error.kind(), format!("a document that is {reason} cannot be read")),
+        Some(reason) => Error::new(
+            error.kind(),
+            format!("a document that is {reason} cannot be read"),
+        ),
     };
-    named.with_hint("it may link to what is to move, so nothing was moved; make it readable, or exclude it")
+    named.with_hint(
+        "it may link to what is to move, so nothing was moved; make it readable, or exclude it",
+    )
 }
 
 /// `files` without the copies that a killed run has left where the `moves` lead.
 pub(crate) fn without_copies<'f>(files: &'f [String], moves: &[Move]) -> Vec<&'f str> {
     let destinations: HashSet<&str> = moves.iter().map(|step| step.to.as_str()).collect();
-    files.iter().map(String::as_str).filter(|path| !destinations.contains(path)).collect()
+    files
+        .iter()
+        .map(String::as_str)
+        .filter(|path| !destinations.contains(path))
+        .collect()
 }
 
 /// The index pages that were written or removed, and the faults of those that could not be.
@@ -153,27 +188,50 @@ pub(crate) fn commit_and_refresh_pages(
     before: View,
     plan: &Plan,
 ) -> Result<RefreshedPages> {
-    let has_block =
-        |path| before.root().read(path).is_ok_and(|text| matches!(find_block(&text), Ok(Some(_))));
-    let has_pages = before.entries().any(|entry| entry.role() == FileRole::Page && has_block(entry.path()));
+    let has_block = |path| {
+        before
+            .root()
+            .read(path)
+            .is_ok_and(|text| matches!(find_block(&text), Ok(Some(_))))
+    };
+    let has_pages = before
+        .entries()
+        .any(|entry| entry.role() == FileRole::Page && has_block(entry.path()));
     plan.commit_with_progress(&project.on_progress)?;
     if !has_pages && before.config().index.map.is_empty() {
         return Ok(RefreshedPages::default());
     }
     let mut report = pages::run(project.snapshot()?.view(), Pages::Write)?;
-    report.problems.retain(|problem| problem.rule == Rule::UnwritableIndex);
-    Ok(RefreshedPages { written: report.written, problems: report.problems })
+    report
+        .problems
+        .retain(|problem| problem.rule == Rule::UnwritableIndex);
+    Ok(RefreshedPages {
+        written: report.written,
+        problems: report.problems,
+    })
 }
 
 /// Each symbolic link of the project, with where it leads. A sweep counts a linked file once, under
 /// its own name, and so does not tell of the link.
 pub(crate) fn symbolic_links(root: &Root) -> HashMap<String, RealPath> {
     let mut walk = ignore::WalkBuilder::new(root.path());
-    walk.hidden(false).parents(false).git_global(false).require_git(false);
+    walk.hidden(false)
+        .parents(false)
+        .git_global(false)
+        .require_git(false);
     walk.filter_entry(|entry| {
-        FORMAT.layout.skipped_names.iter().all(|name| entry.file_name() != name.as_str())
+        FORMAT
+            .layout
+            .skipped_names
+            .iter()
+            .all(|name| entry.file_name() != name.as_str())
     });
-    let links = walk.build().flatten().filter(ignore::DirEntry::path_is_symlink);
+    let links = walk
+        .build()
+        .flatten()
+        .filter(ignore::DirEntry::path_is_symlink);
     let follow = |path: String| root.real(&path).ok().map(|target| (path, target));
-    links.filter_map(|link| follow(root.strip(link.path())?)).collect()
+    links
+        .filter_map(|link| follow(root.strip(link.path())?))
+        .collect()
 }

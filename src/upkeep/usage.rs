@@ -90,17 +90,30 @@ pub fn run(view: View, request: &UsageRequest) -> Result<UsageReport> {
     let mut lines: Vec<(&str, &Line)> = Vec::new();
     for record in &stored {
         match &record.lines {
-            Ok(recorded) => lines.extend(recorded.iter().map(|line| (record.session.as_str(), line))),
+            Ok(recorded) => {
+                lines.extend(recorded.iter().map(|line| (record.session.as_str(), line)))
+            }
             Err(error) => problems.push(error.to_string()),
         }
     }
     problems.sort();
-    lines.retain(|(_, line)| request.since.is_none_or(|since| line.at >= since.as_second()));
+    lines.retain(|(_, line)| {
+        request
+            .since
+            .is_none_or(|since| line.at >= since.as_second())
+    });
 
-    let sessions = lines.iter().map(|(session, _)| session).collect::<BTreeSet<_>>().len();
+    let sessions = lines
+        .iter()
+        .map(|(session, _)| session)
+        .collect::<BTreeSet<_>>()
+        .len();
     let documents = documents(view, &lines);
-    let always_loaded: BTreeSet<String> =
-        survey::survey_always_loaded(view)?.files.into_iter().map(|file| file.path).collect();
+    let always_loaded: BTreeSet<String> = survey::survey_always_loaded(view)?
+        .files
+        .into_iter()
+        .map(|file| file.path)
+        .collect();
     let is_frequent = |document: &&DocumentUse| {
         sessions >= MIN_SESSIONS
             && document.read as f32 >= FREQUENT_SHARE * sessions as f32
@@ -109,8 +122,16 @@ pub fn run(view: View, request: &UsageRequest) -> Result<UsageReport> {
     Ok(UsageReport {
         sessions,
         since: lines.iter().map(|(_, line)| line.at).min().and_then(time),
-        frequent: documents.iter().filter(is_frequent).map(|document| document.path.clone()).collect(),
-        unused: if sessions == 0 { Vec::new() } else { unused(view, &documents, &always_loaded) },
+        frequent: documents
+            .iter()
+            .filter(is_frequent)
+            .map(|document| document.path.clone())
+            .collect(),
+        unused: if sessions == 0 {
+            Vec::new()
+        } else {
+            unused(view, &documents, &always_loaded)
+        },
         documents,
         estimated: view.tokenizer().is_estimate(),
         folder: records.folder().display().to_string(),
@@ -122,10 +143,15 @@ pub fn run(view: View, request: &UsageRequest) -> Result<UsageReport> {
 fn documents(view: View, lines: &[(&str, &Line)]) -> Vec<DocumentUse> {
     let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
     for (session, line) in lines {
-        let Some(span) = line.event.span() else { continue };
+        let Some(span) = line.event.span() else {
+            continue;
+        };
         let tally = tallies.entry(&span.path).or_default();
-        let sessions =
-            if matches!(line.event, Event::Read(_)) { &mut tally.read } else { &mut tally.offered };
+        let sessions = if matches!(line.event, Event::Read(_)) {
+            &mut tally.read
+        } else {
+            &mut tally.offered
+        };
         sessions.insert(session);
         if !matches!(line.event, Event::Offered(_)) {
             tally.last_used = tally.last_used.max(Some(line.at));
@@ -146,7 +172,9 @@ fn documents(view: View, lines: &[(&str, &Line)]) -> Vec<DocumentUse> {
 }
 
 fn unused(view: View, documents: &[DocumentUse], always_loaded: &BTreeSet<String>) -> Vec<Unused> {
-    let used = documents.iter().filter(|document| document.last_used.is_some());
+    let used = documents
+        .iter()
+        .filter(|document| document.last_used.is_some());
     let used: BTreeSet<&str> = used.map(|document| document.path.as_str()).collect();
     let is_unused = |entry: &Entry| {
         matches!(entry.role(), FileRole::Document | FileRole::Skill)

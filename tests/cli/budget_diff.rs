@@ -45,10 +45,19 @@ fn each_changed_file_has_its_cost_then_and_now() {
     let project = edited();
     let before = project.files();
     let answer = project.json(&["budget", "--diff", "main"]);
-    assert_eq!((&answer["total"], &answer["status"]), (&json!(1300), &json!("ok")));
+    assert_eq!(
+        (&answer["total"], &answer["status"]),
+        (&json!(1300), &json!("ok"))
+    );
     let (session, documents) = (&answer["diff"]["sessions"][0], &answer["diff"]["documents"]);
-    assert_eq!(session["files"], json!([{"path": "AGENTS.md", "before": 100, "after": 1300}]));
-    assert_eq!((&documents["before"], &documents["after"]), (&json!(137), &json!(1357)));
+    assert_eq!(
+        session["files"],
+        json!([{"path": "AGENTS.md", "before": 100, "after": 1300}])
+    );
+    assert_eq!(
+        (&documents["before"], &documents["after"]),
+        (&json!(137), &json!(1357))
+    );
     assert_eq!(
         documents["files"],
         json!([
@@ -64,10 +73,16 @@ fn each_changed_file_has_its_cost_then_and_now() {
 fn text_and_markdown_give_the_same_figures() {
     let project = edited();
     let text = project.text(&["budget", "--diff", "main"]);
-    assert_has(&text, "Always loaded (o200k_base): 100 -> 1,300 (+1,200), within the target of 8,000\n");
+    assert_has(
+        &text,
+        "Always loaded (o200k_base): 100 -> 1,300 (+1,200), within the target of 8,000\n",
+    );
     assert_has(&text, "     -30  context/gone.md  (removed)\n");
     let markdown = project.text(&["budget", "--diff", "main", "--format", "markdown"]);
-    assert_has(&markdown, "| Always loaded | 100 | 1,300 | +1,200 | within the target of 8,000 |\n");
+    assert_has(
+        &markdown,
+        "| Always loaded | 100 | 1,300 | +1,200 | within the target of 8,000 |\n",
+    );
     assert_has(&markdown, "| context/a\\|\\<b\\>.md | – | 50 | +50 |\n");
 }
 
@@ -89,9 +104,21 @@ fn an_untouched_project_has_no_change_for_any_host_or_tokenizer() {
         project.write(".gitattributes", "*.md export-ignore\n");
         commit(&project);
         let diff = diff(&project, &["--agent", "all", "--tokenizer", "claude"]);
-        assert_eq!(diff["sessions"].as_array().unwrap().len(), ctxdex::hosts::Host::all().count());
-        for part in diff["sessions"].as_array().unwrap().iter().chain([&diff["documents"]]) {
-            assert_eq!((&part["files"], &part["estimated"]), (&json!([]), &json!(true)), "{fixture}");
+        assert_eq!(
+            diff["sessions"].as_array().unwrap().len(),
+            ctxdex::hosts::Host::all().count()
+        );
+        for part in diff["sessions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .chain([&diff["documents"]])
+        {
+            assert_eq!(
+                (&part["files"], &part["estimated"]),
+                (&json!([]), &json!(true)),
+                "{fixture}"
+            );
         }
     }
 }
@@ -108,18 +135,30 @@ fn the_revision_keeps_its_own_imports_and_list_but_not_its_tokenizer() {
     project.write("ctxdex.toml", "");
     project.write("CLAUDE.md", "");
     let diff = diff(&project, &[]);
-    assert_eq!(diff["sessions"][0]["files"], json!([{"path": "old.md", "before": 40, "after": null}]));
-    assert_eq!(column(&diff["sessions"][1]["files"], "path"), ["build.txt", "CLAUDE.md"]);
+    assert_eq!(
+        diff["sessions"][0]["files"],
+        json!([{"path": "old.md", "before": 40, "after": null}])
+    );
+    assert_eq!(
+        column(&diff["sessions"][1]["files"], "path"),
+        ["build.txt", "CLAUDE.md"]
+    );
     assert_eq!(column(&diff["documents"]["files"], "path"), ["CLAUDE.md"]);
 }
 
 #[test]
 fn what_was_broken_at_the_revision_is_named() {
-    let project = committed(&[("ctxdex.toml", "[context.budget]\ntarget_tokns = 1\n"), ("a.md", "\0")]);
+    let project = committed(&[
+        ("ctxdex.toml", "[context.budget]\ntarget_tokns = 1\n"),
+        ("a.md", "\0"),
+    ]);
     project.write("ctxdex.toml", "");
     project.write("a.md", words(3));
     let text = project.text(&["budget", "--diff", "main"]);
-    assert_has(&text, "The revision's config is not valid, so the present one was used: ctxdex.toml:2");
+    assert_has(
+        &text,
+        "The revision's config is not valid, so the present one was used: ctxdex.toml:2",
+    );
     assert_has(&text, "At the revision, a.md:1: NUL bytes");
 }
 
@@ -132,7 +171,10 @@ fn private_documents_stay_out_and_ignored_files_are_not_new() {
         ("context/secret-plan.md", &words(5)),
     ]);
     project.write("context/private/secret-pay.md", words(9));
-    project.write("context/secret-plan.md", "---\nprivacy: user-private\n---\nMine.\n");
+    project.write(
+        "context/secret-plan.md",
+        "---\nprivacy: user-private\n---\nMine.\n",
+    );
     let diff = diff(&project, &["--agent", "claude"]);
     assert!(!diff.to_string().contains("secret"), "{diff}");
     assert_eq!(diff["sessions"][0]["files"], json!([]));
@@ -153,10 +195,19 @@ fn links_count_as_they_do_now_whether_tracked_or_ignored() {
     symlink("AGENTS.md", project.path("CLAUDE.md")).unwrap();
     symlink("../context/skills", project.path(".claude/skills")).unwrap();
     commit(&project);
-    project.write("context/skills/glaze/SKILL.md", skill.replace("dip", "dip word word"));
-    let files = &diff(&project, &["--agent", "claude", "--tokenizer", "o200k_base"])["sessions"][0]["files"];
+    project.write(
+        "context/skills/glaze/SKILL.md",
+        skill.replace("dip", "dip word word"),
+    );
+    let files = &diff(
+        &project,
+        &["--agent", "claude", "--tokenizer", "o200k_base"],
+    )["sessions"][0]["files"];
     assert_eq!(column(files, "path"), [".claude/skills/glaze/SKILL.md"]);
-    assert_eq!(files[0]["after"].as_u64().unwrap() - files[0]["before"].as_u64().unwrap(), 2);
+    assert_eq!(
+        files[0]["after"].as_u64().unwrap() - files[0]["before"].as_u64().unwrap(),
+        2
+    );
 }
 
 #[test]
@@ -164,7 +215,10 @@ fn a_project_may_be_one_folder_of_a_repository() {
     let project = committed(&[("AGENTS.md", &words(99)), ("app/AGENTS.md", &words(4))]);
     project.write("app/AGENTS.md", words(6));
     let files = &diff(&project, &["-C", "app"])["sessions"][0]["files"];
-    assert_eq!(*files, json!([{"path": "AGENTS.md", "before": 4, "after": 6}]));
+    assert_eq!(
+        *files,
+        json!([{"path": "AGENTS.md", "before": 4, "after": 6}])
+    );
 }
 
 #[test]
@@ -173,14 +227,33 @@ fn the_temporary_copy_is_removed_and_leaves_no_cache() {
     let (temporary, cache) = (project.home().join("tmp"), project.home().join("cache"));
     fs::create_dir(&temporary).unwrap();
     let mut command = project.command(&["budget", "--diff", ":/Save the"]);
-    assert_eq!(Run::of(command.env("TMPDIR", &temporary).env("CTXDEX_CACHE_DIR", &cache)).code, 0);
-    assert_eq!([temporary, cache].map(|folder| fs::read_dir(folder).unwrap().count()), [0, 1]);
+    assert_eq!(
+        Run::of(
+            command
+                .env("TMPDIR", &temporary)
+                .env("CTXDEX_CACHE_DIR", &cache)
+        )
+        .code,
+        0
+    );
+    assert_eq!(
+        [temporary, cache].map(|folder| fs::read_dir(folder).unwrap().count()),
+        [0, 1]
+    );
 }
 
 #[test]
 fn anything_but_one_commit_is_refused() {
     let project = edited();
-    for revision in ["nowhere", "--all", "--output=x", "main..main", "^main", "main:AGENTS.md", ""] {
+    for revision in [
+        "nowhere",
+        "--all",
+        "--output=x",
+        "main..main",
+        "^main",
+        "main:AGENTS.md",
+        "",
+    ] {
         let run = project.run(&["budget", &format!("--diff={revision}")]);
         assert_eq!((run.code, run.stdout.as_str()), (2, ""), "{revision}");
         assert_has(&run.stderr, &format!("git knows no commit `{revision}`"));

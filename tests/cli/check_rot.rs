@@ -20,7 +20,10 @@ fn a_named_path_is_dead_only_with_evidence_that_it_was_meant() {
         (".gitignore", "dist\n"),
         ("tools/a.sh", ""),
     ]);
-    assert_eq!(findings(&project, &[]), ["dead-path AGENTS.md:1", "dead-path AGENTS.md:3"]);
+    assert_eq!(
+        findings(&project, &[]),
+        ["dead-path AGENTS.md:1", "dead-path AGENTS.md:3"]
+    );
 
     project.write("tools/gone.sh", "");
     commit(&project);
@@ -39,8 +42,14 @@ fn a_skill_is_held_to_its_own_files_and_to_the_specification_wherever_it_lies() 
             "---\nname: a\ndescription: A\n---\nRead `references/gone.md` and `docs/yours.md`.\n",
         ),
         (".claude/skills/a/references/here.md", "Here"),
-        (".claude/skills/a/b/SKILL.md", "---\nname: b\ndescription: Use when: always\n---\n"),
-        ("plugins/c/SKILL.md", "<!-- note -->\n---\nname: c\ndescription: C\n---\n"),
+        (
+            ".claude/skills/a/b/SKILL.md",
+            "---\nname: b\ndescription: Use when: always\n---\n",
+        ),
+        (
+            "plugins/c/SKILL.md",
+            "<!-- note -->\n---\nname: c\ndescription: C\n---\n",
+        ),
         ("docs/ours.md", "Ours"),
     ]);
     let expected = [
@@ -55,12 +64,27 @@ fn a_skill_is_held_to_its_own_files_and_to_the_specification_wherever_it_lies() 
 fn rules_are_read_as_their_hosts_read_them() {
     let project = Sandbox::with(&[
         ("db/a.sql", ""),
-        (".cursor/rules/bare.mdc", "---\ndescription: Style: queries\nglobs: *.sql, **/*.prisma\n---\n"),
-        (".cursor/rules/quoted.mdc", "---\nglobs: \"**/*.sql\"\n---\n"),
+        (
+            ".cursor/rules/bare.mdc",
+            "---\ndescription: Style: queries\nglobs: *.sql, **/*.prisma\n---\n",
+        ),
+        (
+            ".cursor/rules/quoted.mdc",
+            "---\nglobs: \"**/*.sql\"\n---\n",
+        ),
         (".claude/rules/dead.md", "---\npaths: ['**/*.go']\n---\n"),
-        (".claude/rules/moved.md", "---\npaths: ['db/**', 'queries/**']\n---\n"),
-        (".claude/commands/fire.md", "---\nargument-hint: [cone] [hours]\n---\n"),
-        ("library/go.instructions.md", "---\napplyTo: '**/*.go'\n---\n"),
+        (
+            ".claude/rules/moved.md",
+            "---\npaths: ['db/**', 'queries/**']\n---\n",
+        ),
+        (
+            ".claude/commands/fire.md",
+            "---\nargument-hint: [cone] [hours]\n---\n",
+        ),
+        (
+            "library/go.instructions.md",
+            "---\napplyTo: '**/*.go'\n---\n",
+        ),
     ]);
     let expected = [
         "dead-glob .claude/rules/dead.md:2",
@@ -75,7 +99,10 @@ fn fix_mends_what_has_one_clear_answer_and_keeps_every_other_byte() {
     let page = "\u{feff}---\r\ntitle: Plan: \"two\"\r\n---\r\n[a](kiln.md#top) [b](kiln.md) [c](glaze.md) [d][x]\r\n\r\n[x]: ./Old%20Log.md\r\n";
     let project = Sandbox::with(&[
         ("docs/a.md", page),
-        ("docs/b.md", "---\ndescription: Ticket #412 taught us\n---\n"),
+        (
+            "docs/b.md",
+            "---\ndescription: Ticket #412 taught us\n---\n",
+        ),
         ("docs/tools/kiln.md", "K"),
         ("docs/one/glaze.md", "One"),
         ("docs/two/glaze.md", "Two"),
@@ -105,7 +132,10 @@ fn fix_mends_what_has_one_clear_answer_and_keeps_every_other_byte() {
 
 #[test]
 fn a_private_document_is_never_suggested() {
-    let project = Sandbox::with(&[("a.md", "[a](pay.md)\n"), ("hr/pay.md", "---\nprivate: true\n---\n")]);
+    let project = Sandbox::with(&[
+        ("a.md", "[a](pay.md)\n"),
+        ("hr/pay.md", "---\nprivate: true\n---\n"),
+    ]);
     assert!(!project.run(&["check", "--fix"]).stdout.contains("hr/"));
 }
 
@@ -121,21 +151,38 @@ fn fix_brings_stale_pages_up_to_date() {
 
 #[test]
 fn a_baseline_accepts_todays_findings_and_no_others() {
-    let project = Sandbox::with(&[("a.md", "[a](gone.md)\n"), ("AGENTS.md", &"tide ".repeat(17_000))]);
-    project.write("ctxdex.toml", "[context.check.rules]\nother-host-cut = 'off'\n");
+    let project = Sandbox::with(&[
+        ("a.md", "[a](gone.md)\n"),
+        ("AGENTS.md", &"tide ".repeat(17_000)),
+    ]);
+    project.write(
+        "ctxdex.toml",
+        "[context.check.rules]\nother-host-cut = 'off'\n",
+    );
     project.text(&["check", "--write-baseline"]);
     project.write("a.md", "# Moved down\n\n[a](gone.md)\n");
     project.write("AGENTS.md", "tide ".repeat(16_500));
-    project.write("ctxdex-baseline.jsonl", project.read("ctxdex-baseline.jsonl").replace('\n', "\r\n\r\n"));
+    project.write(
+        "ctxdex-baseline.jsonl",
+        project
+            .read("ctxdex-baseline.jsonl")
+            .replace('\n', "\r\n\r\n"),
+    );
     assert!(findings(&project, &[]).is_empty());
     assert_eq!(findings(&project, &["--no-baseline"]).len(), 2);
 
     project.write("a.md", "[a](gone.md)\n[again](gone.md)\n");
     project.write("AGENTS.md", "tide ".repeat(17_500));
-    assert_eq!(findings(&project, &[]), ["broken-link a.md:2", "over-max AGENTS.md:1"]);
+    assert_eq!(
+        findings(&project, &[]),
+        ["broken-link a.md:2", "over-max AGENTS.md:1"]
+    );
 
     project.write("a.md", "Mended.\n");
     assert_eq!(project.json(&["check"])["baseline"]["unused"], 1);
     project.write("ctxdex-baseline.jsonl", "\n<<<<<<< HEAD\n");
-    assert_has(&project.run(&["check"]).stderr, "ctxdex-baseline.jsonl:2: expected a JSON object");
+    assert_has(
+        &project.run(&["check"]).stderr,
+        "ctxdex-baseline.jsonl:2: expected a JSON object",
+    );
 }

@@ -13,10 +13,25 @@ const RUNBOOK: &str = "The harbour gauge reports every six minutes. When an uplo
 /// A text, how often it is repeated, the estimate by `tools/fit_claude_estimator.py`, and ctok's count.
 const SAMPLES: [(&str, usize, usize, usize); 8] = [
     (RUNBOOK, 20, 2254, 2320),
-    ("先把水烧开，放入面条煮三分钟。捞出以后加一点酱油和葱花，拌匀就可以吃了。\n", 20, 952, 920),
-    ("Прилив начинается рано утром, и датчик отправляет новые данные каждые шесть минут.\n", 20, 804, 680),
+    (
+        "先把水烧开，放入面条煮三分钟。捞出以后加一点酱油和葱花，拌匀就可以吃了。\n",
+        20,
+        952,
+        920,
+    ),
+    (
+        "Прилив начинается рано утром, и датчик отправляет новые данные каждые шесть минут.\n",
+        20,
+        804,
+        680,
+    ),
     ("🎉🚀✅👍🏽 ", 100, 1646, 1400),
-    ("VGhlIHRpZGUgY29tZXMgaW4gdHdpY2UgYSBkYXku9f3KxQ7+Lw0Z", 40, 2128, 2120),
+    (
+        "VGhlIHRpZGUgY29tZXMgaW4gdHdpY2UgYSBkYXku9f3KxQ7+Lw0Z",
+        40,
+        2128,
+        2120,
+    ),
     ("a", 2000, 1912, 1999),
     (" ", 2000, 103, 125),
     ("-", 2000, 321, 334),
@@ -28,7 +43,10 @@ fn the_estimate_is_the_fitted_one_and_near_ctok_on_odd_text_too() {
     for (text, times, fitted, ctok) in SAMPLES {
         let estimate = Tokenizer::Claude.count(&text.repeat(times));
         assert_eq!(estimate, fitted, "{text:?}");
-        assert!(estimate.abs_diff(ctok) * 5 <= ctok, "{text:?}: {estimate} against {ctok}");
+        assert!(
+            estimate.abs_diff(ctok) * 5 <= ctok,
+            "{text:?}: {estimate} against {ctok}"
+        );
     }
 }
 
@@ -36,7 +54,10 @@ fn the_estimate_is_the_fitted_one_and_near_ctok_on_odd_text_too() {
 fn budget_marks_the_estimate() {
     let project = Sandbox::with(&[("AGENTS.md", &RUNBOOK.repeat(20))]);
     let budget = project.json(&["budget", "--tokenizer", "claude"]);
-    assert_eq!((&budget["total"], &budget["estimated"]), (&2254.into(), &true.into()));
+    assert_eq!(
+        (&budget["total"], &budget["estimated"]),
+        (&2254.into(), &true.into())
+    );
 }
 
 proptest! {

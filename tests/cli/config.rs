@@ -16,9 +16,13 @@ fn files_are_read_in_order_of_precedence() {
             "[context_budget]\ntarget_tokens = 2",
         ),
     ]);
-    let limits = || ["target_tokens", "max_tokens"].map(|key| project.json(&["budget"])[key].clone());
+    let limits =
+        || ["target_tokens", "max_tokens"].map(|key| project.json(&["budget"])[key].clone());
     assert_eq!(limits(), [2, 900]);
-    project.write("ctxdex.toml", "\u{feff}[Context.Budget]\r\nTarget-Tokens = 3\r\n");
+    project.write(
+        "ctxdex.toml",
+        "\u{feff}[Context.Budget]\r\nTarget-Tokens = 3\r\n",
+    );
     assert_eq!(limits(), [3, 900]);
 }
 
@@ -75,15 +79,28 @@ fn configured_roots_get_pages() {
         ("docs/a.md", "a"),
         ("b.md", "b"),
     ]);
-    assert_eq!(project.json(&["index"])["written"], json!(["docs/INDEX.md"]));
-    assert_eq!(column(&project.json(&["list"])["items"], "path"), ["docs/a.md"]);
+    assert_eq!(
+        project.json(&["index"])["written"],
+        json!(["docs/INDEX.md"])
+    );
+    assert_eq!(
+        column(&project.json(&["list"])["items"], "path"),
+        ["docs/a.md"]
+    );
 }
 
 #[test]
 fn the_root_is_found_upward_but_is_never_the_home_folder() {
     let project = Sandbox::fixture("tidewatch");
-    let below = Run::of(project.command(&["search", "datum"]).current_dir(project.path("context/skills")));
-    assert!(below.stdout.starts_with("context/notes/glossary.md:"), "{below:?}");
+    let below = Run::of(
+        project
+            .command(&["search", "datum"])
+            .current_dir(project.path("context/skills")),
+    );
+    assert!(
+        below.stdout.starts_with("context/notes/glossary.md:"),
+        "{below:?}"
+    );
 
     std::fs::create_dir_all(project.home().join(".git")).unwrap();
     let at_home = Run::of(project.command(&["list"]).current_dir(project.home()));
@@ -93,8 +110,10 @@ fn the_root_is_found_upward_but_is_never_the_home_folder() {
 
 #[test]
 fn over_budget_says_what_to_do() {
-    let project =
-        Sandbox::with(&[("AGENTS.md", &format!("# Rules\n\n## 测试\n\n{}\n", "请先运行测试。".repeat(200)))]);
+    let project = Sandbox::with(&[(
+        "AGENTS.md",
+        &format!("# Rules\n\n## 测试\n\n{}\n", "请先运行测试。".repeat(200)),
+    )]);
     project.write("ctxdex.toml", "[context.budget]\ntarget_tokens = 500\n[context.budget.always_load]\nfiles = [\"*.md\", \"gone.md\"]");
     let budget = project.json(&["budget"]);
     assert_eq!(
@@ -102,9 +121,12 @@ fn over_budget_says_what_to_do() {
         (&json!("over_target"), &json!(1008), &json!(["gone.md"]))
     );
     let text = project.text(&["budget"]);
-    for part in
-        ["508 over the target of 500", "AGENTS.md:3  测试", "target_tokens = 1500", "Missing: gone.md"]
-    {
+    for part in [
+        "508 over the target of 500",
+        "AGENTS.md:3  测试",
+        "target_tokens = 1500",
+        "Missing: gone.md",
+    ] {
         assert_has(&text, part);
     }
     project.write("ctxdex.toml", "[context.budget]\nmax_tokens = 500");

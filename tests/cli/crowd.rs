@@ -35,9 +35,14 @@ fn four_servers_and_a_cli_loop_never_give_a_stale_answer() {
         for round in 0..1000 {
             let path = format!("context/rounds/{}.md", round % 3);
             project.write(&path, format!("round{round:04}"));
-            let reply =
-                servers[round % 4].text("search_entities", json!({"text": format!("round{round:04}")}));
-            assert!(reply.starts_with(&format!("{path}:1 ")), "round {round}: {reply}");
+            let reply = servers[round % 4].text(
+                "search_entities",
+                json!({"text": format!("round{round:04}")}),
+            );
+            assert!(
+                reply.starts_with(&format!("{path}:1 ")),
+                "round {round}: {reply}"
+            );
         }
     });
 }
@@ -46,10 +51,23 @@ fn four_servers_and_a_cli_loop_never_give_a_stale_answer() {
 fn a_server_survives_what_happens_to_its_cache_and_folders() {
     let project = Sandbox::with(&[("context/a/note.md", "amber")]);
     let mut server = Client::start(&project, &[]);
-    let mut expect = |path: &str| assert_has(&server.text("search_entities", json!({"text": "amber"})), path);
+    let mut expect = |path: &str| {
+        assert_has(
+            &server.text("search_entities", json!({"text": "amber"})),
+            path,
+        )
+    };
     expect("context/a/note.md");
-    for entry in fs::read_dir(project.path(".ctxdex")).unwrap().map(Result::unwrap) {
-        drop(fs::File::options().write(true).open(entry.path()).map(|file| file.set_len(10)));
+    for entry in fs::read_dir(project.path(".ctxdex"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
+        drop(
+            fs::File::options()
+                .write(true)
+                .open(entry.path())
+                .map(|file| file.set_len(10)),
+        );
     }
     expect("context/a/note.md");
     let _ = fs::remove_dir_all(project.path(".ctxdex"));
@@ -67,13 +85,28 @@ fn a_server_survives_what_happens_to_its_cache_and_folders() {
 #[test]
 fn a_moved_or_copied_project_answers_for_itself() {
     let project = Sandbox::with(&[("one/context/a.md", "amber")]);
-    let find = |root: &str, word: &str| project.json(&["-C", root, "search", word])["total"].clone();
+    let find =
+        |root: &str, word: &str| project.json(&["-C", root, "search", word])["total"].clone();
     assert_eq!(find("one", "amber"), 1);
     fs::rename(project.path("one"), project.path("two")).unwrap();
     assert_eq!(find("two", "amber"), 1);
-    assert!(project.program("cp").args(["-Rp", "two", "three"]).status().unwrap().success());
+    assert!(
+        project
+            .program("cp")
+            .args(["-Rp", "two", "three"])
+            .status()
+            .unwrap()
+            .success()
+    );
     project.write("three/context/a.md", "coral");
-    assert_eq!([find("two", "coral"), find("three", "coral"), find("three", "amber")], [0, 1, 0]);
+    assert_eq!(
+        [
+            find("two", "coral"),
+            find("three", "coral"),
+            find("three", "amber")
+        ],
+        [0, 1, 0]
+    );
 }
 
 #[cfg(unix)]
@@ -85,10 +118,17 @@ fn a_full_disk_costs_no_answer_and_no_text() {
     // A limit of zero on file size makes every write fail, as a full disk does.
     let without_space = |arguments: &str| {
         let script = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {arguments}");
-        crate::support::Run::of(project.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_ctxdex")]))
+        crate::support::Run::of(project.program("sh").args([
+            "-c",
+            &script,
+            env!("CARGO_BIN_EXE_ctxdex"),
+        ]))
     };
     assert_has(&without_space("search coral").stdout, "context/a.md:1");
-    assert_has(&without_space("index").stderr, "context/INDEX.md:1: not written");
+    assert_has(
+        &without_space("index").stderr,
+        "context/INDEX.md:1: not written",
+    );
     assert_eq!(project.read("context/INDEX.md"), "Mine\n");
     assert_eq!(project.files().len(), 2);
     assert_eq!(project.search("coral"), ["context/a.md"]);
@@ -107,8 +147,12 @@ fn sixteen_processes_with_random_kills_do_no_harm() {
             project.write(&path, format!("# {}\n", word(round)));
             let dice = xxhash_rust::xxh3::xxh3_64(word(round).as_bytes());
             let command = ["index", "watch", "list"][dice as usize % 3];
-            let mut victim =
-                project.command(&[command]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            let mut victim = project
+                .command(&[command])
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap();
             std::thread::sleep(Duration::from_micros((dice >> 8) % 120_000));
             victim.kill().and_then(|()| victim.wait()).unwrap();
 
@@ -122,7 +166,11 @@ fn sixteen_processes_with_random_kills_do_no_harm() {
     std::thread::scope(|scope| (0..16).for_each(|worker| drop(scope.spawn(move || work(worker)))));
     project.text(&["index"]);
     assert_eq!(project.run(&["index", "--check"]).code, 0);
-    let strays: Vec<_> =
-        project.files().into_iter().map(|(path, _)| path).filter(|path| path.contains("/.")).collect();
+    let strays: Vec<_> = project
+        .files()
+        .into_iter()
+        .map(|(path, _)| path)
+        .filter(|path| path.contains("/."))
+        .collect();
     assert_eq!(strays, Vec::<String>::new());
 }

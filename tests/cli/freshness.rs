@@ -12,11 +12,32 @@ use proptest::prelude::*;
 
 use crate::support::{Run, Sandbox, seeded};
 
-const FOLDERS: [&str; 6] =
-    ["docs", "context", "context/a", "context/a/deep", "context/b", "context/b/private"];
-const NAMES: [&str; 6] = ["one.md", "two.md", "three.md", "SKILL.md", "data.yaml", ".gitignore"];
-const WORDS: [&str; 8] =
-    ["amber", "coral", "corals", "otter", "WarmOak", "数据库", "t*.md", "\n\n## Part\n\n"];
+const FOLDERS: [&str; 6] = [
+    "docs",
+    "context",
+    "context/a",
+    "context/a/deep",
+    "context/b",
+    "context/b/private",
+];
+const NAMES: [&str; 6] = [
+    "one.md",
+    "two.md",
+    "three.md",
+    "SKILL.md",
+    "data.yaml",
+    ".gitignore",
+];
+const WORDS: [&str; 8] = [
+    "amber",
+    "coral",
+    "corals",
+    "otter",
+    "WarmOak",
+    "数据库",
+    "t*.md",
+    "\n\n## Part\n\n",
+];
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -29,10 +50,11 @@ enum Step {
 fn step() -> impl Strategy<Value = Step> {
     let folder = || prop::sample::select(&FOLDERS[..]).prop_map(String::from);
     let file = move || {
-        (folder(), prop::sample::select(&NAMES[..])).prop_map(|(folder, name)| format!("{folder}/{name}"))
+        (folder(), prop::sample::select(&NAMES[..]))
+            .prop_map(|(folder, name)| format!("{folder}/{name}"))
     };
-    let text =
-        prop::collection::vec(prop::sample::select(&WORDS[..]), 1..30).prop_map(|words| words.join("\n"));
+    let text = prop::collection::vec(prop::sample::select(&WORDS[..]), 1..30)
+        .prop_map(|words| words.join("\n"));
     prop_oneof![
         12 => (file(), text).prop_map(|(path, text)| Step::Write(path, text)),
         2 => file().prop_map(Step::Delete),
@@ -59,11 +81,19 @@ fn take(project: &Sandbox, step: &Step) {
 fn answers(snapshot: &Snapshot) -> String {
     let search = |text| {
         snapshot
-            .search(&SearchRequest { limit: 0, explain: true, ..SearchRequest::new(text) })
+            .search(&SearchRequest {
+                limit: 0,
+                explain: true,
+                ..SearchRequest::new(text)
+            })
             .unwrap()
             .to_string()
     };
-    let pages: Vec<_> = pages::stale_pages(snapshot.view()).0.into_iter().map(|page| page.wanted).collect();
+    let pages: Vec<_> = pages::stale_pages(snapshot.view())
+        .0
+        .into_iter()
+        .map(|page| page.wanted)
+        .collect();
     format!(
         "{}{:?}{pages:?}",
         list::run(snapshot.view().with_private(true), &Filter::default(), 0).unwrap(),
@@ -73,7 +103,10 @@ fn answers(snapshot: &Snapshot) -> String {
 
 fn answers_from_nothing(project: &Sandbox) -> String {
     let copy = Sandbox::with(&[]);
-    project.files().iter().for_each(|(path, bytes)| copy.write(path, bytes));
+    project
+        .files()
+        .iter()
+        .for_each(|(path, bytes)| copy.write(path, bytes));
     answers(&Project::open(copy.root()).unwrap().snapshot().unwrap())
 }
 
@@ -95,7 +128,10 @@ proptest! {
 #[test]
 fn an_edit_that_keeps_size_and_mtime_is_seen() {
     let project = Sandbox::with(&[("context/a.md", "amber")]);
-    let modified = fs::metadata(project.path("context/a.md")).unwrap().modified().unwrap();
+    let modified = fs::metadata(project.path("context/a.md"))
+        .unwrap()
+        .modified()
+        .unwrap();
     for word in ["coral", "amber", "ivory"] {
         project.text(&["list"]);
         project.write("context/a.md", word);
@@ -111,7 +147,11 @@ fn an_edit_that_keeps_size_and_mtime_is_seen() {
 
 #[test]
 fn index_counts_what_changed() {
-    let project = Sandbox::with(&[("context/a.md", "a"), ("context/b.md", "b"), ("context/c.md", "c")]);
+    let project = Sandbox::with(&[
+        ("context/a.md", "a"),
+        ("context/b.md", "b"),
+        ("context/c.md", "c"),
+    ]);
     let counts = || {
         ["documents", "added", "updated", "removed"].map({
             let indexed = project.json(&["index"]);
@@ -132,16 +172,31 @@ fn a_damaged_cache_is_rebuilt() {
     let expected = project.text(&["search", "retry jitter"]);
     let damages: [fn(Vec<u8>) -> Vec<u8>; 3] = [
         |bytes| bytes[..bytes.len() / 2].to_vec(),
-        |bytes| bytes.iter().enumerate().map(|(at, byte)| if at % 97 == 3 { !byte } else { *byte }).collect(),
+        |bytes| {
+            bytes
+                .iter()
+                .enumerate()
+                .map(|(at, byte)| if at % 97 == 3 { !byte } else { *byte })
+                .collect()
+        },
         |_| Vec::new(),
     ];
-    for (damage, ending) in damages.iter().flat_map(|damage| [(damage, "manifest"), (damage, ".layer")]) {
-        let files = fs::read_dir(project.path(".ctxdex")).unwrap().map(|entry| entry.unwrap().path());
-        let files: Vec<_> = files.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
+    for (damage, ending) in damages
+        .iter()
+        .flat_map(|damage| [(damage, "manifest"), (damage, ".layer")])
+    {
+        let files = fs::read_dir(project.path(".ctxdex"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let files: Vec<_> = files
+            .filter(|path| path.to_string_lossy().ends_with(ending))
+            .collect();
         assert!(!files.is_empty());
         // Within one tick of the clock, a write would leave the file's times as they were.
         std::thread::sleep(std::time::Duration::from_millis(20));
-        files.iter().for_each(|path| fs::write(path, damage(fs::read(path).unwrap())).unwrap());
+        files
+            .iter()
+            .for_each(|path| fs::write(path, damage(fs::read(path).unwrap())).unwrap());
         assert_eq!(project.text(&["search", "retry jitter"]), expected);
     }
 }
@@ -155,7 +210,10 @@ fn a_changed_config_takes_effect() {
         "ctxdex.toml",
         "[context.budget]\ntokenizer = \"cl100k_base\"\n[context.index]\nexclude = \"b.md\"",
     );
-    assert_eq!(tokens(), tiktoken_rs::cl100k_base_singleton().count_ordinary("请先运行测试。"));
+    assert_eq!(
+        tokens(),
+        tiktoken_rs::cl100k_base_singleton().count_ordinary("请先运行测试。")
+    );
     assert_eq!(project.json(&["list"])["total"], 1);
 }
 
@@ -169,9 +227,14 @@ fn queries_answer_where_no_cache_can_be_written() {
 
 #[test]
 fn one_cache_folder_serves_several_projects() {
-    let [apple, quince] = ["apple", "quince"].map(|word| Sandbox::with(&[("context/plan.md", word)]));
+    let [apple, quince] =
+        ["apple", "quince"].map(|word| Sandbox::with(&[("context/plan.md", word)]));
     for (project, word) in [(&apple, "apple"), (&quince, "quince"), (&apple, "apple")] {
-        let run = Run::of(project.command(&["get", "plan"]).env("CTXDEX_CACHE_DIR", apple.home()));
+        let run = Run::of(
+            project
+                .command(&["get", "plan"])
+                .env("CTXDEX_CACHE_DIR", apple.home()),
+        );
         assert!(run.stdout.ends_with(&format!("\n{word}\n")) && !project.path(".ctxdex").exists());
     }
 }
@@ -188,8 +251,11 @@ fn a_worktree_and_its_checkout_keep_apart() {
         project.git(command);
     }
     project.write("trees/other/plan.md", "quince");
-    let inside =
-        Run::of(project.command(&["search", "apple quince"]).current_dir(project.path("trees/other")));
+    let inside = Run::of(
+        project
+            .command(&["search", "apple quince"])
+            .current_dir(project.path("trees/other")),
+    );
     assert_eq!(inside.stdout, "plan.md:1  (2 tok)\n    quince\n");
     assert!(!project.path(".ctxdex").exists());
     assert_eq!(project.search("apple quince"), ["plan.md"]);
@@ -199,13 +265,26 @@ fn a_worktree_and_its_checkout_keep_apart() {
 fn processes_that_start_together_all_succeed() {
     let project = Sandbox::fixture("tidewatch");
     let expected = Sandbox::fixture("tidewatch").text(&["search", "gauge"]);
-    let start = |arguments: &[&str]| project.command(arguments).stdout(Stdio::piped()).spawn().unwrap();
+    let start = |arguments: &[&str]| {
+        project
+            .command(arguments)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
     let indexers = [start(&["index"]), start(&["index"])];
     let searches: Vec<_> = (0..20).map(|_| start(&["search", "gauge"])).collect();
     for search in searches {
-        assert_eq!(String::from_utf8(search.wait_with_output().unwrap().stdout).unwrap(), expected);
+        assert_eq!(
+            String::from_utf8(search.wait_with_output().unwrap().stdout).unwrap(),
+            expected
+        );
     }
-    assert!(indexers.into_iter().all(|mut indexer| indexer.wait().unwrap().success()));
+    assert!(
+        indexers
+            .into_iter()
+            .all(|mut indexer| indexer.wait().unwrap().success())
+    );
 }
 
 #[test]
@@ -218,10 +297,17 @@ fn a_build_killed_at_any_point_leaves_no_harm() {
                 format!("round{round} ").repeat(50),
             );
         }
-        let mut build = project.command(&["index"]).stdout(Stdio::null()).spawn().unwrap();
+        let mut build = project
+            .command(&["index"])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(std::time::Duration::from_millis(round * 5));
         build.kill().and_then(|()| build.wait()).unwrap();
-        assert_eq!(project.json(&["search", &format!("round{round}")])["total"], 60);
+        assert_eq!(
+            project.json(&["search", &format!("round{round}")])["total"],
+            60
+        );
     }
     assert_eq!(project.json(&["index"])["problems"], serde_json::json!([]));
 }
@@ -229,16 +315,28 @@ fn a_build_killed_at_any_point_leaves_no_harm() {
 #[cfg(unix)]
 #[test]
 fn a_watcher_sees_what_raises_no_event_in_the_project() {
-    let sandbox = Sandbox::with(&[("context/a.md", "amber"), ("context/b.md", "b"), (".gitignore", "logs")]);
+    let sandbox = Sandbox::with(&[
+        ("context/a.md", "amber"),
+        ("context/b.md", "b"),
+        (".gitignore", "logs"),
+    ]);
     sandbox.write("logs/c.md", "c");
     sandbox.git(&["init", "-q"]);
     let project = Project::open(sandbox.root()).unwrap().watch();
     let lines_of = |path| {
         // Once the clock has ticked, no file is read again merely for being new.
         std::thread::sleep(std::time::Duration::from_millis(30));
-        project.snapshot().unwrap().view().entry(path).map(|entry| entry.lines())
+        project
+            .snapshot()
+            .unwrap()
+            .view()
+            .entry(path)
+            .map(|entry| entry.lines())
     };
-    assert_eq!([lines_of("context/a.md"), lines_of("logs/c.md")], [Some(1), None]);
+    assert_eq!(
+        [lines_of("context/a.md"), lines_of("logs/c.md")],
+        [Some(1), None]
+    );
 
     let other_name = sandbox.home().join("a.md");
     fs::hard_link(sandbox.path("context/a.md"), &other_name).unwrap();
@@ -247,7 +345,11 @@ fn a_watcher_sees_what_raises_no_event_in_the_project() {
         assert_eq!(lines_of("context/a.md"), Some(lines));
     }
     // The same goes for a file that has taken the place of a watched one.
-    fs::rename(sandbox.path("context/b.md"), sandbox.home().join("backup.md")).unwrap();
+    fs::rename(
+        sandbox.path("context/b.md"),
+        sandbox.home().join("backup.md"),
+    )
+    .unwrap();
     sandbox.write("context/b.md", "b");
     assert_eq!(lines_of("context/b.md"), Some(1));
     fs::hard_link(sandbox.path("context/b.md"), sandbox.home().join("b.md")).unwrap();
@@ -263,13 +365,20 @@ fn a_watcher_sees_what_raises_no_event_in_the_project() {
 #[test]
 fn a_kind_that_is_gone_or_private_does_not_change_what_a_filter_means() {
     let project = Sandbox::with(&[
-        ("context/record.md", &format!("---\nkind: DecisionRecord\n---\n{}", "text ".repeat(500))),
+        (
+            "context/record.md",
+            &format!("---\nkind: DecisionRecord\n---\n{}", "text ".repeat(500)),
+        ),
         ("context/gone.md", "---\nkind: decision\n---\n"),
         ("context/private/mine.md", "---\nkind: decision\n---\n"),
     ]);
     std::thread::sleep(std::time::Duration::from_millis(30));
-    let decisions =
-        || crate::support::column(&project.json(&["list", "--kind", "decision"])["items"], "path");
+    let decisions = || {
+        crate::support::column(
+            &project.json(&["list", "--kind", "decision"])["items"],
+            "path",
+        )
+    };
     assert_eq!(decisions(), ["context/gone.md"]);
     fs::remove_file(project.path("context/gone.md")).unwrap();
     assert_eq!(decisions(), ["context/record.md"]);

@@ -3,15 +3,24 @@
 use crate::support::{Sandbox, assert_has};
 
 fn text_of(project: &Sandbox, arguments: &[&str]) -> String {
-    project.json(&[&["get"], arguments].concat())["documents"][0]["text"].as_str().unwrap().into()
+    project.json(&[&["get"], arguments].concat())["documents"][0]["text"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 #[test]
 fn levels_go_from_the_index_to_the_whole_file() {
     let project = Sandbox::fixture("tidewatch");
     let level = |level| text_of(&project, &["database-migrations", "--level", level]);
-    assert_eq!(level("0"), project.read("context/skills/engineering/INDEX.md"));
-    assert_eq!(level("3"), project.read("context/skills/engineering/database-migrations/SKILL.md"));
+    assert_eq!(
+        level("0"),
+        project.read("context/skills/engineering/INDEX.md")
+    );
+    assert_eq!(
+        level("3"),
+        project.read("context/skills/engineering/database-migrations/SKILL.md")
+    );
 }
 
 #[test]
@@ -25,8 +34,14 @@ fn sections_fields_and_lines_can_be_had_alone() {
         text_of(&project, &["BoldHeron", "--section", "rationale"])
             .starts_with("  rationale: |\n    With a fixed")
     );
-    assert_eq!(text_of(&project, &["CalmOtter", "--section", "priority"]), "high\n");
-    assert_eq!(text_of(&project, &["glossary", "--lines", "1-2"]), "# Glossary\n\n");
+    assert_eq!(
+        text_of(&project, &["CalmOtter", "--section", "priority"]),
+        "high\n"
+    );
+    assert_eq!(
+        text_of(&project, &["glossary", "--lines", "1-2"]),
+        "# Glossary\n\n"
+    );
     let run = project.run(&["get", "alert-thresholds", "--section", "nothing"]);
     assert_eq!(run.code, 1);
     assert_has(&run.stderr, "Levels; Repeats");
@@ -35,7 +50,12 @@ fn sections_fields_and_lines_can_be_had_alone() {
 #[test]
 fn an_ambiguous_reference_lists_candidates_and_spares_the_others() {
     let project = Sandbox::fixture("tidewatch");
-    let run = project.run(&["get", "workitem-transitioned", "glossary", "nothing-like-it"]);
+    let run = project.run(&[
+        "get",
+        "workitem-transitioned",
+        "glossary",
+        "nothing-like-it",
+    ]);
     assert_eq!(run.code, 1);
     assert_has(&run.stderr, "fits 2 documents");
     assert_has(&run.stderr, "LOG-20261103_0840-RedKite");
@@ -53,7 +73,12 @@ fn only_the_projects_own_markdown_is_served() {
     ]);
     std::fs::write(project.home().join("outside.md"), "secret").unwrap();
     let absolute = project.home().join("outside.md");
-    for reference in ["local.md", ".env", "../home/outside.md", absolute.to_str().unwrap()] {
+    for reference in [
+        "local.md",
+        ".env",
+        "../home/outside.md",
+        absolute.to_str().unwrap(),
+    ] {
         let run = project.run(&["get", reference]);
         assert_eq!((run.code, run.stdout.as_str()), (1, ""), "{reference}");
     }
@@ -65,13 +90,22 @@ fn level_0_is_never_stale() {
     project.text(&["index"]);
     project.write("context/a.md", "---\nprivate: true\n---\n# Layoffs");
     let page = text_of(&project, &["b", "--level", "0"]);
-    assert!(page.contains("Lunch") && !page.contains("Layoffs"), "{page}");
+    assert!(
+        page.contains("Lunch") && !page.contains("Layoffs"),
+        "{page}"
+    );
 }
 
 #[test]
 fn a_trail_tells_sections_of_one_name_apart() {
-    let project = Sandbox::with(&[("context/a.md", "## Mac\n### Setup\nbrew\n## Linux\n### Setup\napt\n")]);
-    assert_eq!(text_of(&project, &["a", "--section", "Linux > Setup"]), "### Setup\napt\n");
+    let project = Sandbox::with(&[(
+        "context/a.md",
+        "## Mac\n### Setup\nbrew\n## Linux\n### Setup\napt\n",
+    )]);
+    assert_eq!(
+        text_of(&project, &["a", "--section", "Linux > Setup"]),
+        "### Setup\napt\n"
+    );
 }
 
 #[test]
@@ -81,7 +115,10 @@ fn every_printed_place_is_a_reference() {
     let places = [
         ("docs/kiln.md:7", "## What's new in v1.2?\n\nA damper.\n"),
         ("kiln:3-3,7-7", "Intro.\nA damper.\n"),
-        ("docs/kiln.md#whats-new-in-v12", "## What's new in v1.2?\n\nA damper.\n\n"),
+        (
+            "docs/kiln.md#whats-new-in-v12",
+            "## What's new in v1.2?\n\nA damper.\n\n",
+        ),
         ("docs/kiln.md#setup-1", "### Setup\napt\n"),
         ("docs/kiln.md#Mac > Setup", "### Setup\nbrew\n"),
         ("docs/C#.md", "Sharp.\n"),
@@ -89,10 +126,21 @@ fn every_printed_place_is_a_reference() {
     for (place, expected) in places {
         assert_eq!(text_of(&project, &[place]), expected, "{place}");
     }
-    let header = project.text(&["load", "brew"]).lines().next().unwrap().to_owned();
+    let header = project
+        .text(&["load", "brew"])
+        .lines()
+        .next()
+        .unwrap()
+        .to_owned();
     assert_has(&text_of(&project, &[&header]), "brew");
-    assert_has(&project.text(&["load", "damper", "--skip", "docs/kiln.md:7"]), "which you have");
-    assert_has(&project.run(&["get", "docs/kiln.md:99"]).stderr, "has 14 lines");
+    assert_has(
+        &project.text(&["load", "damper", "--skip", "docs/kiln.md:7"]),
+        "which you have",
+    );
+    assert_has(
+        &project.run(&["get", "docs/kiln.md:99"]).stderr,
+        "has 14 lines",
+    );
 }
 
 #[test]

@@ -22,25 +22,41 @@ fn drop_cache(project: &Sandbox) {
 
 /// Each file's text, so that a failure is readable.
 fn texts(project: &Sandbox) -> Vec<(String, String)> {
-    project.files().into_iter().map(|(path, bytes)| (path, bytes.escape_ascii().to_string())).collect()
+    project
+        .files()
+        .into_iter()
+        .map(|(path, bytes)| (path, bytes.escape_ascii().to_string()))
+        .collect()
 }
 
 #[test]
 fn archived_documents_leave_the_results_and_come_back() {
     let project = Sandbox::fixture("tidewatch");
     let before = texts(&project);
-    assert_has(&project.text(&["groom", "apply", "--all", "--dry-run", NOW]), "Would archive");
+    assert_has(
+        &project.text(&["groom", "apply", "--all", "--dry-run", NOW]),
+        "Would archive",
+    );
     assert_eq!(texts(&project), before);
 
     let archived = "context/archive/workitems/BACK-20260901_1000-WarmOak-daylight-saving-shift.md";
     assert_eq!(
-        column(&project.json(&["groom", "apply", "--rule", "finished", NOW])["moved"], "to"),
+        column(
+            &project.json(&["groom", "apply", "--rule", "finished", NOW])["moved"],
+            "to"
+        ),
         [archived]
     );
     project.text(&["index", "--check"]);
     assert!(!project.search("daylight saving").contains(&archived.into()));
-    assert_has(&project.text(&["search", "--archived", "daylight saving"]), archived);
-    assert_eq!(column(&project.json(&["get", "WarmOak"])["documents"], "path"), [archived]);
+    assert_has(
+        &project.text(&["search", "--archived", "daylight saving"]),
+        archived,
+    );
+    assert_eq!(
+        column(&project.json(&["get", "WarmOak"])["documents"], "path"),
+        [archived]
+    );
 
     project.text(&["groom", "restore", "WarmOak"]);
     assert_eq!(texts(&project), before);
@@ -54,7 +70,10 @@ fn a_move_clears_away_drafts_but_no_file_of_the_users() {
         ("README.md", "[a](context/tasks/a.md)"),
         (".ctxdex-notes.txt", "Mine."),
     ]);
-    let draft = tempfile::Builder::new().prefix(".ctxdex-draft-").tempfile_in(project.root()).unwrap();
+    let draft = tempfile::Builder::new()
+        .prefix(".ctxdex-draft-")
+        .tempfile_in(project.root())
+        .unwrap();
     project.text(&APPLY_ALL);
     assert_eq!(project.read(".ctxdex-notes.txt"), "Mine.");
     assert!(!draft.path().exists());
@@ -74,29 +93,45 @@ fn links_of_every_form_follow_a_move_and_code_is_left_alone() {
             &done("[n](../note.md) [i](../../../../issues/7) [d](img/) [s](#top) [r](/README.md)"),
         ),
         ("context/note.md", &links("./tasks/a.md")),
-        ("context/fields.md", "---\ndescription: See [a](tasks/a.md), and f[0](x)\n---\n"),
-        ("README.md", "[a](/context/tasks/a.md) [[context/tasks/a|b]] [[a]]"),
+        (
+            "context/fields.md",
+            "---\ndescription: See [a](tasks/a.md), and f[0](x)\n---\n",
+        ),
+        (
+            "README.md",
+            "[a](/context/tasks/a.md) [[context/tasks/a|b]] [[a]]",
+        ),
     ]);
     let before = texts(&project);
     project.text(&APPLY_ALL);
-    assert_eq!(project.read("context/note.md"), links("./archive/tasks/a.md"));
-    assert_has(&project.read("context/fields.md"), "[a](archive/tasks/a.md), and f[0](x)");
+    assert_eq!(
+        project.read("context/note.md"),
+        links("./archive/tasks/a.md")
+    );
+    assert_has(
+        &project.read("context/fields.md"),
+        "[a](archive/tasks/a.md), and f[0](x)",
+    );
     assert_eq!(
         project.read("README.md"),
         "[a](/context/archive/tasks/a.md) [[context/archive/tasks/a|b]] [[a]]"
     );
-    let moved =
-        "[n](../../note.md) [i](../../../../../issues/7) [d](../../tasks/img/) [s](#top) [r](/README.md)";
+    let moved = "[n](../../note.md) [i](../../../../../issues/7) [d](../../tasks/img/) [s](#top) [r](/README.md)";
     assert_eq!(project.read("context/archive/tasks/a.md"), done(moved));
-    assert!(!project.path("context/INDEX.md").exists(), "a project without pages gets none");
+    assert!(
+        !project.path("context/INDEX.md").exists(),
+        "a project without pages gets none"
+    );
     project.text(&RESTORE_ALL);
     assert_eq!(texts(&project), before);
 }
 
 #[test]
 fn edits_made_in_between_are_kept() {
-    let project =
-        Sandbox::with(&[("context/a.md", &done("")), ("context/private/secret.md", "[a](./../a.md)\n")]);
+    let project = Sandbox::with(&[
+        ("context/a.md", &done("")),
+        ("context/private/secret.md", "[a](./../a.md)\n"),
+    ]);
     assert!(!project.text(&APPLY_ALL).contains("secret"));
     assert!(!project.read(LEDGER).contains("secret"));
     project.write(
@@ -105,14 +140,20 @@ fn edits_made_in_between_are_kept() {
     );
     project.write("context/archive/a.md", done("More."));
     project.text(&["groom", "restore", "context/a.md"]);
-    assert_eq!(project.read("context/private/secret.md"), "[a](./../a.md)\n[b](../a.md)");
+    assert_eq!(
+        project.read("context/private/secret.md"),
+        "[a](./../a.md)\n[b](../a.md)"
+    );
     assert_eq!(project.read("context/a.md"), done("More."));
 }
 
 #[test]
 fn a_page_keeps_the_place_of_its_block_while_its_folder_is_empty() {
     let page = "# Tasks\n<!-- ctxdex:begin -->\n<!-- ctxdex:end -->\nOur own words.\n";
-    let project = Sandbox::with(&[("context/tasks/a.md", &done("")), ("context/tasks/INDEX.md", page)]);
+    let project = Sandbox::with(&[
+        ("context/tasks/a.md", &done("")),
+        ("context/tasks/INDEX.md", page),
+    ]);
     project.text(&["index"]);
     let before = texts(&project);
     project.text(&APPLY_ALL);
@@ -130,7 +171,10 @@ fn no_file_is_overwritten() {
     ]);
     let run = project.run(&APPLY_ALL);
     assert_eq!(run.code, 1);
-    assert_has(&run.stdout, "context/a.md: context/archive/a.md exists already");
+    assert_has(
+        &run.stdout,
+        "context/a.md: context/archive/a.md exists already",
+    );
     project.write("context/b.md", "Newer.");
     let before = texts(&project);
     assert_eq!(project.run(&RESTORE_ALL).code, 1);
@@ -142,7 +186,10 @@ fn no_file_is_overwritten() {
 #[test]
 fn only_archive_candidates_are_moved() {
     let project = Sandbox::with(&[
-        ("context/open.md", &task("open", "2026-01-01", "parent: needed")),
+        (
+            "context/open.md",
+            &task("open", "2026-01-01", "parent: needed"),
+        ),
         ("context/needed.md", &done("")),
         ("context/_handoff.md", "Notes."),
     ]);
@@ -169,11 +216,17 @@ fn outside_the_tree_the_config_must_name_the_destination() {
     assert_eq!(run.code, 2);
     assert_has(&run.stderr, "archive = \"backlog/archive\"");
 
-    project.write("ctxdex.toml", "[context.index]\narchive = \"backlog/archive\"\n");
+    project.write(
+        "ctxdex.toml",
+        "[context.index]\narchive = \"backlog/archive\"\n",
+    );
     project.write(".gitignore", "archive/\n");
     assert_has(&project.run(&APPLY_ALL).stdout, "would be lost there");
     project.write(".gitignore", "");
-    assert_eq!(column(&project.json(&APPLY_ALL)["moved"], "to"), ["backlog/archive/tasks/a.md"]);
+    assert_eq!(
+        column(&project.json(&APPLY_ALL)["moved"], "to"),
+        ["backlog/archive/tasks/a.md"]
+    );
 }
 
 #[cfg(unix)]
@@ -181,7 +234,10 @@ fn outside_the_tree_the_config_must_name_the_destination() {
 fn symbolic_links_neither_break_nor_lead_a_file_out() {
     let project = Sandbox::with(&[("context/a.md", &done(""))]);
     std::os::unix::fs::symlink("context/a.md", project.path("alias.md")).unwrap();
-    assert_has(&project.run(&APPLY_ALL).stdout, "a symbolic link would break");
+    assert_has(
+        &project.run(&APPLY_ALL).stdout,
+        "a symbolic link would break",
+    );
     fs::remove_file(project.path("alias.md")).unwrap();
     std::os::unix::fs::symlink(project.home(), project.path("context/archive")).unwrap();
     assert_has(&project.run(&APPLY_ALL).stdout, "leads outside the project");
@@ -192,8 +248,14 @@ fn symbolic_links_neither_break_nor_lead_a_file_out() {
 fn a_bad_ledger_moves_nothing() {
     let project = Sandbox::with(&[("context/a.md", &done("")), (".env", "KEY=1")]);
     let ledgers = [
-        (r#"{"from":"../a.md","to":"context/archive/../a.md"}"#, "jsonl:1: not a move"),
-        (r#"{"from":".env","to":"context/archive/.env","pending":"archive"}"#, "not indexed"),
+        (
+            r#"{"from":"../a.md","to":"context/archive/../a.md"}"#,
+            "jsonl:1: not a move",
+        ),
+        (
+            r#"{"from":".env","to":"context/archive/.env","pending":"archive"}"#,
+            "not indexed",
+        ),
         ("{\"version\":1}\n<<<<<<< HEAD", "jsonl:2: not a line"),
         (r#"{"version":2}"#, "newer ctxdex"),
     ];
@@ -208,7 +270,11 @@ fn a_bad_ledger_moves_nothing() {
 
 /// Kills the command as soon as `moment` holds, and says whether it had work left.
 fn kill_when(project: &Sandbox, arguments: &[&str], moment: impl Fn() -> bool) -> bool {
-    let mut child = project.command(arguments).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = project
+        .command(arguments)
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     while !moment() && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
@@ -221,11 +287,18 @@ fn kill_when(project: &Sandbox, arguments: &[&str], moment: impl Fn() -> bool) -
 fn a_killed_run_loses_nothing_and_the_next_one_finishes_it() {
     const TASKS: usize = 24;
     let project = Sandbox::with(&[]);
-    let places =
-        |n: usize| ["context", "context/archive"].map(|top| format!("{top}/tasks/{}/{n:02}.md", n % 3));
+    let places = |n: usize| {
+        ["context", "context/archive"].map(|top| format!("{top}/tasks/{}/{n:02}.md", n % 3))
+    };
     for n in 0..TASKS {
-        project.write(&places(n)[0], done(&format!("Task {n}. [note](./../../notes/{n:02}.md)")));
-        project.write(&format!("context/notes/{n:02}.md"), format!("[task](../tasks/./{}/{n:02}.md)", n % 3));
+        project.write(
+            &places(n)[0],
+            done(&format!("Task {n}. [note](./../../notes/{n:02}.md)")),
+        );
+        project.write(
+            &format!("context/notes/{n:02}.md"),
+            format!("[task](../tasks/./{}/{n:02}.md)", n % 3),
+        );
     }
     project.text(&["index"]);
     let before = texts(&project);
@@ -234,8 +307,13 @@ fn a_killed_run_loses_nothing_and_the_next_one_finishes_it() {
     project.text(&RESTORE_ALL);
 
     let mut interrupted = 0;
-    for (n, step) in [0, 11, TASKS - 1].into_iter().flat_map(|n| (0..5).map(move |step| (n, step))) {
-        for (arguments, old, expected) in [(&APPLY_ALL[..], 0, &after), (&RESTORE_ALL[..], 1, &before)] {
+    for (n, step) in [0, 11, TASKS - 1]
+        .into_iter()
+        .flat_map(|n| (0..5).map(move |step| (n, step)))
+    {
+        for (arguments, old, expected) in
+            [(&APPLY_ALL[..], 0, &after), (&RESTORE_ALL[..], 1, &before)]
+        {
             let watched = [
                 LEDGER,
                 &places(n)[1 - old],
@@ -247,12 +325,17 @@ fn a_killed_run_loses_nothing_and_the_next_one_finishes_it() {
             let at_start = state();
             interrupted += usize::from(kill_when(&project, arguments, || state() != at_start));
             for n in 0..TASKS {
-                let copies =
-                    places(n).map(|path| fs::read_to_string(project.path(&path)).unwrap_or_default());
+                let copies = places(n)
+                    .map(|path| fs::read_to_string(project.path(&path)).unwrap_or_default());
                 assert_has(&copies.concat(), &format!("Task {n}."));
             }
             project.text(arguments);
-            assert_eq!(texts(&project), *expected, "{arguments:?}, killed when {} changed", watched[step]);
+            assert_eq!(
+                texts(&project),
+                *expected,
+                "{arguments:?}, killed when {} changed",
+                watched[step]
+            );
         }
     }
     assert!(interrupted > 0);
@@ -270,17 +353,34 @@ struct Page {
 }
 
 fn pages() -> impl Strategy<Value = Vec<Page>> {
-    let page =
-        (0..FOLDERS.len(), any::<bool>(), 0..4usize, prop::collection::vec((0..8usize, 0..10usize), 0..6));
-    let page = page.prop_map(|(folder, is_done, saved_as, links)| Page { folder, is_done, saved_as, links });
+    let page = (
+        0..FOLDERS.len(),
+        any::<bool>(),
+        0..4usize,
+        prop::collection::vec((0..8usize, 0..10usize), 0..6),
+    );
+    let page = page.prop_map(|(folder, is_done, saved_as, links)| Page {
+        folder,
+        is_done,
+        saved_as,
+        links,
+    });
     prop::collection::vec(page, 2..8)
 }
 
 fn write_page(project: &Sandbox, pages: &[Page], number: usize) {
     let path_of = |number: usize| format!("{}p{number}.md", FOLDERS[pages[number].folder]);
-    let Page { folder, is_done, saved_as, links } = &pages[number];
-    let mut text =
-        task(if *is_done { "done" } else { "accepted" }, "2026-01-01", &format!("title: p{number}"));
+    let Page {
+        folder,
+        is_done,
+        saved_as,
+        links,
+    } = &pages[number];
+    let mut text = task(
+        if *is_done { "done" } else { "accepted" },
+        "2026-01-01",
+        &format!("title: p{number}"),
+    );
     for (at, (target, form)) in links.iter().enumerate() {
         let target = path_of(target % pages.len());
         let relative = "../".repeat(FOLDERS[*folder].matches('/').count()) + &target;
@@ -288,8 +388,14 @@ fn write_page(project: &Sandbox, pages: &[Page], number: usize) {
         text += &match form {
             0 => format!("[a]({encoded})\n\n"),
             1 => format!("- [a](<./{relative}#x> 'title')\n\n"),
-            2 => format!("[a](/context/{})\n\n", target.replace(' ', "%20").replace('é', "%C3%A9")),
-            3 => format!("[a][{at}]\n\n[{at}]: {}\n\n", encoded.replace('(', "\\(").replace(')', "\\)")),
+            2 => format!(
+                "[a](/context/{})\n\n",
+                target.replace(' ', "%20").replace('é', "%C3%A9")
+            ),
+            3 => format!(
+                "[a][{at}]\n\n[{at}]: {}\n\n",
+                encoded.replace('(', "\\(").replace(')', "\\)")
+            ),
             4 => format!("| a |\n|---|\n| [`]`](x/../{encoded}) |\n\n"),
             5 => format!("!!! note\n\n    [a]({encoded})\n\n"),
             6 => format!("<A HREF = {encoded}>a</A>\n\n"),
@@ -302,14 +408,20 @@ fn write_page(project: &Sandbox, pages: &[Page], number: usize) {
         0 => text.into_bytes(),
         1 => text.trim_end().into(),
         2 => format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
-        _ => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ => format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
     };
     project.write(&format!("context/{}", path_of(number)), bytes);
 }
 
 /// Which documents link to which, by title, wherever they lie.
 fn working_links(project: &Sandbox) -> Vec<(String, String)> {
-    let snapshot = ctxdex::index::Project::open(project.root()).unwrap().snapshot().unwrap();
+    let snapshot = ctxdex::index::Project::open(project.root())
+        .unwrap()
+        .snapshot()
+        .unwrap();
     let mut pairs = Vec::new();
     for from in snapshot
         .view()
@@ -317,7 +429,9 @@ fn working_links(project: &Sandbox) -> Vec<(String, String)> {
         .entries()
         .filter(|entry| entry.role() == ctxdex::document::FileRole::Document)
     {
-        let targets = from.links().filter_map(|link| snapshot.view().with_archived(true).entry(link.target));
+        let targets = from
+            .links()
+            .filter_map(|link| snapshot.view().with_archived(true).entry(link.target));
         pairs.extend(targets.map(|to| (from.title().to_owned(), to.title().to_owned())));
     }
     pairs.sort();
@@ -351,7 +465,10 @@ proptest! {
 #[test]
 fn links_without_an_extension_follow_a_move_and_come_back() {
     let project = Sandbox::with(&[
-        ("context/guide.md", "[x](w/x) [x](./w/x#top) [x](./w/x.md) [folder](w/y)"),
+        (
+            "context/guide.md",
+            "[x](w/x) [x](./w/x#top) [x](./w/x.md) [folder](w/y)",
+        ),
         ("context/w/x.md", &done("[guide](../guide) [z](./z)")),
         ("context/w/y.md", &done("Y")),
         ("context/w/y/page.md", "Page"),
@@ -371,7 +488,10 @@ fn links_without_an_extension_follow_a_move_and_come_back() {
 #[test]
 fn links_in_fields_boxes_and_other_encodings_follow_a_move_and_come_back() {
     let project = Sandbox::with(&[
-        ("context/café.md", &done("!!! note\n\n    [guide](guide.md)\n")),
+        (
+            "context/café.md",
+            &done("!!! note\n\n    [guide](guide.md)\n"),
+        ),
         (
             "context/guide.md",
             "---\nrelated: café.md\n---\n??? tip\n\n    [a](mdc:context/café.md) <a href=café.md>a</a>",
@@ -384,20 +504,35 @@ fn links_in_fields_boxes_and_other_encodings_follow_a_move_and_come_back() {
         project.read("context/guide.md"),
         "---\nrelated: archive/café.md\n---\n??? tip\n\n    [a](mdc:context/archive/café.md) <a href=archive/café.md>a</a>"
     );
-    assert_eq!(project.read("context/archive/café.md"), done("!!! note\n\n    [guide](../guide.md)\n"));
-    assert_eq!(fs::read(project.path("context/latin.md")).unwrap(), b"Na\xefve [a](archive/caf\xe9.md)");
+    assert_eq!(
+        project.read("context/archive/café.md"),
+        done("!!! note\n\n    [guide](../guide.md)\n")
+    );
+    assert_eq!(
+        fs::read(project.path("context/latin.md")).unwrap(),
+        b"Na\xefve [a](archive/caf\xe9.md)"
+    );
     project.text(&RESTORE_ALL);
     assert_eq!(texts(&project), before);
 }
 
 #[test]
 fn a_document_stays_if_a_link_to_it_cannot_be_rewritten() {
-    let project = Sandbox::with(&[("context/a.md", &done("")), ("context/b.md", &done("[a](a.md)"))]);
-    let unmarked_utf16: Vec<u8> = "[a](a.md)".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = Sandbox::with(&[
+        ("context/a.md", &done("")),
+        ("context/b.md", &done("[a](a.md)")),
+    ]);
+    let unmarked_utf16: Vec<u8> = "[a](a.md)"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     project.write("context/note.md", unmarked_utf16);
     let run = project.run(&APPLY_ALL);
     assert_eq!(run.code, 1);
-    assert_has(&run.stdout, "context/a.md: the link at context/note.md:1 cannot be rewritten");
+    assert_has(
+        &run.stdout,
+        "context/a.md: the link at context/note.md:1 cannot be rewritten",
+    );
     assert_eq!(project.read("context/archive/b.md"), done("[a](../a.md)"));
 }
 
@@ -405,8 +540,11 @@ fn a_document_stays_if_a_link_to_it_cannot_be_rewritten() {
 fn a_link_that_was_archived_unchanged_is_restored_unchanged() {
     let text = done("!!! note\n\n    [guide](guide.md)\n");
     let ledger = "{\"version\":1}\n{\"from\":\"context/a.md\",\"to\":\"context/archive/a.md\"}\n";
-    let project =
-        Sandbox::with(&[("context/archive/a.md", &text), ("context/guide.md", "Guide"), (LEDGER, ledger)]);
+    let project = Sandbox::with(&[
+        ("context/archive/a.md", &text),
+        ("context/guide.md", "Guide"),
+        (LEDGER, ledger),
+    ]);
     project.text(&RESTORE_ALL);
     assert_eq!(project.read("context/a.md"), text);
 }
@@ -414,19 +552,38 @@ fn a_link_that_was_archived_unchanged_is_restored_unchanged() {
 #[test]
 fn links_in_frontmatter_and_in_cursor_rules_keep_their_targets() {
     let project = Sandbox::with(&[
-        ("context/open.md", &task("open", "2026-01-01", "parent: \"[[a]]\"\nrelated: [\"[[Old Plan]]\"]")),
-        (".cursor/rules/rule.mdc", "---\nalwaysApply: true\n---\n[it](mdc:context/c.md)"),
+        (
+            "context/open.md",
+            &task(
+                "open",
+                "2026-01-01",
+                "parent: \"[[a]]\"\nrelated: [\"[[Old Plan]]\"]",
+            ),
+        ),
+        (
+            ".cursor/rules/rule.mdc",
+            "---\nalwaysApply: true\n---\n[it](mdc:context/c.md)",
+        ),
         ("context/a.md", &done("A")),
         ("context/Old Plan.md", &done("B")),
         ("context/c.md", &done("C")),
         ("context/unused.md", &done("D")),
     ]);
-    assert_eq!(column(&project.json(&APPLY_ALL)["moved"], "from"), ["context/unused.md"]);
+    assert_eq!(
+        column(&project.json(&APPLY_ALL)["moved"], "from"),
+        ["context/unused.md"]
+    );
 }
 
 fn commit_on(project: &Sandbox, day: &str) {
     project.git(&["add", "-A"]);
-    project.git(&["commit", "-qm", "Work", "--date", &format!("{day}T12:00:00Z")]);
+    project.git(&[
+        "commit",
+        "-qm",
+        "Work",
+        "--date",
+        &format!("{day}T12:00:00Z"),
+    ]);
 }
 
 #[test]
@@ -434,10 +591,20 @@ fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
     let text = |body: &str| format!("---\nstatus: done\ncreated: 2025-01-01\n---\n{body}\n");
     let project = Sandbox::with(&[]);
     project.git(&["init", "-q"]);
-    let paths = ["context/old.md", "context/a.md", "context/b.md", "notes/c.md", "context/d.md"];
-    paths.iter().for_each(|path| project.write(path, text(path)));
+    let paths = [
+        "context/old.md",
+        "context/a.md",
+        "context/b.md",
+        "notes/c.md",
+        "context/d.md",
+    ];
+    paths
+        .iter()
+        .for_each(|path| project.write(path, text(path)));
     commit_on(&project, "2025-01-01");
-    paths[1..].iter().for_each(|path| project.write(path, text(&format!("{path}, edited"))));
+    paths[1..]
+        .iter()
+        .for_each(|path| project.write(path, text(&format!("{path}, edited"))));
     commit_on(&project, "2026-12-27");
     let rename = |from: &str, to: &str| fs::rename(project.path(from), project.path(to)).unwrap();
     rename("context/old.md", "context/still-old.md");
@@ -449,16 +616,31 @@ fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
     rename("context/d.md", "context/uncommitted.md");
 
     let finished = |folder: &str| {
-        column(&project.json(&["-C", folder, "groom", "--rule=finished", NOW])["candidates"], "path")
+        column(
+            &project.json(&["-C", folder, "groom", "--rule=finished", NOW])["candidates"],
+            "path",
+        )
     };
     assert_eq!(finished("."), ["context/still-old.md"]);
-    project.git(&["clone", "-q", "--depth=1", &format!("file://{}", project.root().display()), "../shallow"]);
+    project.git(&[
+        "clone",
+        "-q",
+        "--depth=1",
+        &format!("file://{}", project.root().display()),
+        "../shallow",
+    ]);
     assert_eq!(finished("../shallow"), [""; 0]);
 }
 
 #[test]
 fn work_in_another_encoding_keeps_what_it_links_to() {
     let project = Sandbox::with(&[("context/a.md", &done("A")), ("context/b.md", &done("B"))]);
-    project.write("context/open.md", b"---\nstatus: open\n---\nCaf\xe9 [a](a.md)");
-    assert_eq!(column(&project.json(&APPLY_ALL)["moved"], "from"), ["context/b.md"]);
+    project.write(
+        "context/open.md",
+        b"---\nstatus: open\n---\nCaf\xe9 [a](a.md)",
+    );
+    assert_eq!(
+        column(&project.json(&APPLY_ALL)["moved"], "from"),
+        ["context/b.md"]
+    );
 }

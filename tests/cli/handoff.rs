@@ -25,17 +25,28 @@ const STATE: &str = r#"{
 const STATE_FILE: &str = ".ai-session/state.json";
 
 fn project_with(path: &str, text: &str) -> Sandbox {
-    let project =
-        Sandbox::with(&[("src/a.rs", "fn wait() {}\n"), ("src/b.rs", "\n"), ("AGENTS.md", "# Testing\n")]);
+    let project = Sandbox::with(&[
+        ("src/a.rs", "fn wait() {}\n"),
+        ("src/b.rs", "\n"),
+        ("AGENTS.md", "# Testing\n"),
+    ]);
     project.write(path, text);
     project
 }
 
 /// Gives a file a modification time some hours from now.
 fn saved_in(project: &Sandbox, path: &str, hours: i64) {
-    let (now, span) = (SystemTime::now(), Duration::from_secs(hours.unsigned_abs() * 3600));
+    let (now, span) = (
+        SystemTime::now(),
+        Duration::from_secs(hours.unsigned_abs() * 3600),
+    );
     let time = if hours < 0 { now - span } else { now + span };
-    File::options().write(true).open(project.path(path)).unwrap().set_modified(time).unwrap();
+    File::options()
+        .write(true)
+        .open(project.path(path))
+        .unwrap()
+        .set_modified(time)
+        .unwrap();
 }
 
 /// `sound` has no finding, however it is saved. Each replacement in it gives an error that says so much.
@@ -47,7 +58,10 @@ fn assert_form(path: &str, arguments: &[&str], sound: &str, spoilers: &[(&str, &
         project.run(&[&["check"], arguments].concat())
     };
     assert_eq!(check(sound).stdout, "No findings.\n");
-    assert_eq!(check(&format!("\u{feff}\n{sound}\n\n").replace('\n', "\r\n")).stdout, "No findings.\n");
+    assert_eq!(
+        check(&format!("\u{feff}\n{sound}\n\n").replace('\n', "\r\n")).stdout,
+        "No findings.\n"
+    );
     for (old, new, message) in spoilers {
         assert_has(sound, old);
         let run = check(&sound.replacen(old, new, 1));
@@ -59,16 +73,41 @@ fn assert_form(path: &str, arguments: &[&str], sound: &str, spoilers: &[(&str, &
 #[test]
 fn a_handoff_block() {
     let spoilers = [
-        ("**Blockers:** none\n", "", "HANDOFF.md:1: the handoff lacks **Blockers:**"),
+        (
+            "**Blockers:** none\n",
+            "",
+            "HANDOFF.md:1: the handoff lacks **Blockers:**",
+        ),
         (" Review the retry", "", "lacks **Next:**"),
-        ("complete", "done", "HANDOFF.md:3: Status must be `complete` or `partial` or `blocked`, not `done`"),
-        ("src/a.rs", "src/c.rs", "HANDOFF.md:4: src/c.rs does not exist"),
-        ("`src/a.rs`, src/old.rs (deleted)", "many things", "Changes must list file paths"),
-        ("## Handoff", "## Notes", "there is no `## Handoff: From -> To` block"),
+        (
+            "complete",
+            "done",
+            "HANDOFF.md:3: Status must be `complete` or `partial` or `blocked`, not `done`",
+        ),
+        (
+            "src/a.rs",
+            "src/c.rs",
+            "HANDOFF.md:4: src/c.rs does not exist",
+        ),
+        (
+            "`src/a.rs`, src/old.rs (deleted)",
+            "many things",
+            "Changes must list file paths",
+        ),
+        (
+            "## Handoff",
+            "## Notes",
+            "there is no `## Handoff: From -> To` block",
+        ),
     ];
     assert_form("HANDOFF.md", &[], BLOCK, &spoilers);
     let dressed = "# Log\n### handoff: A → B\n- status: Partial\n- **Changes**:\n  - src/a.rs: jitter\n#### Verified\nno\n- Blockers: -\n- NEXT: b\n";
-    assert_form("notes/any.md", &["notes/any.md"], dressed, &[("- NEXT: b\n", "", "lacks **Next:**")]);
+    assert_form(
+        "notes/any.md",
+        &["notes/any.md"],
+        dressed,
+        &[("- NEXT: b\n", "", "lacks **Next:**")],
+    );
 }
 
 #[test]
@@ -89,7 +128,11 @@ fn a_report() {
     let spoilers = [
         ("## EVIDENCE", "## Why", "the report lacks its EVIDENCE"),
         ("The retry works.\n", "", "the report lacks its RESULT"),
-        ("The retry works.", "- One\n- Two", "RESULT must be one conclusion"),
+        (
+            "The retry works.",
+            "- One\n- Two",
+            "RESULT must be one conclusion",
+        ),
         ("src/a.rs:wait sleeps", "I am sure", "EVIDENCE cites no"),
         ("src/a.rs", "src/c.rs", "out.md:5: src/c.rs does not exist"),
         ("None known.", "", "RISKS is empty; leave it out"),
@@ -108,7 +151,11 @@ fn a_verdict() {
     let spoilers = [
         ("PASS", "MAYBE", "out.txt:3: the verdict must read"),
         (" — all green", "", "the verdict must read"),
-        ("green\n", "green\nThanks!\n", "the VERDICT must be the last line"),
+        (
+            "green\n",
+            "green\nThanks!\n",
+            "the VERDICT must be the last line",
+        ),
     ];
     let sound = "Looked.\n\nVERDICT: PASS — all green\n";
     assert_form("out.txt", &["out.txt"], sound, &spoilers);
@@ -124,8 +171,16 @@ fn a_verdict() {
 fn a_resume_file() {
     let spoilers = [
         (r#""phase": "build","#, "", "the file lacks `phase`"),
-        ("pending: docs", "docs", "RESUME.json:3: `todo_snapshot[1]` must start with"),
-        (r#"["src/a.rs"]"#, r#""src/a.rs""#, "`uncommitted_changes` must be a list"),
+        (
+            "pending: docs",
+            "docs",
+            "RESUME.json:3: `todo_snapshot[1]` must start with",
+        ),
+        (
+            r#"["src/a.rs"]"#,
+            r#""src/a.rs""#,
+            "`uncommitted_changes` must be a list",
+        ),
         ("src/a.rs", "c.rs", "RESUME.json:4: c.rs does not exist"),
         (": 1", ": 1,", "RESUME.json:5: invalid JSON"),
     ];
@@ -135,22 +190,41 @@ fn a_resume_file() {
 #[test]
 fn a_state_file() {
     let spoilers = [
-        (r#""decisions": [], "risks": [],"#, "", "the file lacks `decisions`, `risks`"),
-        ("src/a.rs", "src/c.rs", "state.json:3: src/c.rs does not exist"),
-        (r#""risks""#, r#""transcript": "Hello", "risks""#, "`transcript` holds a transcript"),
+        (
+            r#""decisions": [], "risks": [],"#,
+            "",
+            "the file lacks `decisions`, `risks`",
+        ),
+        (
+            "src/a.rs",
+            "src/c.rs",
+            "state.json:3: src/c.rs does not exist",
+        ),
+        (
+            r#""risks""#,
+            r#""transcript": "Hello", "risks""#,
+            "`transcript` holds a transcript",
+        ),
     ];
     assert_form(STATE_FILE, &[], STATE, &spoilers);
     let project = project_with(STATE_FILE, STATE);
     project.git(&["init", "-q"]);
     project.git(&["add", "-A"]);
-    assert_eq!(findings(&project, &[]), ["scratch-file .ai-session/state.json:1"]);
+    assert_eq!(
+        findings(&project, &[]),
+        ["scratch-file .ai-session/state.json:1"]
+    );
 }
 
 #[test]
 fn a_pulse_log() {
     let sound = "[2026-11-03T08:40:00Z] [coder] [handoff]: ingest — ready\n[2026-11-03T09:00+01:00] [lead] [note]: all - seen\n";
     let spoilers = [
-        ("2026-11-03T08:40:00Z", "today", "PULSE.log:1: `today` is no ISO time"),
+        (
+            "2026-11-03T08:40:00Z",
+            "today",
+            "PULSE.log:1: `today` is no ISO time",
+        ),
         (" [note]", "", "PULSE.log:2: the event is missing"),
         ("ingest — ", "", "the scope or the text is missing"),
     ];
@@ -161,7 +235,11 @@ fn a_pulse_log() {
 fn a_drop() {
     let sound = "title: Fix the retry\nbody: It never waits.\nseverity: High\nhuman_gate: false\nrebuild_required: true\n";
     let spoilers = [
-        ("High", "urgent", "1.drop.yaml:3: `severity` must be `critical` or"),
+        (
+            "High",
+            "urgent",
+            "1.drop.yaml:3: `severity` must be `critical` or",
+        ),
         ("false", "later", "`human_gate` must be true or false"),
         ("waits", "waits && fails", "`body` must not hold &&"),
         ("retry", "$(retry)", "`title` must not hold $("),
@@ -197,31 +275,59 @@ fn a_roster() {
     let project = Sandbox::with(&[]);
     project.text(&["packet", "roster"]);
     let spoilers = [
-        ("implementer-1", "planner-1", "`agents[1].agent_id` repeats planner-1"),
-        (r#"orders": 1"#, r#"orders": 0"#, "must be an integer of 1 or more"),
-        ("capabilities", "capabilites", "did you mean `capabilities`?"),
+        (
+            "implementer-1",
+            "planner-1",
+            "`agents[1].agent_id` repeats planner-1",
+        ),
+        (
+            r#"orders": 1"#,
+            r#"orders": 0"#,
+            "must be an integer of 1 or more",
+        ),
+        (
+            "capabilities",
+            "capabilites",
+            "did you mean `capabilities`?",
+        ),
         (
             r#""active""#,
             r#""busy""#,
             "agent_roster.json:8: `agents[0].status` must be `active` or `unavailable`",
         ),
     ];
-    assert_form("run/agent_roster.json", &[], &project.read("agent_roster.json"), &spoilers);
+    assert_form(
+        "run/agent_roster.json",
+        &[],
+        &project.read("agent_roster.json"),
+        &spoilers,
+    );
 }
 
 #[test]
 fn evidence_goes_stale_when_its_file_is_edited() {
-    for (path, text, line) in [("HANDOFF.md", BLOCK, 5), ("_findings.md", REPORT, 4), (STATE_FILE, STATE, 4)]
-    {
+    for (path, text, line) in [
+        ("HANDOFF.md", BLOCK, 5),
+        ("_findings.md", REPORT, 4),
+        (STATE_FILE, STATE, 4),
+    ] {
         let project = project_with(path, text);
         saved_in(&project, "src/b.rs", 1);
         assert!(findings(&project, &[]).is_empty());
         saved_in(&project, "src/a.rs", 1);
-        assert_eq!(findings(&project, &[]), [format!("stale-evidence {path}:{line}")]);
+        assert_eq!(
+            findings(&project, &[]),
+            [format!("stale-evidence {path}:{line}")]
+        );
     }
-    let dated =
-        STATE.replace(r#""cargo test passes""#, r#"{ "file": "src/b.rs", "at": "2001-01-01T10:00:00Z" }"#);
-    assert_has(&project_with(STATE_FILE, &dated).text(&["check"]), "older than the last edit of src/b.rs");
+    let dated = STATE.replace(
+        r#""cargo test passes""#,
+        r#"{ "file": "src/b.rs", "at": "2001-01-01T10:00:00Z" }"#,
+    );
+    assert_has(
+        &project_with(STATE_FILE, &dated).text(&["check"]),
+        "older than the last edit of src/b.rs",
+    );
 }
 
 #[test]
@@ -250,7 +356,10 @@ fn start_points_to_task_state_without_vouching_for_it_or_writing_it() {
     project.write("plans/retries.md", list);
     project.write("plans/finished.md", list.replace("[ ]", "[x]"));
     project.write("plans/private/own.md", list);
-    project.write("_hidden_notes.md", format!("---\nprivate: true\n---\n{list}"));
+    project.write(
+        "_hidden_notes.md",
+        format!("---\nprivate: true\n---\n{list}"),
+    );
     for (path, hours) in [
         ("RESUME.json", -1),
         (STATE_FILE, -5),
@@ -268,9 +377,16 @@ fn start_points_to_task_state_without_vouching_for_it_or_writing_it() {
     assert_has(&project.text(&["start"]), expected);
     for source in ["compact", "resume"] {
         let input = project.home().join("input");
-        std::fs::write(&input, json!({ "cwd": project.root(), "source": source }).to_string()).unwrap();
-        let reply =
-            Run::of(project.command(&["start", "--hook", "claude"]).stdin(File::open(input).unwrap()));
+        std::fs::write(
+            &input,
+            json!({ "cwd": project.root(), "source": source }).to_string(),
+        )
+        .unwrap();
+        let reply = Run::of(
+            project
+                .command(&["start", "--hook", "claude"])
+                .stdin(File::open(input).unwrap()),
+        );
         assert_has(&reply.stdout, json!(expected).to_string().trim_matches('"'));
     }
     assert_eq!(project.files(), before);
@@ -279,17 +395,32 @@ fn start_points_to_task_state_without_vouching_for_it_or_writing_it() {
 #[test]
 fn start_names_a_state_file_that_it_cannot_read() {
     let project = project_with("RESUME.json", "{ oops");
-    assert_has(&project.text(&["start"]), "no goal can be read; `ctxdex check RESUME.json` says why");
+    assert_has(
+        &project.text(&["start"]),
+        "no goal can be read; `ctxdex check RESUME.json` says why",
+    );
     project.write("RESUME.json", RESUME.replace("Open the retry module", ""));
-    assert_eq!(project.json(&["start"])["task_state"][0]["next"], "randomise the wait");
+    assert_eq!(
+        project.json(&["start"])["task_state"][0]["next"],
+        "randomise the wait"
+    );
 }
 
 #[test]
 fn the_letter_case_of_keys_does_not_matter() {
     let state = STATE.replace(r#"["src/a.rs"]"#, r#"[{"path": "src/Gone.rs"}]"#);
     for (path, clean) in [("RESUME.json", RESUME), (STATE_FILE, &state)] {
-        let keys = ["current_objective", "resume_hint", "goal", "open", "changed", "path"];
-        let shouted = keys.iter().fold(clean.to_owned(), |text, key| text.replace(key, &key.to_uppercase()));
+        let keys = [
+            "current_objective",
+            "resume_hint",
+            "goal",
+            "open",
+            "changed",
+            "path",
+        ];
+        let shouted = keys.iter().fold(clean.to_owned(), |text, key| {
+            text.replace(key, &key.to_uppercase())
+        });
         let (clean, shouted) = (project_with(path, clean), project_with(path, &shouted));
         assert_eq!(shouted.run(&["check"]).stdout, clean.run(&["check"]).stdout);
         assert_has(&shouted.text(&["start"]), "goal: Add jitter");

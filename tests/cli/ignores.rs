@@ -10,8 +10,26 @@ use proptest::sample::select;
 
 use crate::support::{Run, Sandbox, assert_has, column, seeded};
 
-const FOLDERS: [&str; 9] = ["", "a/", "a/b/", "B/", "context/", "context/a/", "pkg/", "pkg/a/", "pkg/a/b/"];
-const NAMES: [&str; 7] = ["x.md", "Y.md", "x.local.md", "{x,y}.md", "a-x.md", "é 1.md", ".env"];
+const FOLDERS: [&str; 9] = [
+    "",
+    "a/",
+    "a/b/",
+    "B/",
+    "context/",
+    "context/a/",
+    "pkg/",
+    "pkg/a/",
+    "pkg/a/b/",
+];
+const NAMES: [&str; 7] = [
+    "x.md",
+    "Y.md",
+    "x.local.md",
+    "{x,y}.md",
+    "a-x.md",
+    "é 1.md",
+    ".env",
+];
 const PATTERN_STARTS: [&str; 9] = ["", "", "", "/", "**/", "a/", "*/", "/context/", "pkg/"];
 #[rustfmt::skip]
 const PATTERN_ENDS: [&str; 27] = [
@@ -42,22 +60,35 @@ fn commit(project: &Sandbox) {
 }
 
 fn listed(project: &Sandbox, options: &[&str]) -> Vec<String> {
-    let mut paths = column(&project.json(&[options, &["list", "--limit", "0"]].concat())["items"], "path");
+    let mut paths = column(
+        &project.json(&[options, &["list", "--limit", "0"]].concat())["items"],
+        "path",
+    );
     paths.sort();
     paths
 }
 
 fn ignored_by_git(project: &Sandbox, paths: &[String]) -> BTreeSet<String> {
     let run = Run::of(
-        project.program("git").args(["-c", "core.quotePath=false", "check-ignore", "--"]).args(paths),
+        project
+            .program("git")
+            .args(["-c", "core.quotePath=false", "check-ignore", "--"])
+            .args(paths),
     );
     assert!(run.code < 2, "{run:#?}");
     run.stdout.lines().map(String::from).collect()
 }
 
 fn rule() -> impl Strategy<Value = (&'static str, String)> {
-    let pattern = (select(&["", "", "!"][..]), select(&PATTERN_STARTS[..]), select(&PATTERN_ENDS[..]));
-    (select(&RULE_FILES[..]), pattern.prop_map(|(sign, start, end)| format!("{sign}{start}{end}\n")))
+    let pattern = (
+        select(&["", "", "!"][..]),
+        select(&PATTERN_STARTS[..]),
+        select(&PATTERN_ENDS[..]),
+    );
+    (
+        select(&RULE_FILES[..]),
+        pattern.prop_map(|(sign, start, end)| format!("{sign}{start}{end}\n")),
+    )
 }
 
 proptest! {
@@ -99,18 +130,30 @@ proptest! {
 
 #[test]
 fn a_tree_that_is_kept_out_of_git_is_indexed_without_its_secrets() {
-    for rule in ["context", "/context/*\n!/context/.gitkeep", "context/**", "*.md", "*"] {
+    for rule in [
+        "context",
+        "/context/*\n!/context/.gitkeep",
+        "context/**",
+        "*.md",
+        "*",
+    ] {
         let rules = format!("{rule}\n*.secret.md\n");
-        let project =
-            repository(&[(".gitignore", &rules), ("context/a/x.md", "x"), ("context/pay.secret.md", "y")]);
+        let project = repository(&[
+            (".gitignore", &rules),
+            ("context/a/x.md", "x"),
+            ("context/pay.secret.md", "y"),
+        ]);
         assert_eq!(listed(&project, &[]), ["context/a/x.md"], "{rule}");
     }
 }
 
 #[test]
 fn a_tracked_page_lists_only_what_git_has() {
-    let project =
-        repository(&[(".gitignore", "context/"), ("context/shared.md", "x"), ("context/mine.md", "y")]);
+    let project = repository(&[
+        (".gitignore", "context/"),
+        ("context/shared.md", "x"),
+        ("context/mine.md", "y"),
+    ]);
     project.write("context/INDEX.md", "");
     project.git(&["add", "-f", "context/INDEX.md", "context/shared.md"]);
     assert_eq!(listed(&project, &[]), ["context/shared.md"]);
@@ -131,43 +174,71 @@ fn a_dot_ignore_file_hides_more_and_publishes_nothing() {
 
 #[test]
 fn the_users_own_ignore_file_counts() {
-    let project =
-        repository(&[("a.md", "x"), ("a.local.md", "x"), ("../home/.config/git/ignore", "*.local.md")]);
+    let project = repository(&[
+        ("a.md", "x"),
+        ("a.local.md", "x"),
+        ("../home/.config/git/ignore", "*.local.md"),
+    ]);
     assert_eq!(listed(&project, &[]), ["a.md"]);
 }
 
 #[test]
 fn a_project_in_an_ignored_folder_of_another_repository_is_indexed() {
-    let project = repository(&[(".gitignore", "*\nmine.md"), ("work/a.md", "x"), ("work/mine.md", "x")]);
+    let project = repository(&[
+        (".gitignore", "*\nmine.md"),
+        ("work/a.md", "x"),
+        ("work/mine.md", "x"),
+    ]);
     assert_eq!(listed(&project, &["-C", "work"]), ["a.md"]);
 }
 
 #[test]
 fn git_is_run_only_when_its_index_has_changed() {
-    let project = repository(&[(".gitignore", "logs"), ("logs/kept.md", "x"), ("logs/other.md", "x")]);
+    let project = repository(&[
+        (".gitignore", "logs"),
+        ("logs/kept.md", "x"),
+        ("logs/other.md", "x"),
+    ]);
     project.git(&["add", "-f", "logs/kept.md"]);
     project.git(&["update-index", "--index-version", "4", "--split-index"]);
     // A stamp vouches for a file only once the clock has ticked.
     std::thread::sleep(Duration::from_millis(30));
     assert_eq!(listed(&project, &[]), ["logs/kept.md"]);
-    assert_has(&Run::of(project.command(&["list"]).env("PATH", "")).stdout, "logs/kept.md");
+    assert_has(
+        &Run::of(project.command(&["list"]).env("PATH", "")).stdout,
+        "logs/kept.md",
+    );
     project.git(&["add", "-f", "logs/other.md"]);
     assert_eq!(listed(&project, &[]), ["logs/kept.md", "logs/other.md"]);
 }
 
 #[test]
 fn a_submodule_has_its_own_rules_in_any_worktree() {
-    let library = repository(&[(".gitignore", "logs"), ("notes.md", "x"), ("logs/kept.md", "x")]);
+    let library = repository(&[
+        (".gitignore", "logs"),
+        ("notes.md", "x"),
+        ("logs/kept.md", "x"),
+    ]);
     library.git(&["add", "-f", "."]);
     commit(&library);
     let project = repository(&[(".gitignore", "notes.md"), ("context/a.md", "x")]);
     let submodule = ["-c", "protocol.file.allow=always", "submodule", "-q"];
-    project.git(&[&submodule[..], &["add", library.root().to_str().unwrap(), "context/shared"]].concat());
+    project.git(
+        &[
+            &submodule[..],
+            &["add", library.root().to_str().unwrap(), "context/shared"],
+        ]
+        .concat(),
+    );
     commit(&project);
     project.git(&["worktree", "add", "-q", "other"]);
     project.git(&[&["-C", "other"], &submodule[..], &["update", "--init"]].concat());
 
-    let expected = ["context/a.md", "context/shared/logs/kept.md", "context/shared/notes.md"];
+    let expected = [
+        "context/a.md",
+        "context/shared/logs/kept.md",
+        "context/shared/notes.md",
+    ];
     assert_eq!(listed(&project, &[]), expected);
     assert_eq!(listed(&project, &["-C", "other"]), expected);
 }
@@ -188,7 +259,10 @@ fn a_clone_that_is_no_submodule_keeps_the_rules_around_it() {
 
 #[test]
 fn what_a_sparse_checkout_lacks_is_neither_broken_nor_dropped() {
-    let project = repository(&[("context/a/x.md", "[y](../b/y.md)"), ("context/b/y.md", "# Y")]);
+    let project = repository(&[
+        ("context/a/x.md", "[y](../b/y.md)"),
+        ("context/b/y.md", "# Y"),
+    ]);
     project.text(&["index"]);
     commit(&project);
     project.git(&["sparse-checkout", "set", "context/a"]);
@@ -204,7 +278,9 @@ fn a_hooks_environment_does_not_move_the_repository() {
     let other = repository(&[]);
     for git_folder in [project.path(".git"), other.path(".git")] {
         let mut check = project.command(&["-C", "pkg", "check"]);
-        check.env("GIT_DIR", &git_folder).env("GIT_INDEX_FILE", git_folder.join("index"));
+        check
+            .env("GIT_DIR", &git_folder)
+            .env("GIT_INDEX_FILE", git_folder.join("index"));
         assert_has(&Run::of(&mut check).stdout, "git tracks this file");
     }
 }
@@ -223,18 +299,31 @@ fn a_link_is_as_hidden_as_its_target() {
         ("skills/pay/rates.md", "x"),
         ("context/a.md", "x"),
     ]);
-    let targets = ["mine.md", "scratch", "docs", "private/a.md", "skills/pay/rates.md"];
+    let targets = [
+        "mine.md",
+        "scratch",
+        "docs",
+        "private/a.md",
+        "skills/pay/rates.md",
+    ];
     for (link, target) in ["1.md", "2", "3", "4.md", "5.md"].into_iter().zip(targets) {
-        std::os::unix::fs::symlink(project.path(target), project.path("context").join(link)).unwrap();
+        std::os::unix::fs::symlink(project.path(target), project.path("context").join(link))
+            .unwrap();
     }
-    assert_eq!(listed(&project, &[]), ["context/3/guide.md", "context/a.md"]);
+    assert_eq!(
+        listed(&project, &[]),
+        ["context/3/guide.md", "context/a.md"]
+    );
 }
 
 #[test]
 fn a_private_skill_inside_a_public_one_keeps_its_files_private() {
     let project = Sandbox::with(&[
         ("kit/SKILL.md", "x"),
-        ("kit/pay/SKILL.md", "--- # settings\nprivate: true\n--- # end\n"),
+        (
+            "kit/pay/SKILL.md",
+            "--- # settings\nprivate: true\n--- # end\n",
+        ),
         ("kit/pay/rates.md", "x"),
     ]);
     assert_eq!(listed(&project, &[]), ["kit/SKILL.md"]);

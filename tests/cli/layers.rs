@@ -25,7 +25,9 @@ const SHELLS: [&str; 2] = ["cli", "mcp"];
 fn library_lines() -> Vec<(usize, String, String)> {
     let mut lines = Vec::new();
     for (path, bytes) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
-        let Some((folder, _)) = path.split_once('/') else { continue };
+        let Some((folder, _)) = path.split_once('/') else {
+            continue;
+        };
         if SHELLS.contains(&folder) || !path.ends_with(".rs") || path.ends_with("/tests.rs") {
             continue;
         }
@@ -47,7 +49,10 @@ fn each_layer_uses_only_those_before_it() {
     let mut upward = Vec::new();
     for (layer, place, line) in library_lines() {
         for path in line.split("crate::").skip(1) {
-            let name: String = path.chars().take_while(char::is_ascii_alphanumeric).collect();
+            let name: String = path
+                .chars()
+                .take_while(char::is_ascii_alphanumeric)
+                .collect();
             if !LAYERS[..=layer].contains(&name.as_str()) {
                 upward.push(format!("{place}: {}", line.trim()));
             }
@@ -62,12 +67,18 @@ fn only_render_names_a_command_or_a_flag() {
     const MARKS: [&str; 4] = ["`ctxdex ", " --", "(--", "`--"];
     let is_advice = |line: &str| {
         MARKS.iter().any(|mark| {
-            line.split(mark).skip(1).any(|rest| rest.starts_with(|next: char| next.is_ascii_lowercase()))
+            line.split(mark)
+                .skip(1)
+                .any(|rest| rest.starts_with(|next: char| next.is_ascii_lowercase()))
         })
     };
     let mut lines = library_lines();
-    lines.retain(|(layer, _, line)| LAYERS[*layer] != "render" && is_advice(&line.replace("diff --git", "")));
-    let found: Vec<String> =
-        lines.iter().map(|(_, place, line)| format!("{place}: {}", line.trim())).collect();
+    lines.retain(|(layer, _, line)| {
+        LAYERS[*layer] != "render" && is_advice(&line.replace("diff --git", ""))
+    });
+    let found: Vec<String> = lines
+        .iter()
+        .map(|(_, place, line)| format!("{place}: {}", line.trim()))
+        .collect();
     assert!(found.is_empty(), "{found:#?}");
 }

@@ -28,7 +28,10 @@ static CROWDED: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
 });
 
 fn paths(project: &Sandbox, arguments: &[&str]) -> Vec<String> {
-    let mut paths = column(&project.json(&[&["load"], arguments].concat())["parts"], "path");
+    let mut paths = column(
+        &project.json(&[&["load"], arguments].concat())["parts"],
+        "path",
+    );
     paths.dedup();
     paths
 }
@@ -71,12 +74,20 @@ proptest! {
 
 #[test]
 fn a_sentence_is_found_inside_one_enormous_line() {
-    let filler =
-        |from: usize| (from..from + 900).map(|n| format!("remark {n} is of no interest to anybody at all. "));
+    let filler = |from: usize| {
+        (from..from + 900).map(|n| format!("remark {n} is of no interest to anybody at all. "))
+    };
     let answer = "the damper relay sits on pin 14 of the controller board. ";
-    let text: String = filler(0).chain([answer.into()]).chain(filler(900)).collect();
-    let loaded = Sandbox::with(&[("log.md", &text)]).json(&["load", "which pin has the damper relay?"]);
-    assert_has(loaded["parts"][0]["text"].as_str().unwrap(), answer.trim_end());
+    let text: String = filler(0)
+        .chain([answer.into()])
+        .chain(filler(900))
+        .collect();
+    let loaded =
+        Sandbox::with(&[("log.md", &text)]).json(&["load", "which pin has the damper relay?"]);
+    assert_has(
+        loaded["parts"][0]["text"].as_str().unwrap(),
+        answer.trim_end(),
+    );
     assert_eq!(loaded["parts"][0]["cut"], true);
     assert!(loaded["tokens"].as_u64().unwrap() < 300, "{loaded}");
 }
@@ -84,11 +95,21 @@ fn a_sentence_is_found_inside_one_enormous_line() {
 #[test]
 fn a_row_comes_with_its_header() {
     let row = |n: usize| {
-        format!("| {} | {} |\n", if n == 300 { "quokka".into() } else { format!("svc{n}") }, n * 3)
+        format!(
+            "| {} | {} |\n",
+            if n == 300 {
+                "quokka".into()
+            } else {
+                format!("svc{n}")
+            },
+            n * 3
+        )
     };
     let table: String = (0..400).map(row).collect();
-    let project =
-        Sandbox::with(&[("t.md", &format!("# Limits\n\n| Service | Timeout |\n|---|---|\n{table}"))]);
+    let project = Sandbox::with(&[(
+        "t.md",
+        &format!("# Limits\n\n| Service | Timeout |\n|---|---|\n{table}"),
+    )]);
     let printed = project.text(&["load", "quokka", "--tokens", "150"]);
     assert_has(&printed, "| Service | Timeout |\n|---|---|\n");
     assert_has(&printed, "| quokka | 900 |\n");
@@ -96,23 +117,38 @@ fn a_row_comes_with_its_header() {
 
 #[test]
 fn an_item_comes_with_its_parents() {
-    let siblings: String = (0..80).map(|n| format!("  - shelf {n} holds nothing of note\n")).collect();
-    let text = format!("# Store\n\nNever touch these:\n\n- In the cellar\n{siblings}  - the cobalt glaze\n");
+    let siblings: String = (0..80)
+        .map(|n| format!("  - shelf {n} holds nothing of note\n"))
+        .collect();
+    let text = format!(
+        "# Store\n\nNever touch these:\n\n- In the cellar\n{siblings}  - the cobalt glaze\n"
+    );
     let printed = Sandbox::with(&[("a.md", &text)]).text(&["load", "cobalt", "--tokens", "120"]);
-    for line in ["Never touch these:\n", "- In the cellar\n", "  - the cobalt glaze\n"] {
+    for line in [
+        "Never touch these:\n",
+        "- In the cellar\n",
+        "  - the cobalt glaze\n",
+    ] {
         assert_has(&printed, line);
     }
 }
 
 #[test]
 fn a_command_comes_with_its_introduction_and_a_step_with_its_procedure() {
-    let command =
-        format!("Only on the spare machine, run:\n\n```sh\nkilnctl purge\n{}```\n", "sleep 1\n".repeat(60));
+    let command = format!(
+        "Only on the spare machine, run:\n\n```sh\nkilnctl purge\n{}```\n",
+        "sleep 1\n".repeat(60)
+    );
     let step = |n: usize| {
-        format!("{n}. Turn the wheel to mark {n}, and wait there until the needle has come to rest.\n")
+        format!(
+            "{n}. Turn the wheel to mark {n}, and wait there until the needle has come to rest.\n"
+        )
     };
     let steps: String = (1..=9).map(step).collect::<String>() + "10. Open the flue.\n";
-    let project = Sandbox::with(&[("a.md", &format!("# A\n\n{0}{command}\n{0}{steps}\n{0}", padding(30)))]);
+    let project = Sandbox::with(&[(
+        "a.md",
+        &format!("# A\n\n{0}{command}\n{0}{steps}\n{0}", padding(30)),
+    )]);
     assert_has(&project.text(&["load", "purge"]), &command);
     assert_has(&project.text(&["load", "flue"]), &steps);
 }
@@ -121,9 +157,13 @@ fn a_command_comes_with_its_introduction_and_a_step_with_its_procedure() {
 fn image_data_and_badges_are_not_sent() {
     let image = format!("![panel](data:image/png;base64,{})", "iVBORw0K".repeat(40));
     let text = format!("# Relay\n\n[![ci](ci.svg)](ci)\n\nThe relay is on pin 14. {image}\n");
-    let printed = Sandbox::with(&[("a.md", &text)]).text(&["load", "relay pin", "--tokens", "2000"]);
+    let printed =
+        Sandbox::with(&[("a.md", &text)]).text(&["load", "relay pin", "--tokens", "2000"]);
     assert_has(&printed, "The relay is on pin 14.\n[cut]\n");
-    assert!(!printed.contains("iVBOR") && !printed.contains("ci.svg"), "{printed}");
+    assert!(
+        !printed.contains("iVBOR") && !printed.contains("ci.svg"),
+        "{printed}"
+    );
 }
 
 #[test]
@@ -140,7 +180,10 @@ fn it_stops_early_unless_given_room_and_counts_what_is_left() {
     assert!(brief["tokens"].as_u64().unwrap() < 700, "{brief}");
     assert_eq!(brief["more"], 120 - given);
     assert_eq!(paths(&project, &["kiln", "--tokens", "200000"]).len(), 120);
-    assert_eq!(paths(&project, &["kiln", "--tokens", &usize::MAX.to_string()]).len(), 120);
+    assert_eq!(
+        paths(&project, &["kiln", "--tokens", &usize::MAX.to_string()]).len(),
+        120
+    );
 }
 
 #[test]
@@ -149,9 +192,16 @@ fn a_task_that_nothing_is_about_gets_a_line() {
     for small_talk in ["thanks, that looks good. commit it", "ok"] {
         assert!(paths(&project, &[small_talk]).is_empty(), "{small_talk}");
     }
-    let printed =
-        project.text(&["load", "can a gauge send its traces to Datadog through Kafka?", "--tokens", "900"]);
-    assert!(printed.starts_with("Nothing relevant.\nNo document has: datadog, kafka"), "{printed}");
+    let printed = project.text(&[
+        "load",
+        "can a gauge send its traces to Datadog through Kafka?",
+        "--tokens",
+        "900",
+    ]);
+    assert!(
+        printed.starts_with("Nothing relevant.\nNo document has: datadog, kafka"),
+        "{printed}"
+    );
 }
 
 #[test]
@@ -163,8 +213,10 @@ fn a_chinese_task_is_judged_by_its_absent_characters_too() {
 
 #[test]
 fn a_real_word_is_not_taken_for_a_slip_and_a_slip_is_stated() {
-    let project =
-        Sandbox::with(&[("a.md", "We strip parameters.\n"), ("b.md", "Flushing is done at exit.\n")]);
+    let project = Sandbox::with(&[
+        ("a.md", "We strip parameters.\n"),
+        ("b.md", "Flushing is done at exit.\n"),
+    ]);
     assert!(paths(&project, &["Stripe invoicing webhook"]).is_empty());
     assert!(paths(&project, &["flashing"]).is_empty());
     assert_has(
@@ -176,20 +228,39 @@ fn a_real_word_is_not_taken_for_a_slip_and_a_slip_is_stated() {
 #[test]
 fn guidance_beats_a_changelog_unless_that_is_asked_for() {
     let project = Sandbox::with(&[
-        ("CHANGELOG.md", "# 2.0\n\nThe damper opens slowly. Damper!\n"),
-        ("tests/fixtures/a.md", "# A\n\nThe damper opens slowly. Damper.\n"),
-        ("docs/firing.md", "# Firing\n\nThe damper opens slowly, by hand.\n"),
+        (
+            "CHANGELOG.md",
+            "# 2.0\n\nThe damper opens slowly. Damper!\n",
+        ),
+        (
+            "tests/fixtures/a.md",
+            "# A\n\nThe damper opens slowly. Damper.\n",
+        ),
+        (
+            "docs/firing.md",
+            "# Firing\n\nThe damper opens slowly, by hand.\n",
+        ),
     ]);
     assert_eq!(paths(&project, &["damper opens"])[0], "docs/firing.md");
-    assert_eq!(paths(&project, &["damper opens history"])[0], "CHANGELOG.md");
+    assert_eq!(
+        paths(&project, &["damper opens history"])[0],
+        "CHANGELOG.md"
+    );
 }
 
 #[test]
 fn a_superseded_decision_gives_way_and_the_always_loaded_is_not_resent() {
-    let loaded =
-        paths(&Sandbox::fixture("tidewatch"), &["how often to retry at a fixed interval, with jitter"]);
+    let loaded = paths(
+        &Sandbox::fixture("tidewatch"),
+        &["how often to retry at a fixed interval, with jitter"],
+    );
     assert!(loaded[0].contains("BoldHeron"), "{loaded:?}");
-    assert!(!loaded.iter().any(|path| path.contains("PlainWren") || path.contains("HANDOVER")), "{loaded:?}");
+    assert!(
+        !loaded
+            .iter()
+            .any(|path| path.contains("PlainWren") || path.contains("HANDOVER")),
+        "{loaded:?}"
+    );
 }
 
 #[test]
@@ -199,21 +270,35 @@ fn an_archived_successor_is_not_served() {
             "context/old.md",
             "---\nid: DEC-1\nstate: superseded\nsuperseded_by: DEC-2\n---\nFire at cone six.\n",
         ),
-        ("context/archive/new.md", "---\nid: DEC-2\nstate: accepted\n---\nGlaze.\n"),
+        (
+            "context/archive/new.md",
+            "---\nid: DEC-2\nstate: accepted\n---\nGlaze.\n",
+        ),
     ]);
     assert_eq!(paths(&project, &["fire cone"]), ["context/old.md"]);
-    assert_eq!(paths(&project, &["fire cone", "--archived"]), ["context/archive/new.md"]);
+    assert_eq!(
+        paths(&project, &["fire cone", "--archived"]),
+        ["context/archive/new.md"]
+    );
 }
 
 #[test]
 fn repeated_text_appears_once() {
-    let shared =
-        "Rotate the signing key every quarter, and keep the old one for a week so that sessions survive.";
+    let shared = "Rotate the signing key every quarter, and keep the old one for a week so that sessions survive.";
     let project = Sandbox::with(&[
         ("context/a.md", &format!("# A\n\n{shared}\n")),
-        ("context/b.md", &format!("# B\n\n{shared}\n\nAnother key fact.\n")),
+        (
+            "context/b.md",
+            &format!("# B\n\n{shared}\n\nAnother key fact.\n"),
+        ),
     ]);
-    assert_eq!(project.text(&["load", "signing key"]).matches(shared).count(), 1);
+    assert_eq!(
+        project
+            .text(&["load", "signing key"])
+            .matches(shared)
+            .count(),
+        1
+    );
     project.write("AGENTS.md", shared);
     assert!(!project.text(&["load", "signing key"]).contains(shared));
 }
@@ -224,11 +309,26 @@ fn what_governs_a_file_comes_most_specific_first() {
         ("src/AGENTS.md", "Source.\n"),
         ("src/pay/CLAUDE.md", "Payments.\n"),
         ("src/shop/AGENTS.md", "Another folder.\n"),
-        ("src/.cursor/rules/tests.mdc", "---\nglobs: [\"pay/api/**\"]\n---\nNested rule.\n"),
-        (".claude/rules/python.md", "---\npaths: [\"**/*.py\"]\n---\nPython.\n"),
-        (".claude/rules/not-pay.md", "---\npaths: [\"**/*.py\", \"!src/pay/**\"]\n---\nExcluded.\n"),
-        (".github/instructions/all.instructions.md", "---\napplyTo: \"**\"\n---\nEverything.\n"),
-        ("docs/refunds.md", "Refunds are in `src/pay/api/refund.py`.\n"),
+        (
+            "src/.cursor/rules/tests.mdc",
+            "---\nglobs: [\"pay/api/**\"]\n---\nNested rule.\n",
+        ),
+        (
+            ".claude/rules/python.md",
+            "---\npaths: [\"**/*.py\"]\n---\nPython.\n",
+        ),
+        (
+            ".claude/rules/not-pay.md",
+            "---\npaths: [\"**/*.py\", \"!src/pay/**\"]\n---\nExcluded.\n",
+        ),
+        (
+            ".github/instructions/all.instructions.md",
+            "---\napplyTo: \"**\"\n---\nEverything.\n",
+        ),
+        (
+            "docs/refunds.md",
+            "Refunds are in `src/pay/api/refund.py`.\n",
+        ),
     ]);
     let expected = [
         "src/.cursor/rules/tests.mdc",
@@ -238,7 +338,10 @@ fn what_governs_a_file_comes_most_specific_first() {
         ".github/instructions/all.instructions.md",
         "docs/refunds.md",
     ];
-    assert_eq!(paths(&project, &["--for", "./src/pay/api/refund.py"]), expected);
+    assert_eq!(
+        paths(&project, &["--for", "./src/pay/api/refund.py"]),
+        expected
+    );
 }
 
 #[test]
@@ -250,8 +353,14 @@ fn long_rules_are_named_after_the_answer() {
     ]);
     let loaded = project.json(&["load", "write a release note", "--for", "a.py"]);
     assert_eq!(column(&loaded["parts"], "path"), ["docs/a.md"]);
-    assert_eq!(column(&loaded["governing"], "path"), [".cursor/rules/style.mdc"]);
-    let roomy = paths(&project, &["write a release note", "--for", "a.py", "--tokens", "2000"]);
+    assert_eq!(
+        column(&loaded["governing"], "path"),
+        [".cursor/rules/style.mdc"]
+    );
+    let roomy = paths(
+        &project,
+        &["write a release note", "--for", "a.py", "--tokens", "2000"],
+    );
     assert_eq!(roomy, ["docs/a.md", ".cursor/rules/style.mdc"]);
 }
 
@@ -259,19 +368,39 @@ fn long_rules_are_named_after_the_answer() {
 #[test]
 fn every_suggested_command_works_as_printed_and_is_cheap() {
     let project = Sandbox::with(&[]);
-    for (number, name) in ["private/a.md", "-dash.md", "it's #1.md", "huge.md"].into_iter().enumerate() {
+    for (number, name) in ["private/a.md", "-dash.md", "it's #1.md", "huge.md"]
+        .into_iter()
+        .enumerate()
+    {
         let answer = format!("The otter {number} {}.\n\n", "swims and dives, ".repeat(14));
-        project.write(name, answer + &padding(if name == "huge.md" { 3000 } else { 30 }));
+        project.write(
+            name,
+            answer + &padding(if name == "huge.md" { 3000 } else { 30 }),
+        );
     }
     project.write("best.md", "Otter otter otter.\n");
     let loaded = project.json(&["load", "otter", "--private", "--tokens", "100"]);
     assert_eq!(loaded["omitted"].as_array().unwrap().len(), 4, "{loaded}");
     for only in ["private", "./-dash.md", "it's #1.md", "huge.md"] {
-        let printed = project.text(&["load", "otter", "--private", "--tokens", "60", "--under", only]);
-        let suggestion = printed.lines().find_map(|line| line.strip_prefix("  ctxdex ")).expect(&printed);
+        let printed = project.text(&[
+            "load",
+            "otter",
+            "--private",
+            "--tokens",
+            "60",
+            "--under",
+            only,
+        ]);
+        let suggestion = printed
+            .lines()
+            .find_map(|line| line.strip_prefix("  ctxdex "))
+            .expect(&printed);
         let command = format!("\"$0\" {}", suggestion.split("  (").next().unwrap());
-        let output =
-            project.program("sh").args(["-c", &command, env!("CARGO_BIN_EXE_ctxdex")]).output().unwrap();
+        let output = project
+            .program("sh")
+            .args(["-c", &command, env!("CARGO_BIN_EXE_ctxdex")])
+            .output()
+            .unwrap();
         assert_has(&String::from_utf8_lossy(&output.stdout), "The otter");
         assert!(output.stdout.len() < 3000, "{command}");
     }

@@ -42,9 +42,18 @@ impl Client {
 
     /// A server to which nothing has been said.
     pub fn spawn(command: &mut Command) -> Self {
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
-        Self { server, output, last_id: 0, meta: None }
+        Self {
+            server,
+            output,
+            last_id: 0,
+            meta: None,
+        }
     }
 
     pub fn initialize(&mut self, version: &str) -> Value {
@@ -56,7 +65,12 @@ impl Client {
     }
 
     pub fn send(&mut self, line: &str) {
-        self.server.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.server
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{line}\n").as_bytes())
+            .unwrap();
     }
 
     /// The whole response. Anything else on the server's output fails the test.
@@ -67,11 +81,13 @@ impl Client {
             params["_meta"] = meta.clone();
         }
         self.send(
-            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string(),
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
         );
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
-        let response: Value = serde_json::from_str(&line).unwrap_or_else(|cause| panic!("{cause}: {line:?}"));
+        let response: Value =
+            serde_json::from_str(&line).unwrap_or_else(|cause| panic!("{cause}: {line:?}"));
         assert_eq!(response["id"], self.last_id, "{response}");
         response
     }
@@ -85,9 +101,16 @@ impl Client {
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Vec<String>, String> {
         let response = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
         let result = &response["result"];
-        assert!(result.is_object() && result.get("structuredContent").is_none(), "{response}");
+        assert!(
+            result.is_object() && result.get("structuredContent").is_none(),
+            "{response}"
+        );
         let blocks = column(&result["content"], "text");
-        if result["isError"] == true { Err(blocks.concat()) } else { Ok(blocks) }
+        if result["isError"] == true {
+            Err(blocks.concat())
+        } else {
+            Ok(blocks)
+        }
     }
 
     /// All the text of a call that must succeed.

@@ -23,17 +23,28 @@ fn the_sample_projects_pages_are_current() {
 
 #[test]
 fn a_large_folder_stays_within_the_cap_with_active_items_first() {
-    let project = Sandbox::with(&[("context/tasks/2026/05/urgent.md", &item(9000, "In Progress"))]);
+    let project = Sandbox::with(&[(
+        "context/tasks/2026/05/urgent.md",
+        &item(9000, "In Progress"),
+    )]);
     for number in 0..300 {
-        project
-            .write(&format!("context/tasks/2026/04/{number}.md"), item(number, ["done", "todo"][number % 2]));
+        project.write(
+            &format!("context/tasks/2026/04/{number}.md"),
+            item(number, ["done", "todo"][number % 2]),
+        );
         project.write(&format!("context/area-{}/note.md", number % 60), "A note.");
     }
     project.text(&["index"]);
     for (page, cap) in [("context/INDEX.md", 400), ("context/tasks/INDEX.md", 800)] {
         let text = project.read(page);
-        assert!((cap * 3 / 4..=cap).contains(&o200k_base_singleton().count_ordinary(&text)), "{text}");
-        assert_has(&text, "Active:\n\n- TASK-9000: Look into matter number 9000 (In Progress, ~300)");
+        assert!(
+            (cap * 3 / 4..=cap).contains(&o200k_base_singleton().count_ordinary(&text)),
+            "{text}"
+        );
+        assert_has(
+            &text,
+            "Active:\n\n- TASK-9000: Look into matter number 9000 (In Progress, ~300)",
+        );
     }
     assert_has(
         &project.read("context/tasks/INDEX.md"),
@@ -42,21 +53,31 @@ fn a_large_folder_stays_within_the_cap_with_active_items_first() {
     assert!(!project.path("context/tasks/2026/INDEX.md").exists());
     let top = project.read("context/INDEX.md");
     assert!(
-        (0..60).all(|area| [",", ".", "]"].iter().any(|end| top.contains(&format!("area-{area}{end}")))),
+        (0..60).all(|area| [",", ".", "]"]
+            .iter()
+            .any(|end| top.contains(&format!("area-{area}{end}")))),
         "{top}"
     );
 
-    project.write("context/tasks/2026/04/1.md", item(1, "todo") + "A small edit.");
+    project.write(
+        "context/tasks/2026/04/1.md",
+        item(1, "todo") + "A small edit.",
+    );
     assert_eq!(project.json(&["index"])["written"], json!([]));
 }
 
 #[test]
 fn every_byte_outside_the_markers_is_kept() {
-    let (top, bottom) =
-        ("\u{feff}# Ours\r\n\r\n```\r\n<!-- ctxdex:end -->\r\n```\r\nwalrus  ", "Below, with no line end");
+    let (top, bottom) = (
+        "\u{feff}# Ours\r\n\r\n```\r\n<!-- ctxdex:end -->\r\n```\r\nwalrus  ",
+        "Below, with no line end",
+    );
     let project = Sandbox::with(&[("context/INDEX.md", top), ("context/a.md", "# First")]);
     project.text(&["index"]);
-    project.write("context/INDEX.md", project.read("context/INDEX.md") + bottom);
+    project.write(
+        "context/INDEX.md",
+        project.read("context/INDEX.md") + bottom,
+    );
     project.write("context/b.md", "# Second");
 
     let check = project.run(&["index", "--check"]);
@@ -74,9 +95,18 @@ fn every_byte_outside_the_markers_is_kept() {
 fn damaged_markers_never_cost_a_persons_text() {
     let (begin, end) = ("<!-- ctxdex:begin -->\n", "<!-- ctxdex:end -->\n");
     for (page, cause) in [
-        (format!("{begin}old\nMine\n"), "INDEX.md:1: a ctxdex:begin marker with no ctxdex:end"),
-        (format!("Mine\n{end}"), "INDEX.md:2: a ctxdex:end marker with no ctxdex:begin"),
-        (format!("{begin}Mine\n{begin}{end}"), "INDEX.md:3: a second ctxdex:begin"),
+        (
+            format!("{begin}old\nMine\n"),
+            "INDEX.md:1: a ctxdex:begin marker with no ctxdex:end",
+        ),
+        (
+            format!("Mine\n{end}"),
+            "INDEX.md:2: a ctxdex:end marker with no ctxdex:begin",
+        ),
+        (
+            format!("{begin}Mine\n{begin}{end}"),
+            "INDEX.md:3: a second ctxdex:begin",
+        ),
         (
             format!("{begin}<<<<<<< HEAD\nMine\n=======\n>>>>>>> main\n{end}"),
             "INDEX.md:2: an unresolved merge conflict",
@@ -98,7 +128,10 @@ fn damaged_markers_never_cost_a_persons_text() {
 #[test]
 fn pages_keep_clear_of_processkits_tools() {
     let project = Sandbox::with(&[
-        ("context/skills/processkit/skill-gate/SKILL.md", "---\nname: skill-gate\n---"),
+        (
+            "context/skills/processkit/skill-gate/SKILL.md",
+            "---\nname: skill-gate\n---",
+        ),
         ("context/skills/processkit/skill-gate/references/a.md", "a"),
         ("context/workitems/done/a.md", "a"),
         ("context/workitems/b.md", "b"),
@@ -109,11 +142,17 @@ fn pages_keep_clear_of_processkits_tools() {
     ]);
     let indexed = project.json(&["index"]);
     let written = ["INDEX.md", "notes/INDEX.md", "workitems/INDEX.markdown"];
-    assert_eq!(indexed["written"], json!(written.map(|page| format!("context/{page}"))));
+    assert_eq!(
+        indexed["written"],
+        json!(written.map(|page| format!("context/{page}")))
+    );
     assert_has(&indexed["notes"].to_string(), "reject an INDEX.md");
     assert_eq!(project.json(&["index"])["notes"], json!([]));
     assert_eq!(project.read("context/migrations/INDEX.md"), "Theirs");
-    assert_has(&project.read("context/INDEX.md"), "[workitems](workitems/INDEX.markdown)");
+    assert_has(
+        &project.read("context/INDEX.md"),
+        "[workitems](workitems/INDEX.markdown)",
+    );
 }
 
 #[test]
@@ -160,7 +199,9 @@ fn a_formatter_and_index_do_not_undo_each_other() {
 
     project.write(
         "context/INDEX.md",
-        page.replace("- [", "*   [").replace("\\&", "&").replace("to fire", "to\n    fire"),
+        page.replace("- [", "*   [")
+            .replace("\\&", "&")
+            .replace("to fire", "to\n    fire"),
     );
     assert_eq!(project.json(&["index"])["written"], json!([]));
     project.write("context/a_b.md", "# A & B\n\nHow to glaze them.\n");
@@ -170,7 +211,10 @@ fn a_formatter_and_index_do_not_undo_each_other() {
 #[test]
 fn pages_of_format_version_1_pass_while_they_are_true() {
     let project = Sandbox::fixture("released-v1/after");
-    assert_has(&project.text(&["index", "--check"]), "An earlier release laid out");
+    assert_has(
+        &project.text(&["index", "--check"]),
+        "An earlier release laid out",
+    );
     project.write("context/notes/walrus.md", "# Walrus\n");
     assert_eq!(project.run(&["index", "--check"]).code, 1);
 }

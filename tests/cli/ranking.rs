@@ -8,9 +8,15 @@ use crate::support::Sandbox;
 #[test]
 fn ranking_stays_above_its_floor() {
     let project = Sandbox::fixture("tidewatch");
-    let snapshot = ctxdex::index::Project::open(project.root()).unwrap().snapshot().unwrap();
-    let scores =
-        labelled::score(&snapshot, &labelled::read(&project.path("queries.jsonl")).unwrap()).unwrap();
+    let snapshot = ctxdex::index::Project::open(project.root())
+        .unwrap()
+        .snapshot()
+        .unwrap();
+    let scores = labelled::score(
+        &snapshot,
+        &labelled::read(&project.path("queries.jsonl")).unwrap(),
+    )
+    .unwrap();
     assert!(scores.ndcg_at_10 >= 0.85, "{scores:?}");
     assert!(scores.in_load >= 0.85, "{scores:?}");
 }

@@ -12,12 +12,17 @@ use crate::support::Sandbox;
 #[track_caller]
 fn assert_current(name: &str, title: &str, source: &str, body: &str) {
     let page = format!("# {title}\n\nThis page is generated from {source}.\n{body}");
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("docs/reference")
+        .join(name);
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         std::fs::write(&path, &page).unwrap();
     }
     let stored = std::fs::read_to_string(&path).unwrap_or_default();
-    assert!(stored == page, "{name} is stale: run this test with INSTA_UPDATE=always");
+    assert!(
+        stored == page,
+        "{name} is stale: run this test with INSTA_UPDATE=always"
+    );
 }
 
 fn write_help(project: &Sandbox, command: &[&str], page: &mut String) {
@@ -34,7 +39,12 @@ fn write_help(project: &Sandbox, command: &[&str], page: &mut String) {
 fn commands() {
     let mut body = String::new();
     write_help(&Sandbox::with(&[]), &[], &mut body);
-    assert_current("commands.md", "Command reference", "each command's `--help`", &body);
+    assert_current(
+        "commands.md",
+        "Command reference",
+        "each command's `--help`",
+        &body,
+    );
 }
 
 #[test]
@@ -43,7 +53,12 @@ fn config() {
     let body = format!(
         "It shows every key with its default.\n[Config](../config.md) says where to set them.\n\n```toml\n{defaults}```\n"
     );
-    assert_current("config.md", "Config reference", "`config/defaults.toml`", &body);
+    assert_current(
+        "config.md",
+        "Config reference",
+        "`config/defaults.toml`",
+        &body,
+    );
 }
 
 #[test]
@@ -55,7 +70,8 @@ fn rules() {
         let meaning = rule.meaning();
         match settings["rules"].get(rule.name()) {
             Some(defaults) => {
-                let [severity, fix] = ["severity", "fix"].map(|key| defaults[key].as_str().unwrap());
+                let [severity, fix] =
+                    ["severity", "fix"].map(|key| defaults[key].as_str().unwrap());
                 writeln!(of_check, "| `{rule}` | {severity} | {meaning} | {fix} |").unwrap();
             }
             None => writeln!(of_runs, "| `{rule}` | {meaning} |").unwrap(),
@@ -65,5 +81,10 @@ fn rules() {
         "\n## Rules of `check`\n\n[Check](../check.md) says how to turn a rule up, down or off.\n\n{of_check}\
          \n## Rules of other commands\n\nThese cannot be turned off.\n\n{of_runs}"
     );
-    assert_current("rules.md", "Rule reference", "`src/base/diagnostic.rs` and `config/check.toml`", &body);
+    assert_current(
+        "rules.md",
+        "Rule reference",
+        "`src/base/diagnostic.rs` and `config/check.toml`",
+        &body,
+    );
 }

@@ -22,7 +22,9 @@ fn after() -> Sandbox {
 /// The text of each file whose path is `wanted`.
 fn texts(project: &Sandbox, wanted: impl Fn(&str) -> bool) -> BTreeMap<String, String> {
     let files = project.files().into_iter().filter(|(path, _)| wanted(path));
-    files.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
+    files
+        .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()))
+        .collect()
 }
 
 /// The files that grooming moves or relinks. Pages are written afresh, since their wording may change.
@@ -37,7 +39,9 @@ fn is_groomed(path: &str) -> bool {
 
 /// The instruction files and the hosts' settings.
 fn host_files(project: &Sandbox) -> BTreeMap<String, String> {
-    texts(project, |path| !is_groomed(path) && !path.starts_with("run/"))
+    texts(project, |path| {
+        !is_groomed(path) && !path.starts_with("run/")
+    })
 }
 
 #[test]
@@ -47,14 +51,26 @@ fn the_config_is_accepted_and_applied() {
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
 
     let budget = project.json(&["budget"]);
-    assert_eq!([&budget["target_tokens"], &budget["max_tokens"]], [1500, 3000]);
+    assert_eq!(
+        [&budget["target_tokens"], &budget["max_tokens"]],
+        [1500, 3000]
+    );
     assert_eq!(budget["tokenizer"], "cl100k_base");
 
     project.write("context/walrus.draft.md", "# Walrus\n");
     assert!(project.search("walrus").is_empty());
 
     let output = "migrate.packet.json";
-    project.text(&["packet", "build", "--role", "migrator", "--objective", "Add a column", "-o", output]);
+    project.text(&[
+        "packet",
+        "build",
+        "--role",
+        "migrator",
+        "--objective",
+        "Add a column",
+        "-o",
+        output,
+    ]);
     let packet: serde_json::Value = serde_json::from_str(&project.read(output)).unwrap();
     assert_eq!(packet["allowed_paths"], json!(["migrations"]));
 }
@@ -62,14 +78,24 @@ fn the_config_is_accepted_and_applied() {
 #[test]
 fn pages_are_recognised_and_updated_in_place() {
     let project = after();
-    assert!(project.search("Fetch").is_empty(), "generated text is not indexed");
+    assert!(
+        project.search("Fetch").is_empty(),
+        "generated text is not indexed"
+    );
 
     project.write("context/notes/walrus.md", "# Walrus\n");
     project.text(&["index"]);
     for (path, page) in texts(&project, |path| path.ends_with("INDEX.md")) {
-        assert_eq!([page.matches(BEGIN).count(), page.matches(END).count()], [1, 1], "{path}");
+        assert_eq!(
+            [page.matches(BEGIN).count(), page.matches(END).count()],
+            [1, 1],
+            "{path}"
+        );
     }
-    let (old, new) = (after().read("context/notes/INDEX.md"), project.read("context/notes/INDEX.md"));
+    let (old, new) = (
+        after().read("context/notes/INDEX.md"),
+        project.read("context/notes/INDEX.md"),
+    );
     assert_has(&new, "walrus.md");
     assert_eq!(new.split(BEGIN).next(), old.split(BEGIN).next());
     assert_eq!(new.split(END).last(), old.split(END).last());
@@ -88,7 +114,10 @@ fn what_init_installed_is_upgraded_without_a_second_copy() {
     let (upgraded, fresh) = (after(), before());
     let mentions = |project: &Sandbox| -> Vec<(String, usize)> {
         project.text(&["init", "--agent", "all"]);
-        host_files(project).into_iter().map(|(path, text)| (path, text.matches("ctxdex").count())).collect()
+        host_files(project)
+            .into_iter()
+            .map(|(path, text)| (path, text.matches("ctxdex").count()))
+            .collect()
     };
     assert_eq!(mentions(&upgraded), mentions(&fresh));
 
@@ -102,7 +131,10 @@ fn the_installed_hooks_still_answer() {
     let installed: String = host_files(&project).into_values().collect();
     for host in ["claude", "codex", "copilot", "cursor", "gemini"] {
         assert_has(&installed, &format!("ctxdex start --hook {host}"));
-        assert_has(&project.json(&["start", "--hook", host]).to_string(), "It still lacks jitter");
+        assert_has(
+            &project.json(&["start", "--hook", host]).to_string(),
+            "It still lacks jitter",
+        );
     }
 }
 
@@ -112,7 +144,10 @@ fn archived_documents_are_hidden_but_can_be_had() {
     let archived = format!("context/attic/{WORK_ITEM}");
     assert!(!column(&project.json(&["list"])["items"], "path").contains(&archived));
     assert!(column(&project.json(&["list", "--archived"])["items"], "path").contains(&archived));
-    assert_eq!(project.json(&["get", "WarmOak"])["documents"][0]["text"], project.read(&archived));
+    assert_eq!(
+        project.json(&["get", "WarmOak"])["documents"][0]["text"],
+        project.read(&archived)
+    );
 }
 
 #[test]
@@ -130,7 +165,10 @@ fn a_move_that_was_interrupted_is_finished() {
     let finished = format!(r#""to":"context/attic/{WORK_ITEM}""#);
     let ledger = project.read(LEDGER);
     assert_has(&ledger, &finished);
-    project.write(LEDGER, ledger.replace(&finished, &format!(r#"{finished},"pending":"archive""#)));
+    project.write(
+        LEDGER,
+        ledger.replace(&finished, &format!(r#"{finished},"pending":"archive""#)),
+    );
     project.write(&source, before().read(&source));
 
     project.text(&["groom", "restore", "--all"]);
@@ -144,28 +182,54 @@ fn packets_are_verified_by_their_hashes_and_shown_whole() {
         project.text(&["packet", "verify", packet]);
     }
     let prompt = project.text(&["packet", "show", "run/code.packet.json", "--inline"]);
-    for part in ["Gauges reconnect at different times", "Add no dependency", "src/alerts", "Run `make test`"]
-    {
+    for part in [
+        "Gauges reconnect at different times",
+        "Add no dependency",
+        "src/alerts",
+        "Run `make test`",
+    ] {
         assert_has(&prompt, part);
     }
-    assert!(!prompt.contains("chart datum"), "only one section of AGENTS.md is in the packet:\n{prompt}");
+    assert!(
+        !prompt.contains("chart datum"),
+        "only one section of AGENTS.md is in the packet:\n{prompt}"
+    );
 
     project.write("run/code.md", "# Another change\n");
-    assert_eq!(project.run(&["packet", "verify", "run/review.packet.json"]).code, 1);
+    assert_eq!(
+        project
+            .run(&["packet", "verify", "run/review.packet.json"])
+            .code,
+        1
+    );
 }
 
 #[test]
 fn results_are_accepted_against_their_orders_and_the_roster() {
     let project = after();
     let accept = |name: &str| {
-        let (result, order) = (format!("run/{name}.result.json"), format!("run/{name}.order.json"));
-        column(&project.json(&["packet", "accept", &result, "--order", &order])["breaches"], "rule")
+        let (result, order) = (
+            format!("run/{name}.result.json"),
+            format!("run/{name}.order.json"),
+        );
+        column(
+            &project.json(&["packet", "accept", &result, "--order", &order])["breaches"],
+            "rule",
+        )
     };
     assert!(accept("code").is_empty() && accept("review").is_empty());
-    assert_has(&project.text(&["packet", "status", "run"]), "2 orders: 2 done");
+    assert_has(
+        &project.text(&["packet", "status", "run"]),
+        "2 orders: 2 done",
+    );
     project.text(&["check", "run"]);
 
     let roster = "run/agent_roster.json";
-    project.write(roster, project.read(roster).replace("\"active\"", "\"unavailable\""));
+    project.write(
+        roster,
+        project
+            .read(roster)
+            .replace("\"active\"", "\"unavailable\""),
+    );
     assert_eq!(accept("code"), ["roster"]);
 }

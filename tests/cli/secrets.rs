@@ -62,10 +62,28 @@ fn plant() -> impl Strategy<Value = Plant> {
         Excluded,
         IgnoredButNegated,
     ];
-    let routes = [SymbolicLink, LinkedFolder, Import, AlwaysLoaded, Successor, MarkdownLink, OldPage];
+    let routes = [
+        SymbolicLink,
+        LinkedFolder,
+        Import,
+        AlwaysLoaded,
+        Successor,
+        MarkdownLink,
+        OldPage,
+    ];
     let states = ["in-progress", "done", "accepted"];
-    (select(FOLDERS.to_vec()), select(states.to_vec()), select(hidings.to_vec()), select(routes.to_vec()))
-        .prop_map(|(folder, state, hiding, route)| Plant { folder, state, hiding, route })
+    (
+        select(FOLDERS.to_vec()),
+        select(states.to_vec()),
+        select(hidings.to_vec()),
+        select(routes.to_vec()),
+    )
+        .prop_map(|(folder, state, hiding, route)| Plant {
+            folder,
+            state,
+            hiding,
+            route,
+        })
 }
 
 fn append(project: &Sandbox, path: &str, line: &str) {
@@ -103,9 +121,11 @@ impl Plant {
                 format!("---\nname: s{number}\ndescription: Kiln {SECRET}\nprivate: true\n---\n"),
             ),
             Hiding::IgnoredAtTop => append(project, ".gitignore", &name),
-            Hiding::IgnoredNearby => {
-                append(project, &format!("{}/.gitignore", self.folder), &format!("/{name}"))
-            }
+            Hiding::IgnoredNearby => append(
+                project,
+                &format!("{}/.gitignore", self.folder),
+                &format!("/{name}"),
+            ),
             Hiding::IgnoredFolder => append(project, ".gitignore", &format!("local{number}/")),
             Hiding::Excluded => append(project, ".git/info/exclude", &name),
             Hiding::IgnoredButNegated => {
@@ -148,8 +168,14 @@ fn project_with(plants: &[Plant]) -> (Sandbox, Vec<String>) {
     let project = Sandbox::with(&[
         ("AGENTS.md", "# Pottery\n\nFire the kiln slowly.\n"),
         ("CLAUDE.md", "@AGENTS.md\n"),
-        ("context/kiln.md", "---\nstate: in-progress\n---\n# Kiln\n\nFire the kiln at cone six.\n"),
-        ("context/work/glaze.md", "---\nstate: done\ncreated: 2020-01-01\n---\n# Glaze\n"),
+        (
+            "context/kiln.md",
+            "---\nstate: in-progress\n---\n# Kiln\n\nFire the kiln at cone six.\n",
+        ),
+        (
+            "context/work/glaze.md",
+            "---\nstate: done\ncreated: 2020-01-01\n---\n# Glaze\n",
+        ),
         ("src/kiln/fire.rs", "fn main() {}\n"),
     ]);
     project.git(&["init", "-q"]);
@@ -236,14 +262,26 @@ const COMMANDS: &[&str] = &[
 /// Commands that show nothing of the project, or that another part of this test covers.
 const NOT_RUN: [&str; 3] = ["completions", "mcp", "watch"];
 
-fn command_outputs(project: &Sandbox, paths: &[String], flags: &[&str]) -> BTreeMap<String, String> {
+fn command_outputs(
+    project: &Sandbox,
+    paths: &[String],
+    flags: &[&str],
+) -> BTreeMap<String, String> {
     let lines = COMMANDS.iter().flat_map(|line| {
-        let uses = if line.contains("PATH") { paths.len() } else { 1 };
+        let uses = if line.contains("PATH") {
+            paths.len()
+        } else {
+            1
+        };
         paths[..uses].iter().map(|path| line.replace("PATH", path))
     });
     let run = |line: String| {
         let arguments: Vec<&str> = flags.iter().copied().chain(line.split(' ')).collect();
-        let Run { stdout, stderr, code } = project.run(&arguments);
+        let Run {
+            stdout,
+            stderr,
+            code,
+        } = project.run(&arguments);
         assert!((0..=2).contains(&code), "{line}: {stderr}");
         (line, stdout + &stderr)
     };
@@ -255,7 +293,11 @@ fn tool_outputs(project: &Sandbox, paths: &[String], flags: &[&str]) -> BTreeMap
     let mut client = Client::start(project, flags);
     let mut outputs = BTreeMap::new();
     for tool in client.tools().as_array().unwrap().clone() {
-        for path in paths.iter().map(String::as_str).chain(["DEC-0", "context/INDEX.md"]) {
+        for path in paths
+            .iter()
+            .map(String::as_str)
+            .chain(["DEC-0", "context/INDEX.md"])
+        {
             let known = json!({
                 "id": path, "path": path, "include": path, "text": "kiln", "task": "fire the kiln",
                 "objective": "fire the kiln", "role": "coder", "agent": "claude", "now": NOW, "full": true,
@@ -299,17 +341,33 @@ proptest! {
 
 #[test]
 fn the_secret_shows_when_private_documents_are_asked_for() {
-    let plant =
-        Plant { folder: "context", state: "done", hiding: Hiding::Marked, route: Route::MarkdownLink };
+    let plant = Plant {
+        folder: "context",
+        state: "done",
+        hiding: Hiding::Marked,
+        route: Route::MarkdownLink,
+    };
     let (project, paths) = project_with(&[plant]);
-    assert!(holds_secret(&project.text(&["get", &paths[0], "--private"])));
-    assert!(tool_outputs(&project, &paths, &["--private"]).values().any(|text| holds_secret(text)));
+    assert!(holds_secret(&project.text(&[
+        "get",
+        &paths[0],
+        "--private"
+    ])));
+    assert!(
+        tool_outputs(&project, &paths, &["--private"])
+            .values()
+            .any(|text| holds_secret(text))
+    );
 }
 
 #[test]
 fn every_command_is_tried() {
     let mut commands = Sandbox::with(&[]).subcommands(&[]);
     commands.retain(|name| !NOT_RUN.contains(&name.as_str()));
-    commands.retain(|name| COMMANDS.iter().all(|line| line.split(' ').next() != Some(name)));
+    commands.retain(|name| {
+        COMMANDS
+            .iter()
+            .all(|line| line.split(' ').next() != Some(name))
+    });
     assert_eq!(commands, [""; 0], "add a call of each to COMMANDS");
 }

@@ -7,9 +7,11 @@ const KILN: (&str, &str) = ("kiln.md", "# Firing\n\nLet the kiln cool.\n");
 #[test]
 fn the_flags_say_how_to_get_the_feature() {
     let project = Sandbox::with(&[KILN]);
-    for call in
-        [&["index", "--semantic"][..], &["search", "kiln", "--semantic"], &["load", "kiln", "--semantic"]]
-    {
+    for call in [
+        &["index", "--semantic"][..],
+        &["search", "kiln", "--semantic"],
+        &["load", "kiln", "--semantic"],
+    ] {
         let run = project.run(call);
         assert_eq!(run.code, 2, "{run:#?}");
         assert_has(&run.stderr, "--features semantic");

@@ -11,15 +11,26 @@ const BILLING: &str = ".claude/rules/billing.md";
 
 fn slimmed() -> Sandbox {
     let sandbox = Sandbox::fixture("slim");
-    sandbox.text(&["slim", "--move", "Billing", "--move", "Releasing", "--apply"]);
+    sandbox.text(&[
+        "slim",
+        "--move",
+        "Billing",
+        "--move",
+        "Releasing",
+        "--apply",
+    ]);
     sandbox
 }
 
 /// A section of reference text that costs about 16 tokens a sentence.
 fn section(title: &str, sentences: usize) -> String {
-    let sentence =
-        |number| format!("The {title} oven number {number} holds {number} trays of rye bread at night.\n");
-    format!("## {title}\n\n{}\n", (0..sentences).map(sentence).collect::<String>())
+    let sentence = |number| {
+        format!("The {title} oven number {number} holds {number} trays of rye bread at night.\n")
+    };
+    format!(
+        "## {title}\n\n{}\n",
+        (0..sentences).map(sentence).collect::<String>()
+    )
 }
 
 fn recorded(name: &str, text: &str) {
@@ -39,16 +50,23 @@ fn the_plan_changes_nothing() {
     let sandbox = Sandbox::fixture("slim");
     let before = sandbox.files();
     recorded("slim-plan", &sandbox.text(&APPLY[..5]));
-    assert_has(&sandbox.text(&[&APPLY[..5], &["--diff"]].concat()), "--- a/AGENTS.md\n+++ b/AGENTS.md\n");
+    assert_has(
+        &sandbox.text(&[&APPLY[..5], &["--diff"]].concat()),
+        "--- a/AGENTS.md\n+++ b/AGENTS.md\n",
+    );
     assert_eq!(sandbox.files(), before);
 }
 
 #[test]
 fn parts_get_scopes_and_links_follow_them() {
     let sandbox = slimmed();
-    let written = sandbox.files().into_iter().filter(|(path, _)| !path.ends_with(".py"));
-    let shown: String =
-        written.map(|(path, bytes)| format!("==> {path}\n{}", String::from_utf8(bytes).unwrap())).collect();
+    let written = sandbox
+        .files()
+        .into_iter()
+        .filter(|(path, _)| !path.ends_with(".py"));
+    let shown: String = written
+        .map(|(path, bytes)| format!("==> {path}\n{}", String::from_utf8(bytes).unwrap()))
+        .collect();
     recorded("slim-files", &shown);
     assert_eq!(sandbox.run(&["check"]).code, 0);
     assert_eq!(sandbox.search("Architecture Billing")[0], BILLING);
@@ -58,7 +76,10 @@ fn parts_get_scopes_and_links_follow_them() {
 fn the_total_that_is_promised_is_the_one_that_budget_then_reports() {
     let sandbox = Sandbox::fixture("slim");
     let report = sandbox.json(&APPLY);
-    assert_eq!(report["after"], sandbox.json(&["budget", "--agent", "claude"])["total"]);
+    assert_eq!(
+        report["after"],
+        sandbox.json(&["budget", "--agent", "claude"])["total"]
+    );
     assert!(report["after"].as_u64().unwrap() <= 450);
 }
 
@@ -68,14 +89,18 @@ fn a_second_run_changes_nothing_even_if_the_goal_is_missed() {
         let sandbox = Sandbox::fixture("slim");
         sandbox.run(&["slim", "--tokens", goal, "--apply"]);
         let once = sandbox.files();
-        assert_eq!(sandbox.json(&["slim", "--tokens", goal, "--apply"])["moves"], serde_json::json!([]));
+        assert_eq!(
+            sandbox.json(&["slim", "--tokens", goal, "--apply"])["moves"],
+            serde_json::json!([])
+        );
         assert_eq!(sandbox.files(), once);
     }
 }
 
 #[test]
 fn a_missed_goal_is_a_finding_with_its_reasons() {
-    let run = Sandbox::fixture("slim").run(&["slim", "--tokens", "100", "--keep", "AGENTS.md#sync"]);
+    let run =
+        Sandbox::fixture("slim").run(&["slim", "--tokens", "100", "--keep", "AGENTS.md#sync"]);
     assert_eq!(run.code, 1);
     recorded("slim-missed_goal", &run.stdout);
 }
@@ -84,10 +109,27 @@ fn a_missed_goal_is_a_finding_with_its_reasons() {
 fn after_growth_only_the_new_section_moves_and_each_run_is_undone_in_turn() {
     let sandbox = slimmed();
     let ovens = section("Ovens", 40);
-    edit(&sandbox, "AGENTS.md", "## Conventions", &format!("{ovens}## Conventions"));
+    edit(
+        &sandbox,
+        "AGENTS.md",
+        "## Conventions",
+        &format!("{ovens}## Conventions"),
+    );
     let grown = sandbox.files();
-    assert_eq!(column(&sandbox.json(&["slim", "--tokens", "700", "--apply"])["moves"], "name"), ["Ovens"]);
-    assert_eq!(sandbox.read("AGENTS.md").matches("Read when needed").count(), 1);
+    assert_eq!(
+        column(
+            &sandbox.json(&["slim", "--tokens", "700", "--apply"])["moves"],
+            "name"
+        ),
+        ["Ovens"]
+    );
+    assert_eq!(
+        sandbox
+            .read("AGENTS.md")
+            .matches("Read when needed")
+            .count(),
+        1
+    );
 
     assert_has(&sandbox.text(&["slim", "--undo"]), "1 earlier run");
     assert_eq!(sandbox.files(), grown);
@@ -123,7 +165,10 @@ fn undo_keeps_the_edits_made_since() {
     edit(&sandbox, "AGENTS.md", "- [Billing](", "- [Invoices](");
     sandbox.write("AGENTS.md", sandbox.read("AGENTS.md") + "New last line.\n");
     expected.write("AGENTS.md", expected.read("AGENTS.md") + "New last line.\n");
-    sandbox.write("docs/new.md", "[Numbers](../.claude/rules/billing.md#numbering)\n");
+    sandbox.write(
+        "docs/new.md",
+        "[Numbers](../.claude/rules/billing.md#numbering)\n",
+    );
     expected.write("docs/new.md", "[Numbers](../AGENTS.md#numbering)\n");
 
     sandbox.text(&["slim", "--undo"]);
@@ -137,7 +182,10 @@ fn undo_works_in_a_clone_with_other_line_ends() {
     let with_crlf = |sandbox: Sandbox| {
         let clone = Sandbox::with(&[]);
         for (path, bytes) in sandbox.files() {
-            clone.write(&path, String::from_utf8(bytes).unwrap().replace('\n', "\r\n"));
+            clone.write(
+                &path,
+                String::from_utf8(bytes).unwrap().replace('\n', "\r\n"),
+            );
         }
         clone
     };
@@ -166,14 +214,21 @@ fn undo_names_a_part_that_is_gone_and_a_record_that_it_cannot_read() {
     for (old, new, complaint) in [
         ("version = 1", "version = 2", "needs a newer ctxdex"),
         ("version = 1", "<<<<<<< HEAD", ".ctxdex-slim.toml:2:"),
-        ("part = \".claude/rules/billing.md\"", "part = \"src/sync/queue.py\"", "no Markdown file"),
+        (
+            "part = \".claude/rules/billing.md\"",
+            "part = \"src/sync/queue.py\"",
+            "no Markdown file",
+        ),
     ] {
         sandbox.write(".ctxdex-slim.toml", record.replace(old, new));
         assert_has(&sandbox.run(&["slim", "--undo"]).stderr, complaint);
     }
     sandbox.write(".ctxdex-slim.toml", record);
     std::fs::remove_file(sandbox.path(BILLING)).unwrap();
-    assert_has(&sandbox.text(&["slim", "--undo"]), ".claude/rules/billing.md was removed or renamed");
+    assert_has(
+        &sandbox.text(&["slim", "--undo"]),
+        ".claude/rules/billing.md was removed or renamed",
+    );
     assert_has(&sandbox.run(&["slim", "--undo"]).stderr, "nothing to undo");
 }
 
@@ -187,7 +242,10 @@ fn a_marker_pins_its_section_even_against_the_request() {
         let sandbox = Sandbox::fixture("slim");
         edit(&sandbox, "AGENTS.md", "## Releasing\n", pinned);
         let report = sandbox.json(&["slim", "--tokens", "10", "--move", "releasing"]);
-        assert!(!column(&report["moves"], "name").contains(&"Releasing".to_owned()), "{pinned}");
+        assert!(
+            !column(&report["moves"], "name").contains(&"Releasing".to_owned()),
+            "{pinned}"
+        );
         assert!(column(&report["obstacles"], "kind").contains(&"pinned".to_owned()));
     }
 }
@@ -195,8 +253,14 @@ fn a_marker_pins_its_section_even_against_the_request() {
 #[test]
 fn an_unknown_section_or_file_is_an_error() {
     let sandbox = Sandbox::fixture("slim");
-    assert_has(&sandbox.run(&["slim", "--keep", "Biling"]).stderr, "did you mean `Billing`?");
-    assert_has(&sandbox.run(&["slim", "docs/tax.md"]).stderr, "docs/tax.md is not loaded");
+    assert_has(
+        &sandbox.run(&["slim", "--keep", "Biling"]).stderr,
+        "did you mean `Billing`?",
+    );
+    assert_has(
+        &sandbox.run(&["slim", "docs/tax.md"]).stderr,
+        "docs/tax.md is not loaded",
+    );
 }
 
 #[test]
@@ -205,39 +269,59 @@ fn nothing_moves_out_of_or_into_what_git_ignores() {
     sandbox.write(".gitignore", ".claude/\nCLAUDE.local.md\n");
     sandbox.write("CLAUDE.local.md", section("Secret", 40));
     let report = sandbox.json(&APPLY);
-    assert!(column(&report["moves"], "to").iter().all(|path| path.starts_with("docs/agents/")));
+    assert!(
+        column(&report["moves"], "to")
+            .iter()
+            .all(|path| path.starts_with("docs/agents/"))
+    );
     assert!(!report.to_string().contains("Secret"));
     assert_eq!(report["obstacles"][0]["kind"], "private");
     assert_eq!(report["ignored_rule_folders"][0], ".claude/rules");
-    assert_has(&sandbox.run(&["slim", "--into", ".claude/parts"]).stderr, "ignored by git");
+    assert_has(
+        &sandbox.run(&["slim", "--into", ".claude/parts"]).stderr,
+        "ignored by git",
+    );
 }
 
 #[test]
 fn repeated_text_is_dropped_only_where_every_host_still_gets_it() {
     let shared = section("Ovens", 20);
     let agents = format!("# Agents\n\n{shared}");
-    let importing =
-        Sandbox::with(&[("AGENTS.md", &agents), ("CLAUDE.md", &format!("@AGENTS.md\n\n{shared}"))]);
+    let importing = Sandbox::with(&[
+        ("AGENTS.md", &agents),
+        ("CLAUDE.md", &format!("@AGENTS.md\n\n{shared}")),
+    ]);
     let before = importing.files();
-    let goal = importing.json(&["budget", "--agent", "claude"])["total"].as_u64().unwrap() - 50;
+    let goal = importing.json(&["budget", "--agent", "claude"])["total"]
+        .as_u64()
+        .unwrap()
+        - 50;
     let report = importing.json(&["slim", "--tokens", &goal.to_string(), "--apply"]);
     assert_eq!(column(&report["moves"], "kind"), ["repeat"]);
     assert_eq!(
-        (importing.read("AGENTS.md"), importing.read("CLAUDE.md").trim()),
+        (
+            importing.read("AGENTS.md"),
+            importing.read("CLAUDE.md").trim()
+        ),
         (agents.clone(), "@AGENTS.md")
     );
     importing.text(&["slim", "--undo"]);
     assert_eq!(importing.files(), before);
 
-    let apart = Sandbox::with(&[("AGENTS.md", &agents), ("CLAUDE.md", &format!("# Claude\n\n{shared}"))]);
+    let apart = Sandbox::with(&[
+        ("AGENTS.md", &agents),
+        ("CLAUDE.md", &format!("# Claude\n\n{shared}")),
+    ]);
     let report = apart.json(&["slim", "--tokens", "150"]);
     assert_eq!(column(&report["moves"], "to"), ["docs/agents/ovens.md"; 2]);
 }
 
 #[test]
 fn an_imported_document_and_a_rule_about_one_folder_stay_in_one_piece() {
-    let rule =
-        format!("# Sync\n\nSee `src/sync/queue.py` and `src/sync/merge.py`.\n\n{}", section("Tills", 30));
+    let rule = format!(
+        "# Sync\n\nSee `src/sync/queue.py` and `src/sync/merge.py`.\n\n{}",
+        section("Tills", 30)
+    );
     let readme = format!("# Larder\n\n{}", section("Ovens", 30));
     let sandbox = Sandbox::with(&[
         ("CLAUDE.md", "# Larder\n\nSee @README.md for more.\n"),
@@ -249,11 +333,20 @@ fn an_imported_document_and_a_rule_about_one_folder_stay_in_one_piece() {
     let before = sandbox.files();
     let report = sandbox.json(&["slim", "--tokens", "200", "--apply"]);
     assert_eq!(column(&report["moves"], "kind"), ["unimport", "scope"]);
-    assert_eq!(report["after"], sandbox.json(&["budget", "--agent", "claude"])["total"]);
-    assert_has(&sandbox.read("CLAUDE.md"), "See [README.md](README.md) for more.");
+    assert_eq!(
+        report["after"],
+        sandbox.json(&["budget", "--agent", "claude"])["total"]
+    );
+    assert_has(
+        &sandbox.read("CLAUDE.md"),
+        "See [README.md](README.md) for more.",
+    );
     assert_eq!(sandbox.read("README.md"), readme);
     let scope = "---\npaths:\n  - \"src/sync/**\"\n---\n\n";
-    assert_eq!(sandbox.read(".claude/rules/sync.md"), format!("{scope}{rule}"));
+    assert_eq!(
+        sandbox.read(".claude/rules/sync.md"),
+        format!("{scope}{rule}")
+    );
     sandbox.text(&["slim", "--undo"]);
     assert_eq!(sandbox.files(), before);
 }
@@ -267,7 +360,10 @@ fn definitions_go_where_their_links_are() {
     let sandbox = Sandbox::with(&[("AGENTS.md", &text), ("tax.md", "# Code\n")]);
     sandbox.text(&["slim", "--move", "Ovens", "--apply"]);
     assert_has(&sandbox.read("AGENTS.md"), "\n[tax]: tax.md\n");
-    assert_has(&sandbox.read("docs/agents/ovens.md"), "\n[code]: ../../tax.md#code\n");
+    assert_has(
+        &sandbox.read("docs/agents/ovens.md"),
+        "\n[code]: ../../tax.md#code\n",
+    );
 }
 
 /// Pieces of Markdown, each with a `{}` for a number that makes its lines unlike all others.

@@ -22,17 +22,25 @@ pub struct Run {
 impl Sandbox {
     /// A project that holds just these files.
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let sandbox = Self { folder: TempDir::new().unwrap() };
+        let sandbox = Self {
+            folder: TempDir::new().unwrap(),
+        };
         fs::create_dir(sandbox.root()).unwrap();
         fs::create_dir(sandbox.home()).unwrap();
-        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| sandbox.write(path, text));
         sandbox
     }
 
     /// A copy of a project under `fixtures/`.
     pub fn fixture(name: &str) -> Self {
         let sandbox = Self::with(&[]);
-        for (path, bytes) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)) {
+        for (path, bytes) in files_in(
+            &Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("fixtures")
+                .join(name),
+        ) {
             sandbox.write(&path, bytes);
         }
         sandbox
@@ -68,7 +76,10 @@ impl Sandbox {
     /// `program`, to be run in the project with nothing of the developer's environment.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.root()).env_clear().env("HOME", self.home());
+        command
+            .current_dir(self.root())
+            .env_clear()
+            .env("HOME", self.home());
         // Hosts send absolute paths, and the scratch folder's name must not change a total.
         command.env("CTXDEX_CHECKOUT_PATH", "/project");
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
@@ -97,7 +108,8 @@ impl Sandbox {
     #[track_caller]
     pub fn json(&self, arguments: &[&str]) -> Value {
         let run = self.run(&[&["--json"], arguments].concat());
-        serde_json::from_str(&run.stdout).unwrap_or_else(|cause| panic!("{arguments:?}: {cause}: {run:#?}"))
+        serde_json::from_str(&run.stdout)
+            .unwrap_or_else(|cause| panic!("{arguments:?}: {cause}: {run:#?}"))
     }
 
     /// The paths of a search's hits, best first.
@@ -110,14 +122,24 @@ impl Sandbox {
     pub fn subcommands(&self, command: &[&str]) -> Vec<String> {
         let help = self.text(&[command, &["--help"]].concat());
         let section = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-        let rows = section.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
+        let rows = section
+            .take_while(|line| !line.is_empty())
+            .filter(|line| !line.starts_with("   "));
         let names = rows.filter_map(|row| row.split_whitespace().next());
-        names.filter(|name| *name != "help").map(String::from).collect()
+        names
+            .filter(|name| *name != "help")
+            .map(String::from)
+            .collect()
     }
 
     /// Runs git in the project, as a made-up user.
     pub fn git(&self, arguments: &[&str]) {
-        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+        let identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ];
         let run = Run::of(self.program("git").args(identity).args(arguments));
         assert_eq!(run.code, 0, "git {arguments:?}: {run:#?}");
     }
@@ -138,7 +160,11 @@ impl Run {
 /// One string field of each object in a JSON array.
 #[track_caller]
 pub fn column(rows: &Value, key: &str) -> Vec<String> {
-    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap().to_owned()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[track_caller]
@@ -149,16 +175,28 @@ pub fn assert_has(text: &str, part: &str) {
 /// Settings for a property test that is quick and the same on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 pub fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
-    let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let walk = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter();
     walk.filter_entry(|entry| entry.file_name() != ".ctxdex" && entry.file_name() != ".git")
         .map(Result::unwrap)
         .filter(|entry| entry.file_type().is_file())
         .map(|entry| {
-            let path = entry.path().strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
+            let path = entry
+                .path()
+                .strip_prefix(folder)
+                .unwrap()
+                .to_string_lossy()
+                .replace('\\', "/");
             (path, fs::read(entry.path()).unwrap())
         })
         .collect()

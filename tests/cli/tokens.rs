@@ -8,9 +8,10 @@ use tiktoken_rs::{cl100k_base_singleton, o200k_base_singleton};
 use crate::support::{Sandbox, seeded};
 
 fn assert_counts_agree(text: &str) {
-    for (ours, theirs) in
-        [(Tokenizer::O200k, o200k_base_singleton()), (Tokenizer::Cl100k, cl100k_base_singleton())]
-    {
+    for (ours, theirs) in [
+        (Tokenizer::O200k, o200k_base_singleton()),
+        (Tokenizer::Cl100k, cl100k_base_singleton()),
+    ] {
         let expected = theirs.count_ordinary(text);
         assert_eq!(ours.count(text), expected, "{ours} on {text:?}");
         let document = Document::parse("a.md", text.into(), FileRole::Document, ours);
@@ -54,7 +55,13 @@ fn counts_of_real_files_equal_tiktokens() {
 fn a_million_spaces_or_letters_are_counted() {
     // tiktoken-rs panics on the spaces, so the figure comes from a run that it can count.
     let per_block = o200k_base_singleton().count_ordinary(&" ".repeat(128_000));
-    assert_eq!(Tokenizer::O200k.count(&" ".repeat(128_000 * 9)), per_block * 9);
+    assert_eq!(
+        Tokenizer::O200k.count(&" ".repeat(128_000 * 9)),
+        per_block * 9
+    );
     let letters = "x".repeat(1_000_000);
-    assert_eq!(Tokenizer::O200k.count(&letters), o200k_base_singleton().count_ordinary(&letters));
+    assert_eq!(
+        Tokenizer::O200k.count(&letters),
+        o200k_base_singleton().count_ordinary(&letters)
+    );
 }

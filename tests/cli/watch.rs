@@ -14,12 +14,19 @@ struct Watching {
 
 impl Watching {
     fn start(project: &Sandbox) -> Self {
-        let mut process =
-            project.command(&["watch"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut process = project
+            .command(&["watch"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let (sender, lines) = mpsc::channel();
         let output = BufReader::new(process.stdout.take().unwrap());
         std::thread::spawn(move || {
-            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            output
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
         });
         let watching = Self { process, lines };
         watching.until("Every session starts");
@@ -42,7 +49,10 @@ impl Watching {
 
 impl Drop for Watching {
     fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        self.process
+            .kill()
+            .and_then(|()| self.process.wait())
+            .unwrap();
     }
 }
 
@@ -57,14 +67,28 @@ fn one_edit_causes_one_update() {
     let project = Sandbox::fixture("tidewatch");
     let watching = Watching::start(&project);
     project.files();
-    save(&project, "context/notes/glossary.md", "# Words of the sea\n");
-    assert_eq!(watching.until("notes/INDEX.md")[0], "19 documents: 0 added, 1 updated, 0 removed.");
+    save(
+        &project,
+        "context/notes/glossary.md",
+        "# Words of the sea\n",
+    );
+    assert_eq!(
+        watching.until("notes/INDEX.md")[0],
+        "19 documents: 0 added, 1 updated, 0 removed."
+    );
     assert_has(&project.read("context/notes/INDEX.md"), "Words of the sea");
 
     save(&project, "AGENTS.md", &"A rule. ".repeat(600));
     let lines = watching.until("over the target");
-    assert!(!lines.iter().any(|line| line.contains("INDEX.md")), "{lines:?}");
-    save(&project, "ctxdex.toml", "[context.budget]\ntarget_tokens = 9000");
+    assert!(
+        !lines.iter().any(|line| line.contains("INDEX.md")),
+        "{lines:?}"
+    );
+    save(
+        &project,
+        "ctxdex.toml",
+        "[context.budget]\ntarget_tokens = 9000",
+    );
     watching.until("within the target of 9,000");
 }
 
@@ -73,7 +97,10 @@ fn calls_beside_a_watcher_see_every_write_at_once() {
     let project = Sandbox::with(&[("context/first.md", "first")]);
     let _watchers = [Watching::start(&project), Watching::start(&project)];
     for round in 0..60 {
-        let (path, word) = (format!("context/folder-{}/note.md", round / 4), format!("word{round}"));
+        let (path, word) = (
+            format!("context/folder-{}/note.md", round / 4),
+            format!("word{round}"),
+        );
         project.write(&path, &word);
         match round % 20 {
             7 => drop(std::fs::remove_dir_all(project.path(".ctxdex"))),
@@ -89,7 +116,10 @@ fn calls_beside_a_watcher_see_every_write_at_once() {
 
 #[test]
 fn a_state_follows_its_file_beside_a_watcher_and_through_merges() {
-    let project = Sandbox::with(&[("openspec/changes/a/proposal.md", "Why"), ("docs/b.md", "B")]);
+    let project = Sandbox::with(&[
+        ("openspec/changes/a/proposal.md", "Why"),
+        ("docs/b.md", "B"),
+    ]);
     let _watching = Watching::start(&project);
     let count = |state: &str| project.json(&["list", "--state", state])["total"].clone();
     project.write("openspec/changes/a/tasks.md", "- [x] One\n- [ ] Two\n");

@@ -103,7 +103,9 @@ pub struct Kind {
 impl Format {
     /// The known kind called `name`, in its usual spelling.
     pub fn kind(&self, name: &str) -> Option<(&String, &Kind)> {
-        self.kinds.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+        self.kinds
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
     }
 
     /// The known kind whose IDs start with `prefix`.
@@ -115,7 +117,13 @@ impl Format {
 impl States {
     /// Whether `key` is the name of a known state.
     pub fn includes(&self, key: &str) -> bool {
-        let classes = [&self.active, &self.open, &self.standing, &self.finished, &self.retired];
+        let classes = [
+            &self.active,
+            &self.open,
+            &self.standing,
+            &self.finished,
+            &self.retired,
+        ];
         classes.into_iter().flatten().any(|state| state == key)
     }
 }
@@ -128,14 +136,22 @@ impl Layout {
 
     /// Whether `path` is named like `CHANGELOG.md` or `CHANGELOG_v1.md`.
     pub fn is_changelog(&self, path: &str) -> bool {
-        let name = paths::name(path).split(['.', '_']).next().unwrap_or_default();
-        self.changelogs.iter().any(|known| known.eq_ignore_ascii_case(name))
+        let name = paths::name(path)
+            .split(['.', '_'])
+            .next()
+            .unwrap_or_default();
+        self.changelogs
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name))
     }
 
     /// Whether `path` is an agent host's instruction file, or is or lies in one of its folders.
     pub fn is_for_hosts(&self, path: &str) -> bool {
         let is_host_folder = |folder: &str| {
-            let mut parents = self.host_folders.iter().filter_map(|name| folder.strip_suffix(name));
+            let mut parents = self
+                .host_folders
+                .iter()
+                .filter_map(|name| folder.strip_suffix(name));
             parents.any(|parent| parent.is_empty() || parent.ends_with('/'))
         };
         self.host_files.iter().any(|name| name == paths::name(path))
@@ -145,20 +161,25 @@ impl Layout {
     /// The extension of `path`, in lower case, if it marks a document that cannot be read.
     pub fn unread_extension(&self, path: &str) -> Option<&str> {
         let (_, extension) = path.rsplit_once('.')?;
-        self.unread_extensions.iter().map(String::as_str).find(|known| known.eq_ignore_ascii_case(extension))
+        self.unread_extensions
+            .iter()
+            .map(String::as_str)
+            .find(|known| known.eq_ignore_ascii_case(extension))
     }
 
     /// Whether `path` names a file such as `_blackboard.md`, in any letter case.
     pub fn is_scratch(&self, path: &str) -> bool {
         let name = paths::name(path).as_bytes();
-        self.scratch_names.iter().any(|pattern| match pattern.split_once('*') {
-            None => name.eq_ignore_ascii_case(pattern.as_bytes()),
-            Some((start, end)) => {
-                name.len() >= start.len() + end.len()
-                    && name[..start.len()].eq_ignore_ascii_case(start.as_bytes())
-                    && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
-            }
-        })
+        self.scratch_names
+            .iter()
+            .any(|pattern| match pattern.split_once('*') {
+                None => name.eq_ignore_ascii_case(pattern.as_bytes()),
+                Some((start, end)) => {
+                    name.len() >= start.len() + end.len()
+                        && name[..start.len()].eq_ignore_ascii_case(start.as_bytes())
+                        && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+                }
+            })
     }
 
     /// Whether `path` lies in a folder such as `archive/` or `completed/`.

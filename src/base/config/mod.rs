@@ -34,8 +34,11 @@ pub(crate) const FILES: [&str; 5] = [
 const PAGES_KEY: &str = "context.index.pages";
 const MAP_KEY: &str = "context.index.map";
 
-static DEFAULTS: LazyLock<Table> =
-    LazyLock::new(|| include_str!("../../../config/defaults.toml").parse().expect("defaults.toml is valid"));
+static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
+    include_str!("../../../config/defaults.toml")
+        .parse()
+        .expect("defaults.toml is valid")
+});
 
 /// The settings in force.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,12 +91,18 @@ pub struct IndexConfig {
 impl IndexConfig {
     /// The configured roots, or else `context/`, whether or not it exists.
     pub fn tree_folders(&self) -> &[String] {
-        if self.roots.is_empty() { std::slice::from_ref(&FORMAT.layout.tree) } else { &self.roots }
+        if self.roots.is_empty() {
+            std::slice::from_ref(&FORMAT.layout.tree)
+        } else {
+            &self.roots
+        }
     }
 
     /// Whether `path` lies in one of the [`IndexConfig::tree_folders`].
     pub fn is_in_tree(&self, path: &str) -> bool {
-        self.tree_folders().iter().any(|top| paths::is_within(path, top))
+        self.tree_folders()
+            .iter()
+            .any(|top| paths::is_within(path, top))
     }
 }
 
@@ -107,7 +116,10 @@ struct Settings {
 impl Config {
     /// Reads the project's config files.
     pub fn load(root: &Root) -> Result<Self> {
-        let mut settings = Settings { table: DEFAULTS.clone(), origins: BTreeMap::new() };
+        let mut settings = Settings {
+            table: DEFAULTS.clone(),
+            origins: BTreeMap::new(),
+        };
         for file in FILES {
             if let Some(text) = root.read_optional(file)? {
                 Overlay { file, text: &text }.apply(&mut settings)?;
@@ -148,39 +160,70 @@ impl Config {
     }
 
     fn normalise(&mut self, root: &Root) -> Result<()> {
-        let Self { budget, index, settings } = self;
+        let Self {
+            budget,
+            index,
+            settings,
+        } = self;
         let lists = [
-            ("context.budget.always_load.files", &mut budget.always_load[..]),
+            (
+                "context.budget.always_load.files",
+                &mut budget.always_load[..],
+            ),
             ("context.budget.on_demand.patterns", &mut budget.on_demand),
             ("context.index.roots", &mut index.roots),
             (PAGES_KEY, &mut index.pages),
             (MAP_KEY, std::slice::from_mut(&mut index.map)),
-            ("context.index.archive", std::slice::from_mut(&mut index.archive)),
+            (
+                "context.index.archive",
+                std::slice::from_mut(&mut index.archive),
+            ),
         ];
-        for (key, list) in lists.into_iter().filter(|(key, _)| settings.origins.contains_key(*key)) {
+        for (key, list) in lists
+            .into_iter()
+            .filter(|(key, _)| settings.origins.contains_key(*key))
+        {
             for path in list.iter_mut() {
-                *path = root.relative(path).map_err(|cause| settings.error(key, cause))?.into();
+                *path = root
+                    .relative(path)
+                    .map_err(|cause| settings.error(key, cause))?
+                    .into();
             }
             paths::globs(list).map_err(|cause| settings.error(key, cause))?;
         }
-        if let Some(folder) =
-            index.pages.iter().find(|folder| !index.roots.is_empty() && !index.is_in_tree(folder))
+        if let Some(folder) = index
+            .pages
+            .iter()
+            .find(|folder| !index.roots.is_empty() && !index.is_in_tree(folder))
         {
-            return Err(settings
-                .error(PAGES_KEY, format!("{folder} lies outside the roots, so nothing in it is indexed")));
+            return Err(settings.error(
+                PAGES_KEY,
+                format!("{folder} lies outside the roots, so nothing in it is indexed"),
+            ));
         }
-        if !index.map.is_empty() && (!paths::is_markdown(&index.map) || paths::stem(&index.map) == "INDEX") {
-            return Err(settings.error(MAP_KEY, "name a Markdown file that is no index page, such as MAP.md"));
+        if !index.map.is_empty()
+            && (!paths::is_markdown(&index.map) || paths::stem(&index.map) == "INDEX")
+        {
+            return Err(settings.error(
+                MAP_KEY,
+                "name a Markdown file that is no index page, such as MAP.md",
+            ));
         }
         if index.archive.is_empty() {
             return Err(settings.error("context.index.archive", "name a folder inside the project"));
         }
         // A project that sets only one of the two limits moves the other out of its way.
         if budget.target_tokens > budget.max_tokens {
-            let is_set = |name| settings.origins.contains_key(&format!("context.budget.{name}"));
+            let is_set = |name| {
+                settings
+                    .origins
+                    .contains_key(&format!("context.budget.{name}"))
+            };
             match (is_set("target_tokens"), is_set("max_tokens")) {
                 (true, true) => {
-                    return Err(settings.error("context.budget.target_tokens", "is above max_tokens"));
+                    return Err(
+                        settings.error("context.budget.target_tokens", "is above max_tokens")
+                    );
                 }
                 (true, false) => budget.max_tokens = budget.target_tokens,
                 (false, _) => budget.target_tokens = budget.max_tokens,
@@ -192,13 +235,23 @@ impl Config {
 
 impl Settings {
     fn section<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
-        let table = key.split('.').try_fold(&self.table, |table, name| table.get(name)?.as_table());
-        Value::Table(table.cloned().unwrap_or_default()).try_into().map_err(|cause: toml::de::Error| {
-            // The deserialiser ends its message with the key at fault, as "in `a.b`".
-            let shown = cause.to_string();
-            let inner = shown.trim().rsplit_once("\nin `").map(|(_, it)| it.trim_end_matches('`'));
-            self.error(&inner.map_or(key.into(), |inner| format!("{key}.{inner}")), cause.message())
-        })
+        let table = key
+            .split('.')
+            .try_fold(&self.table, |table, name| table.get(name)?.as_table());
+        Value::Table(table.cloned().unwrap_or_default())
+            .try_into()
+            .map_err(|cause: toml::de::Error| {
+                // The deserialiser ends its message with the key at fault, as "in `a.b`".
+                let shown = cause.to_string();
+                let inner = shown
+                    .trim()
+                    .rsplit_once("\nin `")
+                    .map(|(_, it)| it.trim_end_matches('`'));
+                self.error(
+                    &inner.map_or(key.into(), |inner| format!("{key}.{inner}")),
+                    cause.message(),
+                )
+            })
     }
 
     fn error(&self, key: &str, cause: impl std::fmt::Display) -> Error {
@@ -211,5 +264,8 @@ impl Settings {
 
 /// processkit wraps each list in a table of one key.
 fn inner_list<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
-    Ok(BTreeMap::<String, Vec<String>>::deserialize(input)?.into_values().flatten().collect())
+    Ok(BTreeMap::<String, Vec<String>>::deserialize(input)?
+        .into_values()
+        .flatten()
+        .collect())
 }

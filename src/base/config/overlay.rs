@@ -20,22 +20,34 @@ pub struct Overlay<'a> {
 
 impl Overlay<'_> {
     pub fn apply(&self, settings: &mut Settings) -> Result<()> {
-        let written = DeTable::parse(self.text)
-            .map_err(|cause| self.error(cause.span().map_or(0, |span| span.start), cause.message()))?;
+        let written = DeTable::parse(self.text).map_err(|cause| {
+            self.error(cause.span().map_or(0, |span| span.start), cause.message())
+        })?;
         self.merge(written.get_ref(), &DEFAULTS, &[], settings)
     }
 
-    fn merge(&self, written: &DeTable, schema: &Table, at: &[&str], settings: &mut Settings) -> Result<()> {
+    fn merge(
+        &self,
+        written: &DeTable,
+        schema: &Table,
+        at: &[&str],
+        settings: &mut Settings,
+    ) -> Result<()> {
         for (key, value) in written {
             let (name, offset) = (text::key(key.get_ref()), key.span().start);
-            if let (DeValue::Table(budget), true) = (value.get_ref(), at.is_empty() && name == FLAT_BUDGET) {
-                let schema = DEFAULTS["context"]["budget"].as_table().expect("a default table");
+            if let (DeValue::Table(budget), true) =
+                (value.get_ref(), at.is_empty() && name == FLAT_BUDGET)
+            {
+                let schema = DEFAULTS["context"]["budget"]
+                    .as_table()
+                    .expect("a default table");
                 self.merge(budget, schema, &["context", "budget"], settings)?;
                 continue;
             }
             let known = schema.iter().find(|(known, _)| text::key(known) == name);
             let known = known.map(|(known, model)| (known.as_str(), model));
-            let Some((name, model)) = known.or_else(|| Some((key.get_ref().as_ref(), schema.get(ANY_KEY)?)))
+            let Some((name, model)) =
+                known.or_else(|| Some((key.get_ref().as_ref(), schema.get(ANY_KEY)?)))
             else {
                 self.unknown(key.get_ref(), offset, schema, &at.join("."))?;
                 continue;
@@ -51,7 +63,10 @@ impl Overlay<'_> {
                     table_at(&mut settings.table, at).insert(name.into(), value);
                 }
             }
-            settings.origins.insert(path.join("."), (self.file, text::line_at(self.text, offset)));
+            settings.origins.insert(
+                path.join("."),
+                (self.file, text::line_at(self.text, offset)),
+            );
         }
         Ok(())
     }
@@ -61,7 +76,11 @@ impl Overlay<'_> {
         if self.file != OWN_FILE && !table.starts_with(BUDGET) {
             return Ok(());
         }
-        let place = if table.is_empty() { String::new() } else { format!(" in [{table}]") };
+        let place = if table.is_empty() {
+            String::new()
+        } else {
+            format!(" in [{table}]")
+        };
         let advice = text::spelling_advice(key, schema.keys().map(String::as_str));
         Err(self.error(offset, format!("unknown key `{key}`{place}; {advice}")))
     }
@@ -76,20 +95,28 @@ impl Overlay<'_> {
             (value, _) if value.same_type(model) => Ok(value),
             (value @ Value::String(_), Value::Array(_)) => Ok(Value::Array(vec![value])),
             (Value::Integer(number), Value::Float(_)) => Ok(Value::Float(number as f64)),
-            (value, _) => {
-                Err(error(format!("expected {}, found {} {value}", model.type_str(), value.type_str())))
-            }
+            (value, _) => Err(error(format!(
+                "expected {}, found {} {value}",
+                model.type_str(),
+                value.type_str()
+            ))),
         }
     }
 
     fn error(&self, offset: usize, cause: impl std::fmt::Display) -> Error {
-        Error::invalid(format!("{}:{}: {cause}", self.file, text::line_at(self.text, offset)))
+        Error::invalid(format!(
+            "{}:{}: {cause}",
+            self.file,
+            text::line_at(self.text, offset)
+        ))
     }
 }
 
 fn table_at<'a>(table: &'a mut Table, path: &[&str]) -> &'a mut Table {
     path.iter().fold(table, |table, name| {
         let value = table.entry(*name).or_insert_with(|| Table::new().into());
-        value.as_table_mut().expect("the defaults have a table here")
+        value
+            .as_table_mut()
+            .expect("the defaults have a table here")
     })
 }

@@ -20,10 +20,13 @@ pub struct Absent {
 impl Absent {
     /// Runs git only in a checkout that is sparse or has submodules.
     pub fn of(root: &Root) -> Self {
-        let mut checkouts = root.path().ancestors().filter_map(|top| Some((top, Repository::at(top)?)));
-        let may_lack_files = checkouts
-            .next()
-            .is_some_and(|(top, repository)| repository.may_be_sparse() || top.join(".gitmodules").exists());
+        let mut checkouts = root
+            .path()
+            .ancestors()
+            .filter_map(|top| Some((top, Repository::at(top)?)));
+        let may_lack_files = checkouts.next().is_some_and(|(top, repository)| {
+            repository.may_be_sparse() || top.join(".gitmodules").exists()
+        });
         let mut absent = Self::default();
         if may_lack_files {
             match super::listed(root, &["ls-files", "-z", "-t", "--stage"]) {
@@ -36,14 +39,18 @@ impl Absent {
 
     /// Takes a row of the form `TAG MODE OBJECT STAGE<tab>PATH`.
     fn add(&mut self, root: &Root, row: &str) {
-        let Some((facts, path)) = row.split_once('\t') else { return };
+        let Some((facts, path)) = row.split_once('\t') else {
+            return;
+        };
         let mut facts = facts.split(' ');
         let (tag, mode) = (facts.next(), facts.next());
         if mode == Some(SUBMODULE_MODE) {
             if !root.path().join(path).join(".git").exists() {
                 self.submodules.push(path.into());
             }
-        } else if tag == Some(SKIP_WORKTREE_TAG) && root.path().join(path).symlink_metadata().is_err() {
+        } else if tag == Some(SKIP_WORKTREE_TAG)
+            && root.path().join(path).symlink_metadata().is_err()
+        {
             self.files.insert(path.into());
         }
     }
@@ -52,13 +59,20 @@ impl Absent {
     pub fn may_hold(&self, path: &str) -> bool {
         self.files.contains(path)
             || self.files_below(path).next().is_some()
-            || self.submodules.iter().any(|top| paths::is_within(path, top) || paths::is_within(top, path))
+            || self
+                .submodules
+                .iter()
+                .any(|top| paths::is_within(path, top) || paths::is_within(top, path))
     }
 
     /// Whether a full checkout may have documents in or below `folder` that this one lacks.
     pub fn may_hold_documents_in(&self, folder: &str) -> bool {
-        self.files_below(folder).any(|path| paths::is_document(path) || paths::is_yaml(path))
-            || self.submodules.iter().any(|top| paths::is_within(top, folder))
+        self.files_below(folder)
+            .any(|path| paths::is_document(path) || paths::is_yaml(path))
+            || self
+                .submodules
+                .iter()
+                .any(|top| paths::is_within(top, folder))
     }
 
     fn files_below(&self, folder: &str) -> impl Iterator<Item = &str> {

@@ -26,7 +26,10 @@ impl Repository {
             Some(path) => own_folder.join(path),
             None => own_folder.clone(),
         };
-        Some(Self { own_folder, common_folder })
+        Some(Self {
+            own_folder,
+            common_folder,
+        })
     }
 
     /// The nearest checkout at or above `folder`.
@@ -37,7 +40,10 @@ impl Repository {
     /// Whether `git worktree add` made this checkout. The path alone tells, so that the answer
     /// holds where the main checkout has moved or is not mounted.
     pub fn is_linked_worktree(&self) -> bool {
-        let is_listed = self.own_folder.parent().is_some_and(|parent| parent.ends_with("worktrees"));
+        let is_listed = self
+            .own_folder
+            .parent()
+            .is_some_and(|parent| parent.ends_with("worktrees"));
         // A submodule may itself lie in a folder named `worktrees`.
         is_listed && (self.own_folder != self.common_folder || !self.own_folder.exists())
     }

@@ -31,10 +31,20 @@ impl Settings {
         let in_user_folder = |name| user_folder.as_ref().map(|folder| folder.join(name));
         let user_files = match path_variable("GIT_CONFIG_GLOBAL") {
             Some(file) => [Some(file), None],
-            None => [in_user_folder("config"), home.map(|home| home.join(".gitconfig"))],
+            None => [
+                in_user_folder("config"),
+                home.map(|home| home.join(".gitconfig")),
+            ],
         };
-        let mut settings = Self { ignores_case: false, excludes_file: in_user_folder("ignore") };
-        for file in user_files.into_iter().flatten().chain([repository.config_file()]) {
+        let mut settings = Self {
+            ignores_case: false,
+            excludes_file: in_user_folder("ignore"),
+        };
+        for file in user_files
+            .into_iter()
+            .flatten()
+            .chain([repository.config_file()])
+        {
             settings.overlay(&file, read, &mut { INCLUDE_DEPTH });
         }
         settings
@@ -44,7 +54,8 @@ impl Settings {
         let Some(text) = read(file) else { return };
         let mut section = String::new();
         for mut line in text.lines().map(str::trim) {
-            if let Some((name, rest)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            if let Some((name, rest)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+            {
                 section = name.to_ascii_lowercase();
                 line = rest;
             }
@@ -82,7 +93,9 @@ fn unquote(written: &str) -> String {
 }
 
 fn is_true(value: &str) -> bool {
-    ["true", "yes", "on", "1"].iter().any(|word| word.eq_ignore_ascii_case(value))
+    ["true", "yes", "on", "1"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(value))
 }
 
 fn expand_home(path: &str) -> Option<PathBuf> {
@@ -93,7 +106,9 @@ fn expand_home(path: &str) -> Option<PathBuf> {
 }
 
 fn path_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 #[cfg(test)]

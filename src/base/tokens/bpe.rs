@@ -16,17 +16,25 @@ use super::slot;
 macro_rules! encoding {
     ($name:literal, $memo:literal) => {
         LazyLock::new(|| {
-            static SPLITTER: &AlignAs<[u8], u32> =
-                &AlignAs { _align: [], bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".dfa")) };
+            static SPLITTER: &AlignAs<[u8], u32> = &AlignAs {
+                _align: [],
+                bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".dfa")),
+            };
             // SAFETY: the build script serialised these bytes with the same regex-automata.
             // Validating them would read the whole automaton at every start.
             let splitter = unsafe { DFA::from_bytes_unchecked(&SPLITTER.bytes) };
             let (splitter, _) = splitter.expect("the build script wrote a valid DFA");
             Encoding {
-                start: splitter.universal_start_state(Anchored::Yes).expect("no look-behind"),
+                start: splitter
+                    .universal_start_state(Anchored::Yes)
+                    .expect("no look-behind"),
                 splitter,
-                slots: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".slots")).as_chunks().0,
-                offsets: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".offsets")).as_chunks().0,
+                slots: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".slots"))
+                    .as_chunks()
+                    .0,
+                offsets: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".offsets"))
+                    .as_chunks()
+                    .0,
                 tokens: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".tokens")),
                 memo: $memo,
             }
@@ -123,7 +131,10 @@ impl Encoding {
         let mut count = piece.len();
         while let Some(Reverse((_, start, end))) = pairs.pop() {
             let (before, middle) = parts[start as usize];
-            if parts.get(middle as usize).is_none_or(|right| right.1 != end) {
+            if parts
+                .get(middle as usize)
+                .is_none_or(|right| right.1 != end)
+            {
                 continue;
             }
             parts[start as usize].1 = end;

@@ -100,7 +100,10 @@ fn pair_costs(weights: &Weights) -> [[u64; MAX_CLASSES]; MAX_CLASSES] {
     let mut costs = [[0; MAX_CLASSES]; MAX_CLASSES];
     for feature in weights.features.values() {
         for (row, previous) in weights.classes.iter().enumerate() {
-            let follows = feature.after.as_ref().is_none_or(|names| names.contains(&previous.name));
+            let follows = feature
+                .after
+                .as_ref()
+                .is_none_or(|names| names.contains(&previous.name));
             for (column, class) in weights.classes.iter().enumerate() {
                 if follows && feature.of.contains(&class.name) {
                     costs[row][column] += units(feature.weight);
@@ -116,7 +119,9 @@ fn spelling_steps(weights: &Weights) -> Box<[u8; TRIPLES]> {
     for (key, row) in &weights.spelling {
         let context = key.bytes().map(letter_number).fold(0, push_letter);
         for (letter, digit) in (0..).zip(row.chars()) {
-            let step = digit.to_digit(16).expect("the embedded spelling rows are hexadecimal");
+            let step = digit
+                .to_digit(16)
+                .expect("the embedded spelling rows are hexadecimal");
             steps[push_letter(context, letter)] = step as u8;
         }
     }
@@ -133,7 +138,11 @@ fn push_letter(letters: usize, letter: u8) -> usize {
 }
 
 fn letter_number(byte: u8) -> u8 {
-    if byte.is_ascii_alphabetic() { byte.to_ascii_lowercase() - b'a' + 1 } else { 0 }
+    if byte.is_ascii_alphabetic() {
+        byte.to_ascii_lowercase() - b'a' + 1
+    } else {
+        0
+    }
 }
 
 fn is_continuation(byte: u8) -> bool {

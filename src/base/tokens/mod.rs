@@ -67,8 +67,9 @@ impl FromStr for Tokenizer {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known =
-            Self::ALL.into_iter().find(|tokenizer| tokenizer.name().eq_ignore_ascii_case(name.trim()));
+        let known = Self::ALL
+            .into_iter()
+            .find(|tokenizer| tokenizer.name().eq_ignore_ascii_case(name.trim()));
         known.ok_or_else(|| {
             let names = Self::ALL.map(Self::name).join(", ");
             Error::invalid(format!("unknown tokenizer `{name}`; use one of {names}"))

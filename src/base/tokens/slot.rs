@@ -10,5 +10,8 @@ pub const RANK_MASK: u32 = (1 << 18) - 1;
 #[inline]
 pub fn locate(token: &[u8], slots: usize) -> (usize, u32) {
     let hash = xxhash_rust::xxh3::xxh3_64(token);
-    (hash as usize & (slots - 1), (hash >> 32) as u32 & !RANK_MASK)
+    (
+        hash as usize & (slots - 1),
+        (hash >> 32) as u32 & !RANK_MASK,
+    )
 }

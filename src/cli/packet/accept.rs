@@ -21,7 +21,12 @@ pub struct Args {
     #[arg(value_name = "ORDER")]
     work: String,
     /// What the agent replied, to add to its report; - reads it from standard input
-    #[arg(long, value_name = "TEXT", conflicts_with = "order", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        conflicts_with = "order",
+        allow_hyphen_values = true
+    )]
     reply: Option<String>,
     /// The order that a written result answers
     #[arg(long, value_name = "FILE")]
@@ -49,13 +54,19 @@ impl Args {
         } else {
             let reply = match self.reply.as_deref() {
                 Some("-") => Some(
-                    io::read_to_string(io::stdin()).map_err(|cause| Error::io("standard input", cause))?,
+                    io::read_to_string(io::stdin())
+                        .map_err(|cause| Error::io("standard input", cause))?,
                 ),
                 _ => self.reply,
             };
             let report = run::collect(
                 view,
-                &CollectRequest { order: self.work, run: self.run, reply, base: self.base },
+                &CollectRequest {
+                    order: self.work,
+                    run: self.run,
+                    reply,
+                    base: self.base,
+                },
             )?;
             session.print(&report)?;
             report.is_success()

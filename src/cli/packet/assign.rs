@@ -55,7 +55,10 @@ impl Args {
                 objective: self.objective.unwrap_or_default(),
                 ..self.content.into()
             },
-            order: OrderRequest { id: self.id, ..self.terms.into() },
+            order: OrderRequest {
+                id: self.id,
+                ..self.terms.into()
+            },
             review: self.review,
             inline: self.inline,
         };

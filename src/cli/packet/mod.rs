@@ -116,7 +116,9 @@ impl Args {
                 Ok(Outcome::finding_if(status.needs_attention()))
             }
             Command::Pick(args) => session.print(&run::pick(view, &args.into())?),
-            Command::Cancel { order, run } => session.print(&run::cancel(view, &order, run.as_deref())?),
+            Command::Cancel { order, run } => {
+                session.print(&run::cancel(view, &order, run.as_deref())?)
+            }
             Command::Build(args) => session.print(&args.run(&snapshot)?),
             Command::Show { file, inline } => {
                 let prompt = packet::show_packet(view, &file_at(&file)?, inline)?;
@@ -129,8 +131,16 @@ impl Args {
                 session.print(&verification)?;
                 Ok(Outcome::finding_if(!verification.is_sound()))
             }
-            Command::Roster { agents, output, coordination_id } => {
-                let request = RosterRequest { agents, run_id: coordination_id, output: file_at(&output)? };
+            Command::Roster {
+                agents,
+                output,
+                coordination_id,
+            } => {
+                let request = RosterRequest {
+                    agents,
+                    run_id: coordination_id,
+                    output: file_at(&output)?,
+                };
                 session.print(&run::write_roster(view, &request)?)
             }
             Command::Order(args) => session.print(&args.run(view)?),
@@ -139,5 +149,7 @@ impl Args {
 }
 
 fn optional_file(view: View, typed: Option<String>) -> Result<Option<RunFile>> {
-    typed.map(|typed| RunFile::anywhere(view.root(), &typed)).transpose()
+    typed
+        .map(|typed| RunFile::anywhere(view.root(), &typed))
+        .transpose()
 }

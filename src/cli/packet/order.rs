@@ -82,7 +82,11 @@ impl Args {
             artifact_type: self.artifact_type,
             ..self.terms.into()
         };
-        run::write_order(view, &RunFile::anywhere(view.root(), &self.packet)?, &request)
+        run::write_order(
+            view,
+            &RunFile::anywhere(view.root(), &self.packet)?,
+            &request,
+        )
     }
 }
 

@@ -33,7 +33,11 @@ pub struct RunFile {
 impl RunFile {
     /// A path in the project. One that leads outside is refused.
     pub fn inside(root: &Root, typed: &str) -> Result<Self> {
-        Ok(Self { base: root.clone(), path: root.relative(typed)?.into(), is_inside: true })
+        Ok(Self {
+            base: root.clone(),
+            path: root.relative(typed)?.into(),
+            is_inside: true,
+        })
     }
 
     /// A path that the user typed, which may also be absolute or climb out of the project.
@@ -47,7 +51,11 @@ impl RunFile {
         let real = base.resolve(&base.strip(&absolute).ok_or(refusal.clone())?)?;
         match root.strip(&real) {
             Some(path) => Self::inside(root, &path),
-            None => Ok(Self { path: base.strip(&real).ok_or(refusal)?, base, is_inside: false }),
+            None => Ok(Self {
+                path: base.strip(&real).ok_or(refusal)?,
+                base,
+                is_inside: false,
+            }),
         }
     }
 
@@ -63,18 +71,29 @@ impl RunFile {
 
     pub(crate) fn name(&self) -> &str {
         match self.path.as_str() {
-            "" => self.base.path().file_name().and_then(|name| name.to_str()).unwrap_or_default(),
+            "" => self
+                .base
+                .path()
+                .file_name()
+                .and_then(|name| name.to_str())
+                .unwrap_or_default(),
             path => paths::name(path),
         }
     }
 
     pub(crate) fn folder(&self) -> Self {
-        Self { path: paths::parent(&self.path).into(), ..self.clone() }
+        Self {
+            path: paths::parent(&self.path).into(),
+            ..self.clone()
+        }
     }
 
     /// The file called `name` in this folder.
     pub(crate) fn child(&self, name: &str) -> Self {
-        Self { path: paths::join(&self.path, paths::name(name)), ..self.clone() }
+        Self {
+            path: paths::join(&self.path, paths::name(name)),
+            ..self.clone()
+        }
     }
 }
 
@@ -86,13 +105,18 @@ impl RunFile {
         let own = self.folder();
         let outer = own.folder();
         let is_sorted = SORTED_FOLDERS.iter().any(|name| own.name().ends_with(name));
-        if !own.has_roster() && (outer.has_roster() || is_sorted) { outer } else { own }
+        if !own.has_roster() && (outer.has_roster() || is_sorted) {
+            outer
+        } else {
+            own
+        }
     }
 
     /// Whether `path` lies in this run folder, where outputs and evidence belong. A run that has the
     /// whole project for its folder sets nothing apart.
     pub(crate) fn sets_apart(&self, path: &str) -> bool {
-        self.project_path().is_some_and(|folder| !folder.is_empty() && paths::is_within(path, folder))
+        self.project_path()
+            .is_some_and(|folder| !folder.is_empty() && paths::is_within(path, folder))
     }
 
     /// The ID of the run in this folder, where nothing else names it.
@@ -131,18 +155,26 @@ impl RunFile {
             return Err(Error::not_found(format!("{self} is not a folder")));
         }
         let mut files = Vec::new();
-        for entry in walkdir::WalkDir::new(folder).max_depth(2).sort_by_file_name() {
+        for entry in walkdir::WalkDir::new(folder)
+            .max_depth(2)
+            .sort_by_file_name()
+        {
             let entry = entry.inspect_err(|cause| log::warn!("cannot list all of {self}: {cause}"));
             let path = entry.ok().and_then(|entry| self.base.strip(entry.path()));
             if let Some(path) = path.filter(|path| paths::has_extension(path, &["json"])) {
-                files.push(Self { path, ..self.clone() });
+                files.push(Self {
+                    path,
+                    ..self.clone()
+                });
             }
         }
         Ok(files)
     }
 
     pub(crate) fn text(&self) -> Result<String> {
-        self.base.read(&self.path).map_err(|cause| self.named_in_full(cause))
+        self.base
+            .read(&self.path)
+            .map_err(|cause| self.named_in_full(cause))
     }
 
     /// Its data, or why it is not JSON.
@@ -162,13 +194,19 @@ impl RunFile {
     pub(crate) fn read_valid<T: Format>(&self) -> Result<Parsed<T>> {
         self.read()?.map_err(|breaches| {
             let causes: Vec<String> = breaches.iter().map(Diagnostic::with_rule_name).collect();
-            Error::invalid(format!("{self} is no valid {}:\n  {}", T::KIND.noun(), causes.join("\n  ")))
+            Error::invalid(format!(
+                "{self} is no valid {}:\n  {}",
+                T::KIND.noun(),
+                causes.join("\n  ")
+            ))
         })
     }
 
     /// Its content as a `T`, where there need not be one.
     pub(crate) fn read_if_valid<T: Format>(&self) -> Option<Parsed<T>> {
-        self.read_valid().inspect_err(|cause| log::debug!("doing without: {cause}")).ok()
+        self.read_valid()
+            .inspect_err(|cause| log::debug!("doing without: {cause}"))
+            .ok()
     }
 
     /// An empty plan, in which this file and its neighbours can be written.
@@ -221,8 +259,14 @@ impl<T: Format> Parsed<T> {
             return Err(breaches);
         }
         match T::deserialize(&record.value) {
-            Ok(data) => Ok(Self { file: file.clone(), record, data }),
-            Err(cause) => Err(vec![record.malformed("", format!("cannot be read: {cause}"))]),
+            Ok(data) => Ok(Self {
+                file: file.clone(),
+                record,
+                data,
+            }),
+            Err(cause) => Err(vec![
+                record.malformed("", format!("cannot be read: {cause}")),
+            ]),
         }
     }
 
@@ -238,18 +282,24 @@ impl<T: Format> Parsed<T> {
     pub fn add_to(&self, plan: &mut Plan) -> Result<()> {
         let json = format!("{:#}\n", self.record.value);
         let is_same_kind = |present: &str| FileKind::of_text(present) == Some(T::KIND);
-        plan.write_generated(&self.file.path, &json, T::KIND.noun(), is_same_kind).map_err(|cause| {
-            let error = self.file.named_in_full(cause);
-            let is_taken = error.kind() == ErrorKind::Invalid && self.file.exists();
-            if is_taken { error.with_hint(NextStep::ChooseAnotherOutput) } else { error }
-        })
+        plan.write_generated(&self.file.path, &json, T::KIND.noun(), is_same_kind)
+            .map_err(|cause| {
+                let error = self.file.named_in_full(cause);
+                let is_taken = error.kind() == ErrorKind::Invalid && self.file.exists();
+                if is_taken {
+                    error.with_hint(NextStep::ChooseAnotherOutput)
+                } else {
+                    error
+                }
+            })
     }
 
     /// Writes this file alone.
     pub fn write(&self) -> Result<()> {
         let mut plan = self.file.plan();
         self.add_to(&mut plan)?;
-        plan.commit().map_err(|cause| self.file.named_in_full(cause))
+        plan.commit()
+            .map_err(|cause| self.file.named_in_full(cause))
     }
 }
 
@@ -259,9 +309,14 @@ impl Parsed<Roster> {
         let agents = self.data.agents_for(role);
         if agents.is_empty() {
             let roles = self.data.agents.iter().map(|agent| agent.role.as_str());
-            let staffed: Vec<&str> = roles.filter(|role| !self.data.agents_for(role).is_empty()).collect();
-            return Err(Error::invalid(format!("{} has no active agent with the role {role}", self.file))
-                .with_hint(format!("its roles are: {}", staffed.join(", "))));
+            let staffed: Vec<&str> = roles
+                .filter(|role| !self.data.agents_for(role).is_empty())
+                .collect();
+            return Err(Error::invalid(format!(
+                "{} has no active agent with the role {role}",
+                self.file
+            ))
+            .with_hint(format!("its roles are: {}", staffed.join(", "))));
         }
         Ok(agents)
     }
@@ -269,6 +324,12 @@ impl Parsed<Roster> {
 
 /// The error for a file that would break rules. It has no lines to name yet.
 pub fn not_written(file: &RunFile, breaches: &[Diagnostic]) -> Error {
-    let causes: Vec<&str> = breaches.iter().map(|breach| breach.message.as_str()).collect();
-    Error::invalid(format!("{file} was not written:\n  {}", causes.join("\n  ")))
+    let causes: Vec<&str> = breaches
+        .iter()
+        .map(|breach| breach.message.as_str())
+        .collect();
+    Error::invalid(format!(
+        "{file} was not written:\n  {}",
+        causes.join("\n  ")
+    ))
 }

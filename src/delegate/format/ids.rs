@@ -8,7 +8,9 @@ const SHORT_HASH_CHARS: usize = 6;
 pub fn is_id(text: &str) -> bool {
     text.len() <= MAX_ID_CHARS
         && text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c))
 }
 
 /// `name` as an ID. One that had to be changed ends in a hash, so that different names stay apart.
@@ -17,11 +19,16 @@ pub fn id_from(name: &str) -> String {
         return name.into();
     }
     let words = name.split(|c: char| !c.is_ascii_alphanumeric());
-    let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let slug = words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-");
     // The end of a path says more than its start.
     let room = MAX_ID_CHARS - SHORT_HASH_CHARS - 1;
     let tail = &slug[slug.len().saturating_sub(room)..];
-    format!("{tail}-{}", short_hash(name)).trim_start_matches('-').into()
+    format!("{tail}-{}", short_hash(name))
+        .trim_start_matches('-')
+        .into()
 }
 
 pub fn short_hash(text: &str) -> String {

@@ -25,10 +25,18 @@ impl FileKind {
         } else if !has("coordination_id") && !has("workflow_id") {
             None
         } else if has("context_packet_id") {
-            Some(if has("artifacts") { Self::Index } else { Self::Packet })
+            Some(if has("artifacts") {
+                Self::Index
+            } else {
+                Self::Packet
+            })
         } else if has("work_order_id") {
             let gives_work = has("objective") || has("output_contract");
-            Some(if gives_work { Self::Order } else { Self::Result })
+            Some(if gives_work {
+                Self::Order
+            } else {
+                Self::Result
+            })
         } else {
             has("agents").then_some(Self::Roster)
         }
@@ -43,7 +51,9 @@ impl FileKind {
     pub fn of_name(path: &str) -> Option<Self> {
         let name = paths::name(path).to_lowercase();
         let kinds = [Self::Packet, Self::Order, Self::Result, Self::Roster];
-        kinds.into_iter().find(|kind| name.ends_with(&kind.file_name()))
+        kinds
+            .into_iter()
+            .find(|kind| name.ends_with(&kind.file_name()))
     }
 
     pub fn noun(self) -> &'static str {
@@ -65,5 +75,7 @@ impl FileKind {
 /// Whether the project's file `path` is one of a run's.
 pub fn is_run_file(root: &Root, path: &str) -> bool {
     paths::has_extension(path, &["json"])
-        && root.read(path).is_ok_and(|text| FileKind::of_text(&text).is_some())
+        && root
+            .read(path)
+            .is_ok_and(|text| FileKind::of_text(&text).is_some())
 }

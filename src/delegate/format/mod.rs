@@ -12,7 +12,7 @@ pub(super) use self::ids::{hash_label, hash_of, id_from, short_hash};
 pub(crate) use self::kind::FileKind;
 pub(super) use self::kind::is_run_file;
 pub(super) use self::types::{
-    Agent, Artifact, CreatedFrom, Order, OutputContract, Packet, PacketKind, ReviewContract, Roster,
-    SCHEMA_VERSION, WorkResult,
+    Agent, Artifact, CreatedFrom, Order, OutputContract, Packet, PacketKind, ReviewContract,
+    Roster, SCHEMA_VERSION, WorkResult,
 };
 pub use self::types::{Carrier, Isolation, Workspace};

@@ -49,7 +49,12 @@ pub fn form(record: &Record, kind: FileKind) -> Vec<Diagnostic> {
     };
     let is_earlier_shape = record.value.get("workflow_id").is_some();
     let variant = if is_earlier_shape { "a" } else { "b" };
-    let tables = ["run", table, &format!("run_{variant}"), &format!("{table}_{variant}")];
+    let tables = [
+        "run",
+        table,
+        &format!("run_{variant}"),
+        &format!("{table}_{variant}"),
+    ];
     breaches.extend(shape::check(record, &tables));
 
     let version = record.value["schema_version"].as_i64();
@@ -67,31 +72,45 @@ pub fn working_conditions(record: &Record, order: &Order) -> Vec<Diagnostic> {
     let mut breaches = Vec::new();
     let is_fresh = order.context_isolation == Some(Isolation::FreshContext);
     if is_fresh && !carrier.is_some_and(Carrier::can_start_fresh) {
-        let message = "only a subagent, a separate session or an external carrier can have a fresh context";
+        let message =
+            "only a subagent, a separate session or an external carrier can have a fresh context";
         breaches.push(record.breach(Rule::FreshContext, "/context_isolation", message));
     }
 
-    let mut report = |rule, message: &str| breaches.push(record.breach(rule, "/workspace_policy", message));
+    let mut report =
+        |rule, message: &str| breaches.push(record.breach(rule, "/workspace_policy", message));
     let is_blank = |field: &Option<String>| field.as_deref().unwrap_or_default().trim().is_empty();
     let writes = workspace.is_some_and(|workspace| workspace != Workspace::SharedReadonly);
     if workspace == Some(Workspace::SharedWriter) && carrier != Some(Carrier::MainSession) {
-        let message = "only the main session may write in the shared workspace; use an isolated worktree";
+        let message =
+            "only the main session may write in the shared workspace; use an isolated worktree";
         report(Rule::SharedWorkspace, message);
     }
     if writes && is_read_only_role(&order.role) {
-        report(Rule::ReadOnlyRole, &format!("a {} must work in a shared_readonly workspace", order.role));
+        report(
+            Rule::ReadOnlyRole,
+            &format!("a {} must work in a shared_readonly workspace", order.role),
+        );
     }
     if workspace == Some(Workspace::IsolatedWorktree) && is_blank(&order.worktree_ref) {
-        report(Rule::HandoffForm, "an isolated worktree needs a `worktree_ref`");
+        report(
+            Rule::HandoffForm,
+            "an isolated worktree needs a `worktree_ref`",
+        );
     }
     if writes && is_blank(&order.merge_owner) {
-        report(Rule::HandoffForm, "an order that writes needs a `merge_owner`");
+        report(
+            Rule::HandoffForm,
+            "an order that writes needs a `merge_owner`",
+        );
     }
     breaches
 }
 
 pub fn is_read_only_role(role: &str) -> bool {
-    READ_ONLY_ROLES.iter().any(|name| text::key(name) == text::key(role))
+    READ_ONLY_ROLES
+        .iter()
+        .any(|name| text::key(name) == text::key(role))
 }
 
 pub fn has_banned_words(line: &str) -> bool {
@@ -104,7 +123,8 @@ fn ids_and_paths(record: &Record) -> Vec<Diagnostic> {
     for (pointer, value) in record.strings("") {
         let key = paths::name(&pointer);
         let is_path = key == "path" || key.ends_with("_path") || key.ends_with("_ref");
-        let escapes = value.starts_with(['/', '\\']) || value.split(['/', '\\']).any(|part| part == "..");
+        let escapes =
+            value.starts_with(['/', '\\']) || value.split(['/', '\\']).any(|part| part == "..");
         if key.ends_with("_id") && !is_id(value) {
             let cause = format!(
                 "must be 1 to {MAX_ID_CHARS} of `A-Z a-z 0-9 _ . : -`, the first a letter or a digit"
@@ -119,15 +139,24 @@ fn ids_and_paths(record: &Record) -> Vec<Diagnostic> {
 
 fn packet_rules(record: &Record) -> Vec<Diagnostic> {
     let mut breaches = Vec::new();
-    for (pointer, line) in [record.strings("/instructions"), record.strings("/omissions")].concat() {
+    for (pointer, line) in [
+        record.strings("/instructions"),
+        record.strings("/omissions"),
+    ]
+    .concat()
+    {
         if has_banned_words(line) {
-            let cause =
-                format!("has the words \"{BANNED_WORDS}\", which the format forbids; say it another way");
+            let cause = format!(
+                "has the words \"{BANNED_WORDS}\", which the format forbids; say it another way"
+            );
             breaches.push(record.malformed(&pointer, cause));
         }
     }
     if record.value["packet_kind"] == "review" && record.value.get("review_contract").is_none() {
-        breaches.push(record.malformed("/packet_kind", "is `review`, which needs a `review_contract`"));
+        breaches.push(record.malformed(
+            "/packet_kind",
+            "is `review`, which needs a `review_contract`",
+        ));
     }
     breaches
 }

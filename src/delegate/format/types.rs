@@ -210,7 +210,10 @@ impl WorkResult {
 impl Roster {
     /// The IDs of the active agents that have `role`.
     pub fn agents_for(&self, role: &str) -> Vec<&str> {
-        let able = self.agents.iter().filter(|agent| agent.role == role && agent.status == "active");
+        let able = self
+            .agents
+            .iter()
+            .filter(|agent| agent.role == role && agent.status == "active");
         able.map(|agent| agent.agent_id.as_str()).collect()
     }
 }

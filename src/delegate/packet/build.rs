@@ -14,14 +14,16 @@ use crate::base::root::Root;
 use crate::base::text::unbroken;
 use crate::base::tokens::Tokenizer;
 use crate::delegate::format::{
-    CreatedFrom, Packet, PacketKind, Parsed, ReviewContract, RunFile, SCHEMA_VERSION, id_from, short_hash,
+    CreatedFrom, Packet, PacketKind, Parsed, ReviewContract, RunFile, SCHEMA_VERSION, id_from,
+    short_hash,
 };
 use crate::edit::Plan;
 use crate::find::filter::Filter;
 use crate::index::View;
 use crate::serve::load::LoadNote;
 
-const STOCK_INSTRUCTION: &str = "If you need more than this, say so in your result; do not widen the scope.";
+const STOCK_INSTRUCTION: &str =
+    "If you need more than this, say so in your result; do not widen the scope.";
 const STOCK_OMISSION: &str = "The conversation so far, and other agents' reasoning.";
 
 /// The packet to build. Whatever is not set comes from the role's defaults.
@@ -145,7 +147,10 @@ impl Draft {
             tokenizer: view.tokenizer(),
             limit,
             tokens,
-            artifacts: excerpts.iter().map(|excerpt| excerpt.reference.clone()).collect(),
+            artifacts: excerpts
+                .iter()
+                .map(|excerpt| excerpt.reference.clone())
+                .collect(),
         };
         Ok(Self {
             packet: Parsed::draft(file, &packet)?,
@@ -169,7 +174,10 @@ impl Draft {
         let mut packet = original.data.clone();
         packet.context_packet_id = packet_id(&packet.role, &packet.purpose, file);
         packet.created_from.artifact_index = side_file.reference().into();
-        let side = SideFile { context_packet_id: packet.context_packet_id.clone(), ..side };
+        let side = SideFile {
+            context_packet_id: packet.context_packet_id.clone(),
+            ..side
+        };
         Ok(Self {
             packet: Parsed::draft(file, &packet)?,
             side: Parsed::draft(&side_file, &side)?,
@@ -182,24 +190,43 @@ impl Draft {
     pub fn renews(&self, view: View, present: &Parsed<Packet>) -> bool {
         let (old, new) = (&present.data, &self.packet.data);
         let terms = |packet: &Packet| {
-            let instructions = packet.instructions.iter().filter(|line| !line.starts_with(EXCERPT));
+            let instructions = packet
+                .instructions
+                .iter()
+                .filter(|line| !line.starts_with(EXCERPT));
             (
-                [&packet.context_packet_id, &packet.coordination_id, &packet.role, &packet.purpose]
-                    .map(String::clone),
+                [
+                    &packet.context_packet_id,
+                    &packet.coordination_id,
+                    &packet.role,
+                    &packet.purpose,
+                ]
+                .map(String::clone),
                 [&packet.allowed_paths, &packet.forbidden_paths].map(Vec::clone),
                 instructions.cloned().collect::<Vec<_>>(),
                 packet.review_contract.clone(),
             )
         };
         let paths = |packet: &Packet| {
-            Vec::from_iter(packet.artifact_refs.iter().map(|artifact| artifact.path.clone()))
+            Vec::from_iter(
+                packet
+                    .artifact_refs
+                    .iter()
+                    .map(|artifact| artifact.path.clone()),
+            )
         };
         terms(old) == terms(new)
             && (paths(old) == paths(new) || !verify::reopen(view, present).stale.is_empty())
     }
 
     pub fn into_report(self, is_written: bool) -> PacketReport {
-        let SideFile { tokens, limit, tokenizer, artifacts: references, .. } = self.side.data;
+        let SideFile {
+            tokens,
+            limit,
+            tokenizer,
+            artifacts: references,
+            ..
+        } = self.side.data;
         PacketReport {
             path: is_written.then(|| self.packet.file.to_string()),
             tokens,
@@ -220,11 +247,16 @@ impl Draft {
 }
 
 fn side_file(packet: &RunFile) -> RunFile {
-    packet.folder().child(&format!("{}.index.json", paths::stem(packet.name())))
+    packet
+        .folder()
+        .child(&format!("{}.index.json", paths::stem(packet.name())))
 }
 
 fn packet_id(role: &str, objective: &str, file: &RunFile) -> String {
-    id_from(&format!("CP-{role}-{}", short_hash(&[file.reference(), objective].concat())))
+    id_from(&format!(
+        "CP-{role}-{}",
+        short_hash(&[file.reference(), objective].concat())
+    ))
 }
 
 /// The packet before it has references.
@@ -239,13 +271,25 @@ fn bare_packet(
     if role_name.is_empty() || objective.is_empty() {
         return Err(Error::invalid("a packet needs a role and an objective"));
     }
-    let last_revision = side_file.read_if_valid::<SideFile>().map_or(0, |side| side.data.index_revision);
-    let allowed = if request.allowed_paths.is_empty() { &role.allowed_paths } else { &request.allowed_paths };
+    let last_revision = side_file
+        .read_if_valid::<SideFile>()
+        .map_or(0, |side| side.data.index_revision);
+    let allowed = if request.allowed_paths.is_empty() {
+        &role.allowed_paths
+    } else {
+        &request.allowed_paths
+    };
     let forbidden = [&role.forbidden_paths[..], &request.forbidden_paths].concat();
     Ok(Packet {
         schema_version: SCHEMA_VERSION,
-        context_packet_id: request.id.clone().unwrap_or_else(|| packet_id(role_name, objective, file)),
-        coordination_id: request.run_id.clone().unwrap_or_else(|| file.run_folder().run_id()),
+        context_packet_id: request
+            .id
+            .clone()
+            .unwrap_or_else(|| packet_id(role_name, objective, file)),
+        coordination_id: request
+            .run_id
+            .clone()
+            .unwrap_or_else(|| file.run_folder().run_id()),
         packet_kind: PacketKind::Task,
         role: role_name.into(),
         purpose: objective.into(),
@@ -263,11 +307,17 @@ fn bare_packet(
 }
 
 fn instructions(request: &PacketRequest) -> Vec<String> {
-    let groups =
-        [(CRITERION, &request.criteria), (CONSTRAINT, &request.constraints), ("", &request.instructions)];
+    let groups = [
+        (CRITERION, &request.criteria),
+        (CONSTRAINT, &request.constraints),
+        ("", &request.instructions),
+    ];
     let mut lines = Vec::new();
     for (label, texts) in groups {
-        let filled = texts.iter().map(|text| unbroken(text)).filter(|line| !line.is_empty());
+        let filled = texts
+            .iter()
+            .map(|text| unbroken(text))
+            .filter(|line| !line.is_empty());
         lines.extend(filled.map(|line| format!("{label}{line}")));
     }
     lines.push(STOCK_INSTRUCTION.into());
@@ -278,20 +328,32 @@ fn instructions(request: &PacketRequest) -> Vec<String> {
 fn project_patterns(root: &Root, typed: &[String]) -> Result<Vec<String>> {
     let relative = |pattern: &String| {
         let path = root.relative(pattern)?;
-        Ok(if path.is_empty() { "**".into() } else { path.into() })
+        Ok(if path.is_empty() {
+            "**".into()
+        } else {
+            path.into()
+        })
     };
     typed.iter().map(relative).collect()
 }
 
 /// `patterns`, and the same with links followed: to forbid a link is to forbid what it leads to.
 fn with_link_targets(root: &Root, patterns: &[String]) -> Vec<String> {
-    let followed = patterns.iter().filter_map(|pattern| root.real(pattern).ok()).map(String::from);
+    let followed = patterns
+        .iter()
+        .filter_map(|pattern| root.real(pattern).ok())
+        .map(String::from);
     patterns.iter().cloned().chain(followed).collect()
 }
 
 /// A review must say what is reviewed, by what measure, and on what evidence. Failing better, the
 /// objective is the measure, and the work is its own evidence.
-fn set_review(packet: &mut Packet, kind_of_role: PacketKind, targets: Vec<String>, evidence: Vec<String>) {
+fn set_review(
+    packet: &mut Packet,
+    kind_of_role: PacketKind,
+    targets: Vec<String>,
+    evidence: Vec<String>,
+) {
     if kind_of_role == PacketKind::Verification {
         packet.packet_kind = PacketKind::Verification;
     } else if !targets.is_empty() {
@@ -302,7 +364,11 @@ fn set_review(packet: &mut Packet, kind_of_role: PacketKind, targets: Vec<String
     }
     packet.review_contract = Some(ReviewContract {
         acceptance_refs: packet.measures(),
-        evidence_refs: if evidence.is_empty() { targets.clone() } else { evidence },
+        evidence_refs: if evidence.is_empty() {
+            targets.clone()
+        } else {
+            evidence
+        },
         target_refs: targets,
     });
 }

@@ -34,7 +34,11 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A packet is handed on, so it holds nothing private, whatever its builder may see.
     pub fn new(view: View<'a>, run: &'a RunFile, role: &'a str) -> Self {
-        Self { view: view.with_private(false), run, role }
+        Self {
+            view: view.with_private(false),
+            run,
+            role,
+        }
     }
 
     /// Opens the file `path`. The excerpt's lines and cost are not set yet.
@@ -42,18 +46,27 @@ impl<'a> Reader<'a> {
         let real = self.view.root().real(path)?;
         let text = self.view.root().read(&real)?;
         match self.view.hides_file(path, &text) {
-            Some(Hidden::Ignored) if self.is_run_output(&real) && !self.view.hides_note(path, &text) => {}
+            Some(Hidden::Ignored)
+                if self.is_run_output(&real) && !self.view.hides_note(path, &text) => {}
             Some(reason) => return Err(self.refusal(path, reason)),
             None => {}
         }
         if pages::is_stale(self.view, &real) {
             // It may still name a document that has since been hidden.
-            return Err(Error::invalid(format!("{path} is an index page that is out of date"))
-                .with_hint(NextStep::WritePages));
+            return Err(
+                Error::invalid(format!("{path} is an index page that is out of date"))
+                    .with_hint(NextStep::WritePages),
+            );
         }
         let reference = self.describe(&real, &text);
-        let line_starts = text::lines_with_offsets(&text).map(|(start, _)| start).collect();
-        Ok(Excerpt { reference, text, line_starts })
+        let line_starts = text::lines_with_offsets(&text)
+            .map(|(start, _)| start)
+            .collect();
+        Ok(Excerpt {
+            reference,
+            text,
+            line_starts,
+        })
     }
 
     /// Opens what a user named: a file or a document, perhaps with `:10-40` or `#Section` after it.
@@ -65,9 +78,17 @@ impl<'a> Reader<'a> {
             return Ok((excerpt, Vec::new()));
         }
         let path = &excerpt.reference.path;
-        let document = Document::parse(path, excerpt.text.clone(), FileRole::of(path), self.view.tokenizer());
+        let document = Document::parse(
+            path,
+            excerpt.text.clone(),
+            FileRole::of(path),
+            self.view.tokenizer(),
+        );
         let runs = part.lines(path, &document.outline)?;
-        let spans = runs.iter().map(|run| LineSpan { start_line: *run.start(), end_line: *run.end() });
+        let spans = runs.iter().map(|run| LineSpan {
+            start_line: *run.start(),
+            end_line: *run.end(),
+        });
         Ok((excerpt, spans.collect()))
     }
 
@@ -86,9 +107,9 @@ impl<'a> Reader<'a> {
             }
         })?;
         match entry.packed_at() {
-            Some(place) => {
-                Err(Error::invalid(format!("{name} is packed in {place}, so there is no file to refer to")))
-            }
+            Some(place) => Err(Error::invalid(format!(
+                "{name} is packed in {place}, so there is no file to refer to"
+            ))),
             None => self.open(entry.path()),
         }
     }
@@ -103,7 +124,10 @@ impl<'a> Reader<'a> {
 
     fn refusal(self, name: &str, reason: Hidden) -> Error {
         Error::invalid(match reason {
-            Hidden::Forbidden => format!("{name} is among the paths that this {} must not see", self.role),
+            Hidden::Forbidden => format!(
+                "{name} is among the paths that this {} must not see",
+                self.role
+            ),
             _ => format!("{name} is private or ignored, and so cannot enter a packet"),
         })
     }
@@ -111,7 +135,12 @@ impl<'a> Reader<'a> {
     fn describe(self, path: &str, text: &str) -> Reference {
         let owned = |field: Option<&str>| field.map(String::from);
         let (role, id, kind, state) = match self.view.with_archived(true).entry(path) {
-            Some(entry) => (entry.role(), owned(entry.id()), owned(entry.kind()), owned(entry.state())),
+            Some(entry) => (
+                entry.role(),
+                owned(entry.id()),
+                owned(entry.kind()),
+                owned(entry.state()),
+            ),
             None => {
                 let Document { role, metadata, .. } =
                     Document::parse(path, text.into(), FileRole::of(path), self.view.tokenizer());
@@ -121,7 +150,11 @@ impl<'a> Reader<'a> {
         let (name, kind) = if role == FileRole::Skill {
             (paths::name(paths::parent(path)), SKILL)
         } else {
-            let general_kind = if paths::is_markdown(path) { "document" } else { "file" };
+            let general_kind = if paths::is_markdown(path) {
+                "document"
+            } else {
+                "file"
+            };
             (path, kind.as_deref().unwrap_or(general_kind))
         };
         Reference {
@@ -139,7 +172,12 @@ impl<'a> Reader<'a> {
 impl Excerpt {
     /// These lines of the file, as far as it has them.
     pub fn lines(&self, span: LineSpan) -> &str {
-        let offset_of = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
+        let offset_of = |index: usize| {
+            self.line_starts
+                .get(index)
+                .copied()
+                .unwrap_or(self.text.len())
+        };
         let range = offset_of(span.start_line.saturating_sub(1))..offset_of(span.end_line);
         self.text.get(range).unwrap_or_default()
     }
@@ -150,7 +188,10 @@ impl Excerpt {
         self.reference.tokens = if spans.is_empty() {
             tokenizer.count(&self.text)
         } else {
-            spans.iter().map(|span| tokenizer.count(self.lines(*span))).sum()
+            spans
+                .iter()
+                .map(|span| tokenizer.count(self.lines(*span)))
+                .sum()
         };
         self.reference.lines = spans;
     }
@@ -158,7 +199,12 @@ impl Excerpt {
     /// Joins the spans that only blank lines part. If that covers the file, there are none.
     fn joined(&self, mut spans: Vec<LineSpan>) -> Vec<LineSpan> {
         let is_blank_between = |above: usize, below: usize| {
-            self.lines(LineSpan { start_line: above + 1, end_line: below - 1 }).trim_start().is_empty()
+            self.lines(LineSpan {
+                start_line: above + 1,
+                end_line: below - 1,
+            })
+            .trim_start()
+            .is_empty()
         };
         spans.sort();
         let mut joined: Vec<LineSpan> = Vec::new();
@@ -171,7 +217,9 @@ impl Excerpt {
             }
         }
         match joined[..] {
-            [only] if only.start_line == 1 && is_blank_between(only.end_line, usize::MAX) => Vec::new(),
+            [only] if only.start_line == 1 && is_blank_between(only.end_line, usize::MAX) => {
+                Vec::new()
+            }
             _ => joined,
         }
     }

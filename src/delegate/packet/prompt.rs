@@ -15,22 +15,33 @@ pub const EXCERPT: &str = "Read only lines ";
 
 impl Packet {
     pub fn criteria(&self) -> impl Iterator<Item = &str> {
-        self.instructions.iter().filter_map(|line| line.strip_prefix(CRITERION))
+        self.instructions
+            .iter()
+            .filter_map(|line| line.strip_prefix(CRITERION))
     }
 
     pub fn constraints(&self) -> impl Iterator<Item = &str> {
-        self.instructions.iter().filter_map(|line| line.strip_prefix(CONSTRAINT))
+        self.instructions
+            .iter()
+            .filter_map(|line| line.strip_prefix(CONSTRAINT))
     }
 
     /// What the work is judged by: its criteria or, with none, its objective.
     pub fn measures(&self) -> Vec<String> {
         let criteria: Vec<String> = self.criteria().map(String::from).collect();
-        if criteria.is_empty() { vec![self.purpose.clone()] } else { criteria }
+        if criteria.is_empty() {
+            vec![self.purpose.clone()]
+        } else {
+            criteria
+        }
     }
 
     /// The path of the reference with this ID. Any other name stays as it is.
     pub fn path_of<'a>(&'a self, name: &'a str) -> &'a str {
-        let artifact = self.artifact_refs.iter().find(|artifact| artifact.artifact_id == name);
+        let artifact = self
+            .artifact_refs
+            .iter()
+            .find(|artifact| artifact.artifact_id == name);
         artifact.map_or(name, |artifact| &artifact.path)
     }
 }
@@ -39,9 +50,15 @@ impl Packet {
 pub fn with_list(packet: &Packet, excerpts: &[Excerpt], tokenizer: Tokenizer) -> String {
     let mut out = assignment(packet, excerpts);
     let references = excerpts.iter().map(|excerpt| &excerpt.reference);
-    let (skills, others): (Vec<_>, Vec<_>) = references.partition(|reference| reference.kind == SKILL);
-    let row =
-        |reference: &Reference| format!("{} ({})", reference.place(), tokenizer.label(reference.tokens));
+    let (skills, others): (Vec<_>, Vec<_>) =
+        references.partition(|reference| reference.kind == SKILL);
+    let row = |reference: &Reference| {
+        format!(
+            "{} ({})",
+            reference.place(),
+            tokenizer.label(reference.tokens)
+        )
+    };
     write_list(&mut out, "Skills to load", skills.into_iter().map(row));
     write_list(&mut out, "Read", others.into_iter().map(row));
     out
@@ -56,25 +73,42 @@ pub fn with_text(packet: &Packet, excerpts: &[Excerpt]) -> String {
             out.extend([excerpt.text.trim_end_matches('\n'), "\n"]);
         }
         for &span in &excerpt.reference.lines {
-            out.extend([&format!("-- lines {span}\n"), excerpt.lines(span).trim_end_matches('\n'), "\n"]);
+            out.extend([
+                &format!("-- lines {span}\n"),
+                excerpt.lines(span).trim_end_matches('\n'),
+                "\n",
+            ]);
         }
     }
     out
 }
 
 fn assignment(packet: &Packet, excerpts: &[Excerpt]) -> String {
-    let mut out = format!("Role: {}\nObjective: {}\n", packet.role, packet.purpose.trim());
+    let mut out = format!(
+        "Role: {}\nObjective: {}\n",
+        packet.role,
+        packet.purpose.trim()
+    );
     write_list(&mut out, "Acceptance criteria", packet.criteria());
     write_list(&mut out, "Constraints", packet.constraints());
 
     // The references show their own lines, unless the side file is lost.
-    let shows_lines = excerpts.iter().any(|excerpt| !excerpt.reference.lines.is_empty());
+    let shows_lines = excerpts
+        .iter()
+        .any(|excerpt| !excerpt.reference.lines.is_empty());
     let is_shown_elsewhere = |line: &str| {
         line.starts_with(CRITERION)
             || line.starts_with(CONSTRAINT)
             || (shows_lines && line.starts_with(EXCERPT))
     };
-    write_list(&mut out, "Instructions", packet.instructions.iter().filter(|line| !is_shown_elsewhere(line)));
+    write_list(
+        &mut out,
+        "Instructions",
+        packet
+            .instructions
+            .iter()
+            .filter(|line| !is_shown_elsewhere(line)),
+    );
 
     if let Some(contract) = &packet.review_contract {
         write_review(&mut out, packet, contract);
@@ -85,18 +119,37 @@ fn assignment(packet: &Packet, excerpts: &[Excerpt]) -> String {
         allowed => out.extend(["Change only: ", allowed, "\n"]),
     }
     if !packet.forbidden_paths.is_empty() {
-        out.extend(["Neither read nor change: ", &packet.forbidden_paths.join(", "), "\n"]);
+        out.extend([
+            "Neither read nor change: ",
+            &packet.forbidden_paths.join(", "),
+            "\n",
+        ]);
     }
     out
 }
 
 /// The terms of a review, but for those that have been said already.
 fn write_review(out: &mut String, packet: &Packet, contract: &ReviewContract) {
-    let is_said = |measure: &str| measure == packet.purpose || packet.criteria().any(|said| said == measure);
-    let measures = contract.acceptance_refs.iter().filter(|measure| !is_said(measure));
-    let evidence = contract.evidence_refs.iter().filter(|name| !contract.target_refs.contains(name));
-    write_list(out, "Under review", contract.target_refs.iter().map(|name| packet.path_of(name)));
-    write_list(out, "Judge it by", measures.map(|name| packet.path_of(name)));
+    let is_said =
+        |measure: &str| measure == packet.purpose || packet.criteria().any(|said| said == measure);
+    let measures = contract
+        .acceptance_refs
+        .iter()
+        .filter(|measure| !is_said(measure));
+    let evidence = contract
+        .evidence_refs
+        .iter()
+        .filter(|name| !contract.target_refs.contains(name));
+    write_list(
+        out,
+        "Under review",
+        contract.target_refs.iter().map(|name| packet.path_of(name)),
+    );
+    write_list(
+        out,
+        "Judge it by",
+        measures.map(|name| packet.path_of(name)),
+    );
     write_list(out, "Evidence", evidence.map(|name| packet.path_of(name)));
 }
 

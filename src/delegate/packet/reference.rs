@@ -59,7 +59,12 @@ impl SideFile {
     /// The side file of `packet`, if it has one of ours.
     pub fn of(packet: &Parsed<Packet>) -> Option<Self> {
         let source = &packet.data.created_from;
-        let side = packet.file.folder().child(&source.artifact_index).read_if_valid::<Self>()?.data;
+        let side = packet
+            .file
+            .folder()
+            .child(&source.artifact_index)
+            .read_if_valid::<Self>()?
+            .data;
         let belongs = side.context_packet_id == packet.data.context_packet_id
             && side.index_revision == source.index_revision;
         belongs.then_some(side)
@@ -69,7 +74,11 @@ impl SideFile {
 impl Reference {
     /// The path, and the lines if it is not the whole file.
     pub fn place(&self) -> String {
-        if self.lines.is_empty() { self.path.clone() } else { format!("{}:{}", self.path, self.line_list()) }
+        if self.lines.is_empty() {
+            self.path.clone()
+        } else {
+            format!("{}:{}", self.path, self.line_list())
+        }
     }
 
     pub(super) fn artifact(&self) -> Artifact {
@@ -83,7 +92,11 @@ impl Reference {
 
     /// `3-9,20-31`, or nothing for the whole file.
     pub(super) fn line_list(&self) -> String {
-        self.lines.iter().map(LineSpan::to_string).collect::<Vec<_>>().join(",")
+        self.lines
+            .iter()
+            .map(LineSpan::to_string)
+            .collect::<Vec<_>>()
+            .join(",")
     }
 }
 

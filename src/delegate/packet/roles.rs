@@ -49,7 +49,11 @@ impl RoleDefaults {
         let mut configured: BTreeMap<String, Table> = config.section(SECTION)?;
         let mut settings = configured.remove(ANY_ROLE).unwrap_or_default();
         let mut is_known = false;
-        for group in BUILT_IN.roles.iter().filter(|group| group.names.iter().any(is_role)) {
+        for group in BUILT_IN
+            .roles
+            .iter()
+            .filter(|group| group.names.iter().any(is_role))
+        {
             settings.extend(group.set.clone());
             is_known = true;
         }
@@ -59,7 +63,12 @@ impl RoleDefaults {
             key = format!("{SECTION}.{name}");
             is_known = true;
         }
-        let defaults: Self = settings.try_into().map_err(|cause| config.error(&key, cause.message()))?;
-        Ok(Self { is_known, ..defaults })
+        let defaults: Self = settings
+            .try_into()
+            .map_err(|cause| config.error(&key, cause.message()))?;
+        Ok(Self {
+            is_known,
+            ..defaults
+        })
     }
 }

@@ -39,7 +39,13 @@ struct LeftOut {
 
 impl<'a> Selection<'a> {
     pub fn new(reader: Reader<'a>, packet: Packet, limit: usize) -> Self {
-        Self { packet, reader, tokenizer: reader.view.tokenizer(), limit, excerpts: Vec::new() }
+        Self {
+            packet,
+            reader,
+            tokenizer: reader.view.tokenizer(),
+            limit,
+            excerpts: Vec::new(),
+        }
     }
 
     /// Adds references that the user named, and returns their IDs.
@@ -54,7 +60,11 @@ impl<'a> Selection<'a> {
     }
 
     /// Adds the best matches for the objective, and returns what there is to say about the rest.
-    pub fn add_matches(&mut self, request: &PacketRequest, role: &RoleDefaults) -> Result<Vec<PacketNote>> {
+    pub fn add_matches(
+        &mut self,
+        request: &PacketRequest,
+        role: &RoleDefaults,
+    ) -> Result<Vec<PacketNote>> {
         let mut filter = request.filter.clone();
         // Asking for kinds outright overrides the role's choice of them.
         let mut hidden_kinds: &[String] = &[];
@@ -70,7 +80,9 @@ impl<'a> Selection<'a> {
         };
         let admits = |entry: Entry| {
             entry.packed_at().is_none()
-                && hidden_kinds.iter().all(|hidden| entry.kind().map(key) != Some(key(hidden)))
+                && hidden_kinds
+                    .iter()
+                    .all(|hidden| entry.kind().map(key) != Some(key(hidden)))
                 && self.position(entry.path()).is_none()
         };
         let loaded = load::load_among(self.reader.view, &load, &admits)?;
@@ -80,7 +92,10 @@ impl<'a> Selection<'a> {
         let mut seen: HashSet<String> = loaded.parts.iter().map(|part| part.path.clone()).collect();
         let omitted = loaded.governing.into_iter().chain(loaded.omitted);
         let omitted = omitted.filter(|omitted| seen.insert(omitted.path.clone()));
-        left_out.extend(omitted.map(|omitted| LeftOut { path: omitted.path, tokens: omitted.tokens }));
+        left_out.extend(omitted.map(|omitted| LeftOut {
+            path: omitted.path,
+            tokens: omitted.tokens,
+        }));
         let next_best = self.record_omissions(&left_out, hidden_kinds);
 
         // A packet has its own words for having nothing, or no room.
@@ -99,16 +114,25 @@ impl<'a> Selection<'a> {
 
     /// What an agent spends on the assignment and all of its references.
     pub fn cost(&self) -> usize {
-        self.tokenizer.count(&prompt::with_text(&self.packet, &self.excerpts))
+        self.tokenizer
+            .count(&prompt::with_text(&self.packet, &self.excerpts))
     }
 
     pub fn finish(self) -> (Packet, Vec<Excerpt>) {
         let mut packet = self.packet;
         let references = self.excerpts.iter().map(|excerpt| &excerpt.reference);
-        packet.artifact_refs = references.clone().map(|reference| reference.artifact()).collect();
+        packet.artifact_refs = references
+            .clone()
+            .map(|reference| reference.artifact())
+            .collect();
         // An agent that is given the packet alone must keep to the cap too.
         for partial in references.filter(|reference| !reference.lines.is_empty()) {
-            packet.instructions.push(format!("{}{} of {}", prompt::EXCERPT, partial.line_list(), partial.id));
+            packet.instructions.push(format!(
+                "{}{} of {}",
+                prompt::EXCERPT,
+                partial.line_list(),
+                partial.id
+            ));
         }
         (packet, self.excerpts)
     }
@@ -119,16 +143,26 @@ impl<'a> Selection<'a> {
         let mut strong = Vec::new();
         let mut left_out = Vec::new();
         // The very best match may be one that is always loaded, and so no part.
-        let best = parts.iter().map(|part| part.relevance).fold(f32::MIN_POSITIVE, f32::max);
+        let best = parts
+            .iter()
+            .map(|part| part.relevance)
+            .fold(f32::MIN_POSITIVE, f32::max);
         for (rank, parts) in parts.chunk_by(|a, b| a.path == b.path).enumerate() {
             let path = &parts[0].path;
-            let Some(excerpt) = self.open_match(path) else { continue };
+            let Some(excerpt) = self.open_match(path) else {
+                continue;
+            };
             let index = self.excerpts.len();
-            let spans =
-                parts.iter().map(|part| LineSpan { start_line: part.start_line, end_line: part.end_line });
+            let spans = parts.iter().map(|part| LineSpan {
+                start_line: part.start_line,
+                end_line: part.end_line,
+            });
             let tokens = self.reader.view.entry(path).map_or(0, Entry::tokens);
             // A document that is no longer than a crumb is read whole.
-            self.add(excerpt, spans.filter(|_| tokens >= MIN_EXCERPT_TOKENS).collect());
+            self.add(
+                excerpt,
+                spans.filter(|_| tokens >= MIN_EXCERPT_TOKENS).collect(),
+            );
 
             let relevance = parts[0].relevance / best;
             let added = &self.excerpts[index].reference;
@@ -137,7 +171,10 @@ impl<'a> Selection<'a> {
             // `load` has counted its own layout, and only a count of this one is a guarantee.
             if is_weak || self.cost() > self.limit {
                 self.excerpts.truncate(index);
-                left_out.push(LeftOut { path: path.clone(), tokens });
+                left_out.push(LeftOut {
+                    path: path.clone(),
+                    tokens,
+                });
             } else if relevance >= STRONG_RELEVANCE {
                 strong.push(index);
             }
@@ -150,24 +187,40 @@ impl<'a> Selection<'a> {
 
     /// `None` for a match that may not enter the packet, or is in it already by another name.
     fn open_match(&self, path: &str) -> Option<Excerpt> {
-        let excerpt = self.reader.open(path).inspect_err(|cause| log::debug!("not chosen: {cause}")).ok()?;
-        self.position(&excerpt.reference.path).is_none().then_some(excerpt)
+        let excerpt = self
+            .reader
+            .open(path)
+            .inspect_err(|cause| log::debug!("not chosen: {cause}"))
+            .ok()?;
+        self.position(&excerpt.reference.path)
+            .is_none()
+            .then_some(excerpt)
     }
 
     /// Makes a reference whole if there is room, or else one unbroken run of lines.
     fn widen(&mut self, index: usize) {
         let narrow = self.excerpts[index].reference.clone();
-        let (Some(first), Some(last)) = (narrow.lines.first(), narrow.lines.last()) else { return };
+        let (Some(first), Some(last)) = (narrow.lines.first(), narrow.lines.last()) else {
+            return;
+        };
         // Counting a run of more lines than the cap has tokens would be slow, and in vain.
         if last.end_line - first.start_line > self.limit {
             return;
         }
         let fair_share = self.limit / 2;
         let mut choices = Vec::new();
-        if self.reader.view.entry(&narrow.path).is_some_and(|entry| entry.tokens() <= fair_share) {
+        if self
+            .reader
+            .view
+            .entry(&narrow.path)
+            .is_some_and(|entry| entry.tokens() <= fair_share)
+        {
             choices.push(Vec::new());
         }
-        choices.push(vec![LineSpan { start_line: first.start_line, end_line: last.end_line }]);
+        choices.push(vec![LineSpan {
+            start_line: first.start_line,
+            end_line: last.end_line,
+        }]);
         for spans in choices {
             self.excerpts[index].keep_lines(spans, self.tokenizer);
             if self.excerpts[index].reference.tokens <= fair_share && self.cost() <= self.limit {
@@ -179,8 +232,13 @@ impl<'a> Selection<'a> {
 
     /// Says in the packet what it lacks. Returns the next best documents, each with its cost.
     fn record_omissions(&mut self, left_out: &[LeftOut], hidden_kinds: &[String]) -> Vec<String> {
-        let label =
-            |document: &LeftOut| format!("{} ({})", document.path, self.tokenizer.label(document.tokens));
+        let label = |document: &LeftOut| {
+            format!(
+                "{} ({})",
+                document.path,
+                self.tokenizer.label(document.tokens)
+            )
+        };
         let mut next_best: Vec<String> = left_out.iter().take(NEXT_BEST).map(label).collect();
         next_best.retain(|document| !rules::has_banned_words(document));
 
@@ -190,7 +248,9 @@ impl<'a> Selection<'a> {
             omissions.push(format!("Documents of kind {kind}: not for this role."));
         }
         for document in &next_best {
-            omissions.push(format!("{document}: a weaker match, or more than the cap had room for."));
+            omissions.push(format!(
+                "{document}: a weaker match, or more than the cap had room for."
+            ));
         }
         next_best
     }
@@ -215,7 +275,11 @@ impl<'a> Selection<'a> {
 
     fn push(&mut self, mut excerpt: Excerpt) -> usize {
         let reference = &mut excerpt.reference;
-        if self.excerpts.iter().any(|other| other.reference.id == reference.id) {
+        if self
+            .excerpts
+            .iter()
+            .any(|other| other.reference.id == reference.id)
+        {
             reference.id = id_from(&format!("./{}", reference.path));
         }
         // The prompt finds a review's targets by their IDs.
@@ -225,7 +289,9 @@ impl<'a> Selection<'a> {
     }
 
     fn position(&self, path: &str) -> Option<usize> {
-        self.excerpts.iter().position(|excerpt| excerpt.reference.path == path)
+        self.excerpts
+            .iter()
+            .position(|excerpt| excerpt.reference.path == path)
     }
 
     /// The tokens that are left, or the error that what was named is over the cap already.

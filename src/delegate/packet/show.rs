@@ -33,17 +33,31 @@ pub fn show_with(
     inline: bool,
     is_only_in_project: &dyn Fn(&str, &str) -> bool,
 ) -> Prompt {
-    let Reopened { mut current, stale, .. } = verify::reopen(view, packet);
+    let Reopened {
+        mut current, stale, ..
+    } = verify::reopen(view, packet);
     let mut text = if inline {
         prompt::with_text(&packet.data, &current)
     } else {
-        for Excerpt { reference, text, .. } in &mut current {
+        for Excerpt {
+            reference, text, ..
+        } in &mut current
+        {
             if is_only_in_project(&reference.path, text) {
-                reference.path = view.root().path().join(&reference.path).display().to_string();
+                reference.path = view
+                    .root()
+                    .path()
+                    .join(&reference.path)
+                    .display()
+                    .to_string();
             }
         }
         prompt::with_list(&packet.data, &current, view.tokenizer())
     };
     prompt::write_list(&mut text, "\nSince this packet was built", stale.iter());
-    Prompt { tokens: view.tokenizer().count(&text), text, stale }
+    Prompt {
+        tokens: view.tokenizer().count(&text),
+        text,
+        stale,
+    }
 }

@@ -75,12 +75,19 @@ impl Verification {
 pub fn verify_packet(view: View, file: &RunFile) -> Result<Verification> {
     let packet = match file.read::<Packet>()? {
         Ok(packet) => packet,
-        Err(breaches) => return Ok(Verification { breaches, ..Verification::default() }),
+        Err(breaches) => {
+            return Ok(Verification {
+                breaches,
+                ..Verification::default()
+            });
+        }
     };
     let reopened = reopen(view, &packet);
     let mut notes = Vec::new();
     if !reopened.has_hashes {
-        notes.push(VerifyNote::NoHashes { side_file: packet.data.created_from.artifact_index });
+        notes.push(VerifyNote::NoHashes {
+            side_file: packet.data.created_from.artifact_index,
+        });
     }
     Ok(Verification {
         references: packet.data.artifact_refs.len(),
@@ -99,29 +106,48 @@ pub struct Reopened {
 }
 
 pub fn reopen(view: View, packet: &Parsed<Packet>) -> Reopened {
-    let side_references = SideFile::of(packet).map(|side| side.artifacts).unwrap_or_default();
-    let by_path: HashMap<&str, &Reference> =
-        side_references.iter().map(|reference| (reference.path.as_str(), reference)).collect();
+    let side_references = SideFile::of(packet)
+        .map(|side| side.artifacts)
+        .unwrap_or_default();
+    let by_path: HashMap<&str, &Reference> = side_references
+        .iter()
+        .map(|reference| (reference.path.as_str(), reference))
+        .collect();
     let run = packet.file.run_folder();
     let reader = Reader::new(view, &run, &packet.data.role);
 
-    let mut reopened = Reopened { current: Vec::new(), stale: Vec::new(), has_hashes: true };
+    let mut reopened = Reopened {
+        current: Vec::new(),
+        stale: Vec::new(),
+        has_hashes: true,
+    };
     for artifact in &packet.data.artifact_refs {
         let recorded = by_path.get(artifact.path.as_str()).copied();
         reopened.has_hashes &= recorded.is_some();
         match reopen_one(reader, artifact, recorded) {
             Ok(excerpt) => reopened.current.push(excerpt),
-            Err(drift) => reopened.stale.push(StaleReference { path: artifact.path.clone(), drift }),
+            Err(drift) => reopened.stale.push(StaleReference {
+                path: artifact.path.clone(),
+                drift,
+            }),
         }
     }
     reopened
 }
 
-fn reopen_one(reader: Reader, artifact: &Artifact, recorded: Option<&Reference>) -> Result<Excerpt, Drift> {
-    let mut excerpt = reader.open(&artifact.path).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => whereabouts(reader.view, artifact, recorded),
-        _ => Drift::Withheld { cause: error.to_string() },
-    })?;
+fn reopen_one(
+    reader: Reader,
+    artifact: &Artifact,
+    recorded: Option<&Reference>,
+) -> Result<Excerpt, Drift> {
+    let mut excerpt = reader
+        .open(&artifact.path)
+        .map_err(|error| match error.kind() {
+            ErrorKind::NotFound => whereabouts(reader.view, artifact, recorded),
+            _ => Drift::Withheld {
+                cause: error.to_string(),
+            },
+        })?;
     match recorded {
         Some(recorded) if recorded.hash != excerpt.reference.hash => return Err(Drift::Changed),
         Some(recorded) => excerpt.reference = recorded.clone(),
@@ -133,11 +159,17 @@ fn reopen_one(reader: Reader, artifact: &Artifact, recorded: Option<&Reference>)
 
 /// A document is known again by its text or, failing that, its ID.
 fn whereabouts(view: View, artifact: &Artifact, recorded: Option<&Reference>) -> Drift {
-    let has_text = |entry: &Entry| recorded.is_some_and(|old| old.hash == hash_label(entry.text_hash()));
+    let has_text =
+        |entry: &Entry| recorded.is_some_and(|old| old.hash == hash_label(entry.text_hash()));
     let has_id = |entry: &Entry| entry.id() == Some(&artifact.artifact_id);
-    let candidates = view.with_archived(true).entries().filter(|entry| has_id(entry) || has_text(entry));
+    let candidates = view
+        .with_archived(true)
+        .entries()
+        .filter(|entry| has_id(entry) || has_text(entry));
     match candidates.min_by_key(|entry| (!has_text(entry), entry.path())) {
-        Some(entry) => Drift::Moved { to: entry.packed_at().unwrap_or(entry.path()).into() },
+        Some(entry) => Drift::Moved {
+            to: entry.packed_at().unwrap_or(entry.path()).into(),
+        },
         None => Drift::Gone,
     }
 }

@@ -88,15 +88,27 @@ pub fn accept(view: View, request: &AcceptRequest) -> Result<AcceptReport> {
     let _turn = lock::take_turn(view.root());
     match (request.result.read()?, request.order.read()?) {
         (Ok(result), Ok(order)) => {
-            let run = Run::read(&request.run.clone().unwrap_or_else(|| request.order.run_folder()))?;
+            let run = Run::read(
+                &request
+                    .run
+                    .clone()
+                    .unwrap_or_else(|| request.order.run_folder()),
+            )?;
             judge_and_record(view, &result, &order, &run, request.base.as_deref())
         }
-        (Err(breaches), Ok(order)) => {
-            Ok(recorded(AcceptReport { breaches, ..AcceptReport::default() }, &order))
-        }
+        (Err(breaches), Ok(order)) => Ok(recorded(
+            AcceptReport {
+                breaches,
+                ..AcceptReport::default()
+            },
+            &order,
+        )),
         (result, Err(in_order)) => {
             let breaches = [result.err().unwrap_or_default(), in_order].concat();
-            Ok(AcceptReport { breaches, ..AcceptReport::default() })
+            Ok(AcceptReport {
+                breaches,
+                ..AcceptReport::default()
+            })
         }
     }
 }
@@ -110,14 +122,21 @@ pub fn judge_and_record(
 ) -> Result<AcceptReport> {
     let mut report = judge(view, result, order, run, base)?.report;
     let malformed_files = run.malformed.chunk_by(|a, b| a.path == b.path);
-    report.notes.extend(malformed_files.map(|breaches| AcceptNote::NotRead(breaches[0].clone())));
+    report
+        .notes
+        .extend(malformed_files.map(|breaches| AcceptNote::NotRead(breaches[0].clone())));
     Ok(recorded(report, order))
 }
 
 /// Enters a failure in the order's journal, and adds the gate that it may close.
 fn recorded(mut report: AcceptReport, order: &Parsed<Order>) -> AcceptReport {
     let failure = if !report.accepted {
-        report.breaches.iter().map(|breach| breach.message.as_str()).collect::<Vec<_>>().join("; ")
+        report
+            .breaches
+            .iter()
+            .map(|breach| breach.message.as_str())
+            .collect::<Vec<_>>()
+            .join("; ")
     } else if report.status.as_deref() == Some("failed") {
         report.error.clone().unwrap_or_default()
     } else {
@@ -130,10 +149,14 @@ fn recorded(mut report: AcceptReport, order: &Parsed<Order>) -> AcceptReport {
         Ok(journal)
     };
     match enter() {
-        Ok(journal) => {
-            report.gates.extend(gates::escalation(&journal.journal_of, Check::Acceptance, &journal.failures))
-        }
-        Err(cause) => report.notes.push(AcceptNote::NotRecorded(cause.to_string())),
+        Ok(journal) => report.gates.extend(gates::escalation(
+            &journal.journal_of,
+            Check::Acceptance,
+            &journal.failures,
+        )),
+        Err(cause) => report
+            .notes
+            .push(AcceptNote::NotRecorded(cause.to_string())),
     }
     report
 }
@@ -154,13 +177,22 @@ pub fn judge(
             Ok(parsed) => packet = Some(parsed.data),
             Err(faults) => breaches.extend(faults),
         },
-        None => notes.push(AcceptNote::PacketNotFound(order.data.context_packet_ref.clone())),
+        None => notes.push(AcceptNote::PacketNotFound(
+            order.data.context_packet_ref.clone(),
+        )),
     }
     let packet = packet.as_ref();
     breaches.extend(order::breaches(view, order, packet, run)?);
 
     let journal = Journal::of(order)?;
-    let work = Work { root, journal: &journal, run, order, packet, result };
+    let work = Work {
+        root,
+        journal: &journal,
+        run,
+        order,
+        packet,
+        result,
+    };
     let witness = ask_git(&work, base)?;
     let is_review = order::is_review(view, &order.data, packet)?;
     breaches.extend(work.missing_outputs());
@@ -178,7 +210,8 @@ pub fn judge(
     let report = AcceptReport {
         accepted: breaches.is_empty(),
         status: Some(result.data.status.clone()),
-        error: error.map(|error| one_line(&format!("{}: {}", error.code, error.message), ERROR_CHARS)),
+        error: error
+            .map(|error| one_line(&format!("{}: {}", error.code, error.message), ERROR_CHARS)),
         breaches,
         notes,
         gates: Vec::new(),
@@ -186,7 +219,10 @@ pub fn judge(
     let unmerged = witness.filter(|git| !git.work.is_empty());
     Ok(Judgement {
         report,
-        is_outdated: unmerged.as_ref().zip(result.change_hash()).is_some_and(|(git, hash)| git.hash != hash),
+        is_outdated: unmerged
+            .as_ref()
+            .zip(result.change_hash())
+            .is_some_and(|(git, hash)| git.hash != hash),
         is_unmerged: unmerged.is_some(),
     })
 }
@@ -194,9 +230,18 @@ pub fn judge(
 /// Asks what has changed since `base`, or in the order's worktree since it branched off. `None`
 /// where only the result's own account is to be had.
 fn ask_git(work: &Work, base: Option<&str>) -> Result<Option<Witness>> {
-    let Work { root, journal, run, order, result, .. } = *work;
+    let Work {
+        root,
+        journal,
+        run,
+        order,
+        result,
+        ..
+    } = *work;
     let in_worktree = Checkout::worktree_of(root, &order.data, journal, base)?;
-    let Some(checkout) = in_worktree.or_else(|| Some(Checkout::shared(root, base?))) else { return Ok(None) };
+    let Some(checkout) = in_worktree.or_else(|| Some(Checkout::shared(root, base?))) else {
+        return Ok(None);
+    };
     let mut changed = checkout.changed_files()?;
     changed.retain(|path| !run.owns_file(&checkout, path));
     let work = run.work_among(&checkout, order, changed.clone());
@@ -205,7 +250,11 @@ fn ask_git(work: &Work, base: Option<&str>) -> Result<Option<Witness>> {
     if work.is_empty() && (was_seen_before || checkout.is_merged()) {
         return Ok(None);
     }
-    Ok(Some(Witness { hash: checkout.change_hash(&work), changed, work }))
+    Ok(Some(Witness {
+        hash: checkout.change_hash(&work),
+        changed,
+        work,
+    }))
 }
 
 /// Where the agent wrote no result, its report must say what a result would.
@@ -213,7 +262,8 @@ fn unfinished_report(work: &Work, is_review: bool) -> Option<Diagnostic> {
     work.result.change_hash()?;
     let file = work.order.report_file(work.root).ok()?;
     let is_promised = file.reference() == work.order.data.output_contract.path;
-    let breach = |message: String| Diagnostic::new(file.reference(), 1, Rule::MissingOutput, message);
+    let breach =
+        |message: String| Diagnostic::new(file.reference(), 1, Rule::MissingOutput, message);
     let report = match file.text() {
         Ok(report) => report,
         Err(cause) => return file.exists().then(|| breach(cause.to_string())),
@@ -237,15 +287,27 @@ fn knows_the_agents(run: &Run, review: &Order, packet: Option<&Packet>) -> bool 
 
 fn mismatches(result: &Parsed<WorkResult>, order: &Order) -> Vec<Diagnostic> {
     let fields = [
-        ("work_order_id", &result.data.work_order_id, &order.work_order_id),
-        ("coordination_id", &result.data.coordination_id, &order.coordination_id),
+        (
+            "work_order_id",
+            &result.data.work_order_id,
+            &order.work_order_id,
+        ),
+        (
+            "coordination_id",
+            &result.data.coordination_id,
+            &order.coordination_id,
+        ),
         ("role", &result.data.role, &order.role),
     ];
     let mut breaches = Vec::new();
     for (field, in_result, in_order) in fields {
         if in_result != in_order {
             let message = format!("`{field}` is {in_result}, but the order's is {in_order}");
-            breaches.push(result.record.breach(Rule::Mismatch, &format!("/{field}"), message));
+            breaches.push(
+                result
+                    .record
+                    .breach(Rule::Mismatch, &format!("/{field}"), message),
+            );
         }
     }
     breaches

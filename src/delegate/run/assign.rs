@@ -40,7 +40,8 @@ pub struct AssignRequest {
 
 /// Hands out one piece of work.
 pub fn assign(view: View, request: &AssignRequest) -> Result<AssignReport> {
-    if request.packet.objective.trim().is_empty() && request.review.is_none() && request.has_terms() {
+    if request.packet.objective.trim().is_empty() && request.review.is_none() && request.has_terms()
+    {
         return Err(Error::invalid(
             "new terms need an objective; without one, an earlier packet is used as it is",
         ));
@@ -67,22 +68,36 @@ impl AssignRequest {
             &packet.constraints,
             &packet.instructions,
         ];
-        lists.iter().any(|list| !list.is_empty()) || packet.tokens.is_some() || packet.for_path.is_some()
+        lists.iter().any(|list| !list.is_empty())
+            || packet.tokens.is_some()
+            || packet.for_path.is_some()
     }
 
     fn is_bare(&self) -> bool {
-        self.packet.objective.trim().is_empty() && self.review.is_none() && self.order.rival_of.is_none()
+        self.packet.objective.trim().is_empty()
+            && self.review.is_none()
+            && self.order.rival_of.is_none()
     }
 }
 
 /// Returns the order's ID, and what its orchestrator should know.
-fn write_files(view: View, run: &mut Run, mut request: AssignRequest) -> Result<(String, Vec<AssignNote>)> {
+fn write_files(
+    view: View,
+    run: &mut Run,
+    mut request: AssignRequest,
+) -> Result<(String, Vec<AssignNote>)> {
     let (id, packet) = draft_packet(view, run, &mut request)?;
     let order_file = run.folder.child(&format!("{id}.order.json"));
     // The prompt shows what matched, so how it did is of little use here.
-    let is_useful = |note: &&PacketNote| !matches!(note, PacketNote::Matching(_) | PacketNote::NoOtherMatch);
-    let mut notes: Vec<AssignNote> =
-        packet.notes.iter().filter(is_useful).cloned().map(AssignNote::Packet).collect();
+    let is_useful =
+        |note: &&PacketNote| !matches!(note, PacketNote::Matching(_) | PacketNote::NoOtherMatch);
+    let mut notes: Vec<AssignNote> = packet
+        .notes
+        .iter()
+        .filter(is_useful)
+        .cloned()
+        .map(AssignNote::Packet)
+        .collect();
     if let Ok(present) = run.order(&id) {
         renew_packet(view, run, present, &packet, &request)?;
         return Ok((id, notes));
@@ -94,7 +109,11 @@ fn write_files(view: View, run: &mut Run, mut request: AssignRequest) -> Result<
     name_places(view, run, &id, &packet, &mut request.order)?;
     let order = order::draft(view, run, &packet.packet, &request.order, &order_file)?;
     let mut standings = standing::survey(view, run)?;
-    standings.push(Standing::unanswered(view, &order, Some(packet.packet.data.clone()))?);
+    standings.push(Standing::unanswered(
+        view,
+        &order,
+        Some(packet.packet.data.clone()),
+    )?);
     let warnings = gates::admit_last(&standings)?;
 
     let journal = Journal::begin(view.root(), &order.data)?;
@@ -125,7 +144,10 @@ fn draft_packet(view: View, run: &Run, request: &mut AssignRequest) -> Result<(S
         supplied.push(prepare_review(view, run, run.order(&id)?, request)?);
     } else if let Some(id) = &request.order.rival_of {
         let rival = run.order(id)?;
-        request.order.dependencies.extend(rival.data.dependencies.clone());
+        request
+            .order
+            .dependencies
+            .extend(rival.data.dependencies.clone());
         request.packet.role.clone_from(&rival.data.role);
         original = Some(run.required_packet(view.root(), rival)?);
     }
@@ -143,11 +165,18 @@ fn draft_packet(view: View, run: &Run, request: &mut AssignRequest) -> Result<(S
     packet.include.extend(inputs.clone());
     supplied.extend(inputs);
     // What the caller did not name should not take the room of what it did.
-    let cost = |path: &String| view.root().read(path).map_or(0, |text| view.tokenizer().count(&text));
-    let usual_cap =
-        RoleDefaults::of(&packet.role, view.config())?.tokens + supplied.iter().map(cost).sum::<usize>();
+    let cost = |path: &String| {
+        view.root()
+            .read(path)
+            .map_or(0, |text| view.tokenizer().count(&text))
+    };
+    let usual_cap = RoleDefaults::of(&packet.role, view.config())?.tokens
+        + supplied.iter().map(cost).sum::<usize>();
     packet.tokens.get_or_insert(usual_cap);
-    packet.run_id = run.roster.as_ref().map(|roster| roster.data.coordination_id.clone());
+    packet.run_id = run
+        .roster
+        .as_ref()
+        .map(|roster| roster.data.coordination_id.clone());
     Ok((id, Draft::new(view, packet, &file)?))
 }
 
@@ -160,12 +189,21 @@ fn prepare_review(
 ) -> Result<String> {
     let id = &author.data.work_order_id;
     let standings = standing::survey(view, run)?;
-    if !standings.iter().any(|standing| standing.id() == id && standing.is_accepted) {
-        return Err(Error::invalid(format!("{id} has no accepted work to review"))
-            .with_hint(NextStep::AcceptOrder(author.file.to_string())));
+    if !standings
+        .iter()
+        .any(|standing| standing.id() == id && standing.is_accepted)
+    {
+        return Err(
+            Error::invalid(format!("{id} has no accepted work to review"))
+                .with_hint(NextStep::AcceptOrder(author.file.to_string())),
+        );
     }
     let diff = author.diff_file(view.root())?;
-    let target = if diff.exists() { diff } else { author.promised_file(view.root())? };
+    let target = if diff.exists() {
+        diff
+    } else {
+        author.promised_file(view.root())?
+    };
     let terms = run.required_packet(view.root(), author)?.data;
 
     let packet = &mut request.packet;
@@ -177,7 +215,11 @@ fn prepare_review(
     }
     packet.targets.insert(0, target.to_string());
     packet.criteria.extend(terms.criteria().map(String::from));
-    packet.criteria.extend(terms.constraints().map(|constraint| format!("It keeps to this: {constraint}")));
+    packet.criteria.extend(
+        terms
+            .constraints()
+            .map(|constraint| format!("It keeps to this: {constraint}")),
+    );
     packet.forbidden_paths.extend(terms.forbidden_paths.clone());
     let report = author.report_file(view.root())?;
     if report != target && report.exists() {
@@ -185,24 +227,37 @@ fn prepare_review(
         packet.forbidden_paths.push(report.to_string());
     }
     request.order.dependencies.push(id.clone());
-    request.order.dependencies.extend(author.data.dependencies.clone());
+    request
+        .order
+        .dependencies
+        .extend(author.data.dependencies.clone());
     Ok(target.to_string())
 }
 
 /// The plans and reports that an order builds on, but for those of the order that it reviews.
 /// Changes reach it through git.
 fn outputs_of_dependencies(view: View, run: &Run, request: &AssignRequest) -> Vec<String> {
-    let ids = request.order.dependencies.iter().filter(|id| Some(*id) != request.review.as_ref());
-    let orders = ids.filter_map(|id| run.order(id).ok()).filter(|order| !order.data.is_implementation());
+    let ids = request
+        .order
+        .dependencies
+        .iter()
+        .filter(|id| Some(*id) != request.review.as_ref());
+    let orders = ids
+        .filter_map(|id| run.order(id).ok())
+        .filter(|order| !order.data.is_implementation());
     let outputs = orders.filter_map(|order| order.promised_file(view.root()).ok());
-    outputs.filter(RunFile::exists).map(|file| file.to_string()).collect()
+    outputs
+        .filter(RunFile::exists)
+        .map(|file| file.to_string())
+        .collect()
 }
 
 /// The ID that was asked for, or else the first free one after the role or the reviewed order.
 fn choose_id(run: &Run, request: &AssignRequest) -> Result<String> {
     if let Some(id) = &request.order.id {
         let fits_a_file_name = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-        if !id.starts_with(|c: char| c.is_ascii_alphanumeric()) || !id.chars().all(fits_a_file_name) {
+        if !id.starts_with(|c: char| c.is_ascii_alphanumeric()) || !id.chars().all(fits_a_file_name)
+        {
             let id = text::one_line(id, 80);
             return Err(Error::invalid(format!(
                 "the ID `{id}` names files, so it may hold only letters, digits and `-_.`"
@@ -217,17 +272,31 @@ fn choose_id(run: &Run, request: &AssignRequest) -> Result<String> {
         return Ok(id.clone());
     }
     let stem = match &request.review {
-        Some(id) => format!("{}-review", records::slug(&run.order(id)?.data.work_order_id)),
+        Some(id) => format!(
+            "{}-review",
+            records::slug(&run.order(id)?.data.work_order_id)
+        ),
         None => records::slug(&request.packet.role),
     };
     let mut candidates = (1..).map(|number| format!("{stem}-{number}"));
-    Ok(candidates.find(|id| run.order(id).is_err() && !has_files(run, id)).expect("numbers do not run out"))
+    Ok(candidates
+        .find(|id| run.order(id).is_err() && !has_files(run, id))
+        .expect("numbers do not run out"))
 }
 
 /// Whether an earlier order has left something that one with this ID would take for its own.
 fn has_files(run: &Run, id: &str) -> bool {
-    let endings = ["packet.json", "order.json", "result.json", "md", "report.md", "diff"];
-    endings.iter().any(|ending| run.folder.child(&format!("{id}.{ending}")).exists())
+    let endings = [
+        "packet.json",
+        "order.json",
+        "result.json",
+        "md",
+        "report.md",
+        "diff",
+    ];
+    endings
+        .iter()
+        .any(|ending| run.folder.child(&format!("{id}.{ending}")).exists())
         || run.folder.child(WORKTREES).child(id).exists()
 }
 
@@ -243,7 +312,10 @@ fn renew_packet(
     let present = run.required_packet(view.root(), order)?;
     let asked = &request.order;
     let is_same_order = present.file == packet.packet.file
-        && asked.dependencies.iter().all(|dependency| order.data.dependencies.contains(dependency))
+        && asked
+            .dependencies
+            .iter()
+            .all(|dependency| order.data.dependencies.contains(dependency))
         && order.data.execution_carrier == Some(asked.carrier)
         && (asked.agent.is_none() || asked.agent == order.data.assigned_agent_id);
     if !is_same_order || !packet.renews(view, &present) {
@@ -258,13 +330,22 @@ fn renew_packet(
 
 /// Gives the order an agent of its own, unless the roster is one that somebody has drawn up.
 /// Returns the roster if that changed it.
-fn staff(view: View, run: &Run, role: &str, request: &mut OrderRequest) -> Result<Option<Parsed<Roster>>> {
+fn staff(
+    view: View,
+    run: &Run,
+    role: &str,
+    request: &mut OrderRequest,
+) -> Result<Option<Parsed<Roster>>> {
     let mut roster = match &run.roster {
         Some(present) if !present.data.grows_on_demand() => return Ok(None),
         Some(present) => present.data.clone(),
         None => Roster::new(run.folder.run_id()),
     };
-    if roster.agents.iter().any(|agent| Some(&agent.agent_id) == request.agent.as_ref()) {
+    if roster
+        .agents
+        .iter()
+        .any(|agent| Some(&agent.agent_id) == request.agent.as_ref())
+    {
         return Ok(None);
     }
     request.agent = Some(roster.enrol_on_demand(view, role, request.agent.as_deref())?);
@@ -272,17 +353,35 @@ fn staff(view: View, run: &Run, role: &str, request: &mut OrderRequest) -> Resul
 }
 
 /// Puts the order's output and worktree in the run's folder, unless they were named.
-fn name_places(view: View, run: &Run, id: &str, packet: &Draft, request: &mut OrderRequest) -> Result<()> {
+fn name_places(
+    view: View,
+    run: &Run,
+    id: &str,
+    packet: &Draft,
+    request: &mut OrderRequest,
+) -> Result<()> {
     let packet = &packet.packet.data;
     let workspace = order::workspace(request, packet);
-    let produces =
-        request.artifact_type.clone().unwrap_or(RoleDefaults::of(&packet.role, view.config())?.produces);
-    let extension = if produces == IMPLEMENTATION { "diff" } else { "md" };
+    let produces = request
+        .artifact_type
+        .clone()
+        .unwrap_or(RoleDefaults::of(&packet.role, view.config())?.produces);
+    let extension = if produces == IMPLEMENTATION {
+        "diff"
+    } else {
+        "md"
+    };
     request.id = Some(id.into());
-    request.produces.get_or_insert_with(|| run.folder.child(&format!("{id}.{extension}")).to_string());
+    request
+        .produces
+        .get_or_insert_with(|| run.folder.child(&format!("{id}.{extension}")).to_string());
     if workspace == Workspace::IsolatedWorktree {
         let usual = run.folder.child(WORKTREES).child(id).to_string();
-        request.worktree = Some(view.root().relative(request.worktree.as_ref().unwrap_or(&usual))?.into());
+        request.worktree = Some(
+            view.root()
+                .relative(request.worktree.as_ref().unwrap_or(&usual))?
+                .into(),
+        );
     }
     Ok(())
 }
@@ -290,7 +389,9 @@ fn name_places(view: View, run: &Run, id: &str, packet: &Draft, request: &mut Or
 /// A folder that is made here ignores itself, so that no file of the project has to change.
 fn hide_from_git(plan: &mut Plan, run: &Run, order: &Order) -> Result<()> {
     let worktrees = run.folder.child(WORKTREES);
-    let needs_worktrees = order.worktree().is_some_and(|path| paths::parent(path) == worktrees.reference());
+    let needs_worktrees = order
+        .worktree()
+        .is_some_and(|path| paths::parent(path) == worktrees.reference());
     let new_folder = if !run.folder.exists() {
         &run.folder
     } else if needs_worktrees && !worktrees.exists() && !run.folder.child(".gitignore").exists() {
@@ -303,14 +404,27 @@ fn hide_from_git(plan: &mut Plan, run: &Run, order: &Order) -> Result<()> {
 
 /// Makes the order's worktree, unless that would lack work that the order builds on. Then the
 /// prompt has the agent make it when it starts.
-fn prepare_worktree(view: View, order: &Order, standings: &[Standing], warnings: &[Gate]) -> Vec<AssignNote> {
-    let Some(path) = order.worktree().filter(|path| !view.root().exists(path)) else { return Vec::new() };
-    let dependencies =
-        standings.iter().filter(|standing| order.dependencies.iter().any(|id| id == standing.id()));
-    let unmerged = dependencies.filter(|standing| standing.state == OrderState::Done && standing.is_unmerged);
-    let mut notes: Vec<AssignNote> =
-        unmerged.map(|standing| AssignNote::Unmerged(standing.id().into())).collect();
-    let must_wait = !notes.is_empty() || warnings.iter().any(|gate| matches!(gate, Gate::Waiting { .. }));
+fn prepare_worktree(
+    view: View,
+    order: &Order,
+    standings: &[Standing],
+    warnings: &[Gate],
+) -> Vec<AssignNote> {
+    let Some(path) = order.worktree().filter(|path| !view.root().exists(path)) else {
+        return Vec::new();
+    };
+    let dependencies = standings
+        .iter()
+        .filter(|standing| order.dependencies.iter().any(|id| id == standing.id()));
+    let unmerged =
+        dependencies.filter(|standing| standing.state == OrderState::Done && standing.is_unmerged);
+    let mut notes: Vec<AssignNote> = unmerged
+        .map(|standing| AssignNote::Unmerged(standing.id().into()))
+        .collect();
+    let must_wait = !notes.is_empty()
+        || warnings
+            .iter()
+            .any(|gate| matches!(gate, Gate::Waiting { .. }));
     if !must_wait && let Err(cause) = checkout::add_worktree(view.root(), path) {
         notes.push(AssignNote::NoWorktree(cause.to_string()));
     }

@@ -34,16 +34,23 @@ pub fn build_packet(view: View, request: &PacketRequest) -> Result<PacketReport>
 /// Work is judged by its packet, so the packet must not change under it.
 fn protect_packet_under_way(view: View, draft: &Draft) -> Result<()> {
     let file = &draft.packet.file;
-    if file.read_if_valid::<Packet>().is_none_or(|present| draft.renews(view, &present)) {
+    if file
+        .read_if_valid::<Packet>()
+        .is_none_or(|present| draft.renews(view, &present))
+    {
         return Ok(());
     }
     let run = Run::read(&file.run_folder())?;
     for standing in standing::survey(view, &run)? {
-        if standing.is_under_way() && run.packet_file(view.root(), standing.order).as_ref() == Some(file) {
-            let message = format!("{file} holds another packet, whose order {} is under way", standing.id());
-            return Err(
-                Error::invalid(message).with_hint(NextStep::CancelOrder(standing.order.file.to_string()))
+        if standing.is_under_way()
+            && run.packet_file(view.root(), standing.order).as_ref() == Some(file)
+        {
+            let message = format!(
+                "{file} holds another packet, whose order {} is under way",
+                standing.id()
             );
+            return Err(Error::invalid(message)
+                .with_hint(NextStep::CancelOrder(standing.order.file.to_string())));
         }
     }
     Ok(())

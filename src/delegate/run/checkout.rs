@@ -12,8 +12,14 @@ use crate::base::{git, paths};
 use crate::delegate::format::{Order, hash_label, hash_of};
 
 /// Makes a diff the same whatever git's config says, and runs no program that it names.
-const PLAIN_DIFF: [&str; 6] =
-    ["--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/"];
+const PLAIN_DIFF: [&str; 6] = [
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-renames",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+];
 /// How many paths go on one command line.
 const PATHS_PER_CALL: usize = 100;
 
@@ -29,7 +35,11 @@ pub struct Checkout {
 impl Checkout {
     /// The project's own checkout, since `base`.
     pub fn shared(root: &Root, base: &str) -> Self {
-        Self { project: root.clone(), worktree: None, base: base.into() }
+        Self {
+            project: root.clone(),
+            worktree: None,
+            base: base.into(),
+        }
     }
 
     /// The order's worktree, if it exists: since `base`, or else since it branched off.
@@ -39,7 +49,9 @@ impl Checkout {
         journal: &Journal,
         base: Option<&str>,
     ) -> Result<Option<Self>> {
-        let Some(folder) = order.worktree().and_then(|path| root.resolve(path).ok()) else { return Ok(None) };
+        let Some(folder) = order.worktree().and_then(|path| root.resolve(path).ok()) else {
+            return Ok(None);
+        };
         if !folder.join(".git").is_file() {
             return Ok(None);
         }
@@ -50,10 +62,17 @@ impl Checkout {
                 // The start still counts if the main checkout has since gone to another branch.
                 let head = head(root)?;
                 let start = journal.start_commit.as_deref().unwrap_or(&head);
-                git::line(&worktree, &["merge-base", "--end-of-options", "HEAD", &head, start])?
+                git::line(
+                    &worktree,
+                    &["merge-base", "--end-of-options", "HEAD", &head, start],
+                )?
             }
         };
-        Ok(Some(Self { project: Root::at(folder.join(prefix(root)?))?, worktree: Some(worktree), base }))
+        Ok(Some(Self {
+            project: Root::at(folder.join(prefix(root)?))?,
+            worktree: Some(worktree),
+            base,
+        }))
     }
 
     /// The files that differ from the base, tracked or not, relative to the project's folder.
@@ -64,7 +83,9 @@ impl Checkout {
             Some(inside) => inside.to_owned(),
             None => "../".repeat(prefix.split('/').count()) + &path,
         };
-        let changed = git::changed_since(top, &self.base)?.into_iter().chain(untracked(top)?);
+        let changed = git::changed_since(top, &self.base)?
+            .into_iter()
+            .chain(untracked(top)?);
         let mut changed: Vec<String> = changed.map(from_project).collect();
         changed.sort();
         changed.dedup();
@@ -85,12 +106,18 @@ impl Checkout {
                 _ => "absent".into(),
             }
         };
-        files.iter().map(|path| (path.clone(), hash(path))).collect()
+        files
+            .iter()
+            .map(|path| (path.clone(), hash(path)))
+            .collect()
     }
 
     /// One hash for a whole change. It stays the same when the change is committed.
     pub fn change_hash(&self, files: &[String]) -> String {
-        let lines = self.hashes(files).into_iter().map(|(path, hash)| format!("{hash} {path}\n"));
+        let lines = self
+            .hashes(files)
+            .into_iter()
+            .map(|(path, hash)| format!("{hash} {path}\n"));
         hash_of(&lines.collect::<String>())
     }
 
@@ -111,18 +138,23 @@ impl Checkout {
         }
         for path in new {
             // Git takes this name for an absent file on every system.
-            diff += &self.run_diff(&[&command[..], &["--no-index", "--", "/dev/null", path]].concat())?;
+            diff += &self
+                .run_diff(&[&command[..], &["--no-index", "--", "/dev/null", path]].concat())?;
         }
         Ok(diff)
     }
 
     fn run_diff(&self, arguments: &[&str]) -> Result<String> {
-        let output =
-            git::command(&self.project, arguments).output().map_err(|cause| Error::io("git", cause))?;
+        let output = git::command(&self.project, arguments)
+            .output()
+            .map_err(|cause| Error::io("git", cause))?;
         // An exit status of 1 only says that there are differences.
         if !matches!(output.status.code(), Some(0 | 1)) {
             let complaint = String::from_utf8_lossy(&output.stderr);
-            return Err(Error::new(ErrorKind::Io, format!("git: {}", complaint.trim())));
+            return Err(Error::new(
+                ErrorKind::Io,
+                format!("git: {}", complaint.trim()),
+            ));
         }
         Ok(String::from_utf8_lossy(&output.stdout).replace('\0', "\u{fffd}"))
     }
@@ -131,15 +163,25 @@ impl Checkout {
     pub fn text_at_base(&self, path: &str) -> Option<String> {
         git::line(
             &self.project,
-            &["cat-file", "blob", "--end-of-options", &format!("{}:./{path}", self.base)],
+            &[
+                "cat-file",
+                "blob",
+                "--end-of-options",
+                &format!("{}:./{path}", self.base),
+            ],
         )
         .ok()
     }
 
     /// Whether commits were made here, and the project's own branch has them all.
     pub fn is_merged(&self) -> bool {
-        let Some(worktree) = &self.worktree else { return false };
-        let last_step = git::line(worktree, &["log", "--walk-reflogs", "-1", "--format=%gs", "HEAD"]);
+        let Some(worktree) = &self.worktree else {
+            return false;
+        };
+        let last_step = git::line(
+            worktree,
+            &["log", "--walk-reflogs", "-1", "--format=%gs", "HEAD"],
+        );
         let is_own_commit = |step: String| step.starts_with("commit") || step.starts_with("rebase");
         head(worktree).is_ok_and(|commit| commit == self.base) && last_step.is_ok_and(is_own_commit)
     }
@@ -152,7 +194,9 @@ pub fn head(root: &Root) -> Result<String> {
 
 /// The path from the repository's top to the project's folder.
 pub fn prefix(root: &Root) -> Result<String> {
-    Ok(git::line(root, &["rev-parse", "--show-prefix"])?.trim_end_matches('/').into())
+    Ok(git::line(root, &["rev-parse", "--show-prefix"])?
+        .trim_end_matches('/')
+        .into())
 }
 
 /// Checks out the present commit at `path`, on no branch.
@@ -164,11 +208,19 @@ pub fn add_worktree(root: &Root, path: &str) -> Result<()> {
     let is_own_filter =
         |line: &str| line.starts_with("local\tfilter.") || line.starts_with("worktree\tfilter.");
     if settings.lines().any(is_own_filter) {
-        return Err(Error::invalid("this repository's config names filter programs"));
+        return Err(Error::invalid(
+            "this repository's config names filter programs",
+        ));
     }
     // Without `--force`, git refuses the path of a worktree that was deleted and not pruned.
-    let add = ["worktree", "add", "--quiet", "--force", "--detach", "--", path, "HEAD"];
-    git::line(root, &[&["-c", "core.hooksPath=/dev/null"], &add[..]].concat()).map(drop)
+    let add = [
+        "worktree", "add", "--quiet", "--force", "--detach", "--", path, "HEAD",
+    ];
+    git::line(
+        root,
+        &[&["-c", "core.hooksPath=/dev/null"], &add[..]].concat(),
+    )
+    .map(drop)
 }
 
 /// The files that git neither tracks nor ignores. Other orders' worktrees are no such files.

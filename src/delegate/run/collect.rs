@@ -89,7 +89,8 @@ pub fn collect(view: View, request: &CollectRequest) -> Result<CollectReport> {
     let run = Run::read(&run.folder)?;
     let order = run.order(&id)?;
     let result = result_file.read_valid()?;
-    let mut judgement = accept::judge_and_record(view, &result, order, &run, request.base.as_deref())?;
+    let mut judgement =
+        accept::judge_and_record(view, &result, order, &run, request.base.as_deref())?;
 
     let standings = standing::survey(view, &run)?;
     let gates = gates::unmet(&standings);
@@ -97,19 +98,35 @@ pub fn collect(view: View, request: &CollectRequest) -> Result<CollectReport> {
     let is_finished_review = own.is_review && own.is_accepted;
     let authors = run.authors(&order.data, own.packet.as_ref());
     // After a review, what matters is the work that was reviewed.
-    let subjects = if is_finished_review { authors } else { vec![&order.data] };
+    let subjects = if is_finished_review {
+        authors
+    } else {
+        vec![&order.data]
+    };
     let mut next = Vec::new();
     judgement.gates.clear();
-    for subject in standings.iter().filter(|other| subjects.contains(&&other.order.data)) {
+    for subject in standings
+        .iter()
+        .filter(|other| subjects.contains(&&other.order.data))
+    {
         next.extend(next::step(view.root(), &run, subject, &gates)?);
-        judgement.gates.extend(gates.iter().filter(|gate| gate.is_about(subject.id())).cloned());
+        judgement.gates.extend(
+            gates
+                .iter()
+                .filter(|gate| gate.is_about(subject.id()))
+                .cloned(),
+        );
     }
     judgement.gates.dedup();
     let artifacts = result.data.produced_artifacts.iter();
     Ok(CollectReport {
         judgement,
         state: own.state,
-        changed_files: result.listed_changes().iter().map(|change| change.path.into()).collect(),
+        changed_files: result
+            .listed_changes()
+            .iter()
+            .map(|change| change.path.into())
+            .collect(),
         outputs: artifacts
             .map(|artifact| artifact.path.clone())
             .filter(|path| view.root().exists(path))
@@ -126,9 +143,15 @@ fn save_reply(root: &Root, run: &Run, order: &Parsed<Order>, reply: Option<&str>
     let file = order.report_file(root)?;
     let path = file.reference();
     let is_the_runs = file.folder() == order.file.folder() || run.folder.sets_apart(path);
-    let in_worktree =
-        order.data.worktree().filter(|_| is_the_runs).map(|worktree| paths::join(worktree, path));
-    let left_behind = in_worktree.map(|path| root.read_optional(&path)).transpose()?.flatten();
+    let in_worktree = order
+        .data
+        .worktree()
+        .filter(|_| is_the_runs)
+        .map(|worktree| paths::join(worktree, path));
+    let left_behind = in_worktree
+        .map(|path| root.read_optional(&path))
+        .transpose()?
+        .flatten();
 
     if left_behind.is_none() && reply.is_none() {
         return Ok(());
@@ -136,7 +159,9 @@ fn save_reply(root: &Root, run: &Run, order: &Parsed<Order>, reply: Option<&str>
 
     let mut plan = file.plan();
     let saved = plan.read(path)?.unwrap_or_default();
-    let unsaved = left_behind.as_deref().filter(|text| !saved.contains(text.trim()));
+    let unsaved = left_behind
+        .as_deref()
+        .filter(|text| !saved.contains(text.trim()));
     for addition in [unsaved, reply].into_iter().flatten().map(str::trim) {
         match plan.read(path)? {
             _ if addition.is_empty() => {}
@@ -156,9 +181,17 @@ fn save_reply(root: &Root, run: &Run, order: &Parsed<Order>, reply: Option<&str>
 }
 
 /// Returns the file of the result to judge.
-fn write_result(view: View, run: &Run, order: &Parsed<Order>, base: Option<&str>) -> Result<RunFile> {
+fn write_result(
+    view: View,
+    run: &Run,
+    order: &Parsed<Order>,
+    base: Option<&str>,
+) -> Result<RunFile> {
     let earlier = run.results_of(&order.data);
-    if let Some(handwritten) = earlier.iter().rfind(|result| result.change_hash().is_none()) {
+    if let Some(handwritten) = earlier
+        .iter()
+        .rfind(|result| result.change_hash().is_none())
+    {
         return Ok(handwritten.file.clone());
     }
     let file = order.sibling("result.json");
@@ -167,17 +200,22 @@ fn write_result(view: View, run: &Run, order: &Parsed<Order>, base: Option<&str>
         return Ok(file);
     }
     let changes = changes(view.root(), run, order, base)?;
-    let is_gone =
-        order.data.worktree().is_some() && changes.checkout.as_ref().is_none_or(Checkout::is_merged);
-    if let Some(result) = earlier.last().filter(|_| changes.files.is_empty() && is_gone) {
+    let is_gone = order.data.worktree().is_some()
+        && changes.checkout.as_ref().is_none_or(Checkout::is_merged);
+    if let Some(result) = earlier
+        .last()
+        .filter(|_| changes.files.is_empty() && is_gone)
+    {
         return Ok(result.file.clone());
     }
 
     let mut plan = file.plan();
     let diff_file = order.diff_file(view.root())?;
     // Writing the diff anew could reorder it, and so undo a review of the same change.
-    let is_unchanged =
-        earlier.iter().any(|result| result.change_hash() == Some(&changes.hash)) && diff_file.exists();
+    let is_unchanged = earlier
+        .iter()
+        .any(|result| result.change_hash() == Some(&changes.hash))
+        && diff_file.exists();
     let has_diff = !changes.files.is_empty() || diff_file == order.promised_file(view.root())?;
     if has_diff && !is_unchanged {
         add_diff(&mut plan, &diff_file, &diff(view, run, order, &changes)?)?;
@@ -199,31 +237,53 @@ fn changes(root: &Root, run: &Run, order: &Parsed<Order>, base: Option<&str>) ->
             found => found.or_else(|| Some(Checkout::shared(root, base?))),
         }
     } else if order.data.may_write() || base.is_some() {
-        Some(Checkout::shared(root, base.or(journal.start_commit.as_deref()).unwrap_or("HEAD")))
+        Some(Checkout::shared(
+            root,
+            base.or(journal.start_commit.as_deref()).unwrap_or("HEAD"),
+        ))
     } else {
         // Others work in the shared checkout too, so git cannot tell what a reader did there.
         None
     };
     let Some(checkout) = checkout else {
-        return Ok(Changes { checkout: None, files: Vec::new(), hash: String::new() });
+        return Ok(Changes {
+            checkout: None,
+            files: Vec::new(),
+            hash: String::new(),
+        });
     };
     let mut files = run.work_among(&checkout, order, checkout.changed_files()?);
     let hashes = checkout.hashes(&files);
     files.retain(|path| journal.changed_before.get(path) != hashes.get(path));
-    Ok(Changes { hash: checkout.change_hash(&files), files, checkout: Some(checkout) })
+    Ok(Changes {
+        hash: checkout.change_hash(&files),
+        files,
+        checkout: Some(checkout),
+    })
 }
 
 /// The diff goes to a reviewer, so it shows nothing that a packet may not.
 fn diff(view: View, run: &Run, order: &Parsed<Order>, changes: &Changes) -> Result<String> {
-    let Some(checkout) = &changes.checkout else { return Ok(String::new()) };
+    let Some(checkout) = &changes.checkout else {
+        return Ok(String::new());
+    };
     let packet = run.packet(view.root(), order);
-    let forbidden = PathSet::new(packet.as_ref().map_or(&[], |packet| &packet.data.forbidden_paths))?;
+    let forbidden = PathSet::new(
+        packet
+            .as_ref()
+            .map_or(&[], |packet| &packet.data.forbidden_paths),
+    )?;
     let view = view.with_private(false).without(&forbidden);
     let may_show = |path: &&str| {
         let now = checkout.project.read_bytes(path).unwrap_or_default();
-        let texts =
-            [String::from_utf8_lossy(&now).into_owned(), checkout.text_at_base(path).unwrap_or_default()];
-        !path.ends_with('/') && texts.iter().all(|text| view.hides_file(path, text).is_none())
+        let texts = [
+            String::from_utf8_lossy(&now).into_owned(),
+            checkout.text_at_base(path).unwrap_or_default(),
+        ];
+        !path.ends_with('/')
+            && texts
+                .iter()
+                .all(|text| view.hides_file(path, text).is_none())
     };
     let (shown, withheld): (Vec<&str>, Vec<&str>) =
         changes.files.iter().map(String::as_str).partition(may_show);
@@ -241,7 +301,10 @@ fn diff(view: View, run: &Run, order: &Parsed<Order>, changes: &Changes) -> Resu
 
 fn add_diff(plan: &mut Plan, file: &RunFile, diff: &str) -> Result<()> {
     let is_diff = |present: &str| {
-        present.is_empty() || ["diff ", "--- ", WITHHELD].iter().any(|start| present.starts_with(start))
+        present.is_empty()
+            || ["diff ", "--- ", WITHHELD]
+                .iter()
+                .any(|start| present.starts_with(start))
     };
     plan.write_generated(file.reference(), diff, "diff", is_diff)
 }
@@ -254,14 +317,21 @@ fn result(
     diff: Option<&RunFile>,
 ) -> Result<Value> {
     let mut result = result_template(&order.data);
-    result["discovered_facts"] = json!({ "changed_files": changes.files, CHANGE_HASH: changes.hash });
+    result["discovered_facts"] =
+        json!({ "changed_files": changes.files, CHANGE_HASH: changes.hash });
 
     let report_file = order.report_file(view.root())?;
-    let extras = [(diff, "diff"), (report_file.exists().then_some(&report_file), "report")];
-    let artifacts = result["produced_artifacts"].as_array_mut().expect("the template lists its output");
+    let extras = [
+        (diff, "diff"),
+        (report_file.exists().then_some(&report_file), "report"),
+    ];
+    let artifacts = result["produced_artifacts"]
+        .as_array_mut()
+        .expect("the template lists its output");
     for (file, kind) in extras {
-        if let Some(path) =
-            file.map(RunFile::reference).filter(|path| *path != order.data.output_contract.path)
+        if let Some(path) = file
+            .map(RunFile::reference)
+            .filter(|path| *path != order.data.output_contract.path)
         {
             artifacts.push(json!({ "artifact_id": id_from(paths::name(path)), "type": kind, "path": path, "status": "ready" }));
         }

@@ -54,7 +54,11 @@ impl Run {
         } else {
             file.read_valid::<Order>()?.data.work_order_id
         };
-        let run = if folder.is_some() { Self::named(root, folder)? } else { Self::read(&file.run_folder())? };
+        let run = if folder.is_some() {
+            Self::named(root, folder)?
+        } else {
+            Self::read(&file.run_folder())?
+        };
         Ok((run, id))
     }
 
@@ -70,10 +74,19 @@ impl Run {
             answered_badly: Vec::new(),
             by_product: OnceCell::new(),
         };
-        let files = if folder.exists() { folder.json_files()? } else { Vec::new() };
+        let files = if folder.exists() {
+            folder.json_files()?
+        } else {
+            Vec::new()
+        };
         for file in files {
             let record = file.record().unwrap_or_else(|cause| {
-                Err(Diagnostic::new(&file.to_string(), 1, Rule::HandoffForm, cause.to_string()))
+                Err(Diagnostic::new(
+                    &file.to_string(),
+                    1,
+                    Rule::HandoffForm,
+                    cause.to_string(),
+                ))
             });
             match record {
                 Ok(record) => run.add(&file, record),
@@ -102,33 +115,50 @@ impl Run {
                     None => self.answered_badly.extend(claimed),
                 }
             }
-            Some(FileKind::Roster) if file.folder() == self.folder => self.roster = self.parse(file, record),
+            Some(FileKind::Roster) if file.folder() == self.folder => {
+                self.roster = self.parse(file, record)
+            }
             _ => {}
         }
     }
 
     fn add_result(&mut self, result: Parsed<WorkResult>) {
-        self.results.entry(result.data.work_order_id.clone()).or_default().push(result);
+        self.results
+            .entry(result.data.work_order_id.clone())
+            .or_default()
+            .push(result);
     }
 
     fn parse<T: Format>(&mut self, file: &RunFile, record: Record) -> Option<Parsed<T>> {
-        Parsed::new(file, record).map_err(|breaches| self.malformed.extend(breaches)).ok()
+        Parsed::new(file, record)
+            .map_err(|breaches| self.malformed.extend(breaches))
+            .ok()
     }
 
     /// The order with this ID.
     pub fn order(&self, id: &str) -> Result<&Parsed<Order>> {
-        self.orders.iter().find(|order| order.data.work_order_id == id).ok_or_else(|| {
-            let error = Error::not_found(format!("{} has no order {}", self.folder, text::one_line(id, 80)));
-            let own_file = self.folder.child(&format!("{id}.order.json")).to_string();
-            let known = self.orders.iter().map(|order| order.data.work_order_id.as_str());
-            if let Some(breach) = self.malformed.iter().find(|breach| breach.path == own_file) {
-                Error::from(breach.clone())
-            } else if self.orders.is_empty() {
-                error
-            } else {
-                error.with_hint(text::spelling_advice(id, known))
-            }
-        })
+        self.orders
+            .iter()
+            .find(|order| order.data.work_order_id == id)
+            .ok_or_else(|| {
+                let error = Error::not_found(format!(
+                    "{} has no order {}",
+                    self.folder,
+                    text::one_line(id, 80)
+                ));
+                let own_file = self.folder.child(&format!("{id}.order.json")).to_string();
+                let known = self
+                    .orders
+                    .iter()
+                    .map(|order| order.data.work_order_id.as_str());
+                if let Some(breach) = self.malformed.iter().find(|breach| breach.path == own_file) {
+                    Error::from(breach.clone())
+                } else if self.orders.is_empty() {
+                    error
+                } else {
+                    error.with_hint(text::spelling_advice(id, known))
+                }
+            })
     }
 
     /// An order's packet, if it is there and valid.
@@ -137,25 +167,35 @@ impl Run {
     }
 
     pub fn required_packet(&self, root: &Root, order: &Parsed<Order>) -> Result<Parsed<Packet>> {
-        let missing =
-            || Error::not_found(format!("the packet {} was not found", order.data.context_packet_ref));
-        self.packet_file(root, order).ok_or_else(missing)?.read_valid()
+        let missing = || {
+            Error::not_found(format!(
+                "the packet {} was not found",
+                order.data.context_packet_ref
+            ))
+        };
+        self.packet_file(root, order)
+            .ok_or_else(missing)?
+            .read_valid()
     }
 
     /// Whether `path` is a packet, an order or the like of this run.
     pub fn owns_file(&self, checkout: &Checkout, path: &str) -> bool {
-        self.folder.project_path().is_some_and(|folder| paths::is_within(path, folder))
+        self.folder
+            .project_path()
+            .is_some_and(|folder| paths::is_within(path, folder))
             && is_run_file(&checkout.project, path)
     }
 
     /// Whether `path` holds what is said about an order's work, and not the work itself.
     pub fn is_paperwork(&self, order: &Parsed<Order>, path: &str) -> bool {
         let is_beside_order = paths::parent(path) == paths::parent(order.file.reference());
-        let is_note =
-            paths::has_extension(path, &["md", "diff", "patch"]) && path == order.data.output_contract.path;
+        let is_note = paths::has_extension(path, &["md", "diff", "patch"])
+            && path == order.data.output_contract.path;
         self.folder.sets_apart(path)
             || (is_beside_order && is_note)
-            || ["report.md", "diff"].iter().any(|ending| order.sibling(ending).reference() == path)
+            || ["report.md", "diff"]
+                .iter()
+                .any(|ending| order.sibling(ending).reference() == path)
     }
 
     /// Those of the `changed` files that are an order's work.
@@ -179,10 +219,16 @@ impl Run {
             packet.data.context_packet_id == *reference
                 && packet.data.coordination_id == order.data.coordination_id
         });
-        let by_path = [RunFile::inside(root, reference).ok(), Some(order.file.folder().child(reference))];
+        let by_path = [
+            RunFile::inside(root, reference).ok(),
+            Some(order.file.folder().child(reference)),
+        ];
         // A run's folder may have been moved since.
         let by_name = || {
-            self.packets.iter().map(|packet| &packet.file).find(|file| file.name() == paths::name(reference))
+            self.packets
+                .iter()
+                .map(|packet| &packet.file)
+                .find(|file| file.name() == paths::name(reference))
         };
         by_id
             .map(|packet| packet.file.clone())
@@ -193,7 +239,9 @@ impl Run {
     /// The results that answer `order`.
     pub fn results_of(&self, order: &Order) -> Vec<&Parsed<WorkResult>> {
         let claimed = self.results.get(&order.work_order_id).into_iter().flatten();
-        claimed.filter(|result| result.data.answers(order)).collect()
+        claimed
+            .filter(|result| result.data.answers(order))
+            .collect()
     }
 
     /// The orders whose work `review` is about: those that produced the packet's targets, or,
@@ -216,8 +264,16 @@ impl Run {
     fn producers(&self, names: &[String], review: &Order, packet: Option<&Packet>) -> Vec<&Order> {
         let by_product = self.by_product.get_or_init(|| self.index_products());
         let paths = names.iter().filter_map(|name| Some(packet?.path_of(name)));
-        let keys = names.iter().map(String::as_str).chain(paths).filter_map(product_key);
-        let found: BTreeSet<usize> = keys.filter_map(|key| by_product.get(&key)).flatten().copied().collect();
+        let keys = names
+            .iter()
+            .map(String::as_str)
+            .chain(paths)
+            .filter_map(product_key);
+        let found: BTreeSet<usize> = keys
+            .filter_map(|key| by_product.get(&key))
+            .flatten()
+            .copied()
+            .collect();
         let orders = found.into_iter().map(|index| &self.orders[index].data);
         orders
             .filter(|order| order.coordination_id == review.coordination_id)
@@ -250,5 +306,7 @@ fn product_key(name: &str) -> Option<String> {
 
 fn is_named_like_a_run_file(file: &RunFile) -> bool {
     let place = format!("{}/{}", file.folder().name(), file.name()).to_lowercase();
-    ["packet", "order", "result", "roster"].iter().any(|word| place.contains(word))
+    ["packet", "order", "result", "roster"]
+        .iter()
+        .any(|word| place.contains(word))
 }

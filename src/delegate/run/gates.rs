@@ -76,7 +76,10 @@ impl Gate {
 
     /// Whether it stops the run. Otherwise it is a warning.
     pub fn stops(&self) -> bool {
-        matches!(self, Self::Overlap { .. } | Self::Circle(_) | Self::Escalate { .. })
+        matches!(
+            self,
+            Self::Overlap { .. } | Self::Circle(_) | Self::Escalate { .. }
+        )
     }
 
     /// The IDs of the orders that it is about.
@@ -84,7 +87,9 @@ impl Gate {
         match self {
             Self::Overlap { orders, .. } => orders,
             Self::Circle(orders) | Self::Parallel(orders) | Self::Rivals(orders) => orders,
-            Self::Escalate { order, .. } | Self::Waiting { order, .. } => std::slice::from_ref(order),
+            Self::Escalate { order, .. } | Self::Waiting { order, .. } => {
+                std::slice::from_ref(order)
+            }
         }
     }
 
@@ -94,11 +99,15 @@ impl Gate {
 
     /// The error for a new order that this gate stops.
     fn refusal(&self) -> Error {
-        let error = Error::invalid(format!("the order was not written: {self} [{}]", self.name()));
+        let error = Error::invalid(format!(
+            "the order was not written: {self} [{}]",
+            self.name()
+        ));
         match self {
-            Self::Overlap { orders: [earlier, _], .. } => {
-                error.with_hint(NextStep::SeparateOrders(earlier.clone()))
-            }
+            Self::Overlap {
+                orders: [earlier, _],
+                ..
+            } => error.with_hint(NextStep::SeparateOrders(earlier.clone())),
             _ => error,
         }
     }
@@ -106,11 +115,18 @@ impl Gate {
 
 /// Every gate that a run does not meet, those that stop it first.
 pub fn unmet(standings: &[Standing]) -> Vec<Gate> {
-    let live: Vec<&Standing> =
-        standings.iter().filter(|standing| standing.state != OrderState::Cancelled).collect();
-    let by_id: HashMap<&str, &Standing> =
-        standings.iter().map(|standing| (standing.id(), standing)).collect();
-    let waiting: Vec<Gate> = live.iter().flat_map(|standing| waits(standing, &by_id)).collect();
+    let live: Vec<&Standing> = standings
+        .iter()
+        .filter(|standing| standing.state != OrderState::Cancelled)
+        .collect();
+    let by_id: HashMap<&str, &Standing> = standings
+        .iter()
+        .map(|standing| (standing.id(), standing))
+        .collect();
+    let waiting: Vec<Gate> = live
+        .iter()
+        .flat_map(|standing| waits(standing, &by_id))
+        .collect();
 
     let mut gates = overlaps(&live, &by_id);
     gates.extend(live.iter().filter_map(|standing| circle(standing, &by_id)));
@@ -124,8 +140,13 @@ pub fn unmet(standings: &[Standing]) -> Vec<Gate> {
 /// Lets the last of `standings`, an order that is about to be written, through the gates. Returns
 /// the warnings for it.
 pub fn admit_last(standings: &[Standing]) -> Result<Vec<Gate>> {
-    let Some(new) = standings.last() else { return Ok(Vec::new()) };
-    let by_id = standings.iter().map(|standing| (standing.id(), standing)).collect();
+    let Some(new) = standings.last() else {
+        return Ok(Vec::new());
+    };
+    let by_id = standings
+        .iter()
+        .map(|standing| (standing.id(), standing))
+        .collect();
     if let Some(members) = circle_through(new, &by_id) {
         return Err(Gate::Circle(members).refusal());
     }
@@ -145,13 +166,17 @@ pub fn admit_last(standings: &[Standing]) -> Result<Vec<Gate>> {
 }
 
 fn overlaps(live: &[&Standing], by_id: &HashMap<&str, &Standing>) -> Vec<Gate> {
-    let writing =
-        live.iter().filter(|standing| standing.is_being_worked_on() && standing.order.data.may_write());
-    let writers: Vec<_> = writing.map(|&writer| (writer, prerequisites(writer, by_id))).collect();
+    let writing = live
+        .iter()
+        .filter(|standing| standing.is_being_worked_on() && standing.order.data.may_write());
+    let writers: Vec<_> = writing
+        .map(|&writer| (writer, prerequisites(writer, by_id)))
+        .collect();
     let mut gates = Vec::new();
     for (index, (first, before_first)) in writers.iter().enumerate() {
         for (second, before_second) in &writers[index + 1..] {
-            let take_turns = before_first.contains_key(second.id()) || before_second.contains_key(first.id());
+            let take_turns =
+                before_first.contains_key(second.id()) || before_second.contains_key(first.id());
             if take_turns || first.order.data.is_rival_of(&second.order.data) {
                 continue;
             }
@@ -160,7 +185,10 @@ fn overlaps(live: &[&Standing], by_id: &HashMap<&str, &Standing>) -> Vec<Gate> {
                 packets.and_then(|(ours, theirs)| overlap::shared_paths(ours, theirs))
             {
                 let orders = [first.id().into(), second.id().into()];
-                gates.push(Gate::Overlap { orders, paths: [ours.into(), theirs.into()] });
+                gates.push(Gate::Overlap {
+                    orders,
+                    paths: [ours.into(), theirs.into()],
+                });
             }
         }
     }
@@ -168,7 +196,10 @@ fn overlaps(live: &[&Standing], by_id: &HashMap<&str, &Standing>) -> Vec<Gate> {
 }
 
 /// All that an order depends on, directly or not, each with an order that depends on it directly.
-fn prerequisites<'a>(start: &'a Standing, by_id: &HashMap<&str, &'a Standing>) -> HashMap<&'a str, &'a str> {
+fn prerequisites<'a>(
+    start: &'a Standing,
+    by_id: &HashMap<&str, &'a Standing>,
+) -> HashMap<&'a str, &'a str> {
     let mut needed_by = HashMap::default();
     let mut pending = VecDeque::from([start]);
     while let Some(standing) = pending.pop_front() {
@@ -204,10 +235,18 @@ fn circle_through(start: &Standing, by_id: &HashMap<&str, &Standing>) -> Option<
 fn escalations(standing: &Standing) -> Vec<Gate> {
     let mut gates = Vec::new();
     if !standing.is_accepted {
-        gates.extend(escalation(standing.id(), Check::Acceptance, &standing.refusals));
+        gates.extend(escalation(
+            standing.id(),
+            Check::Acceptance,
+            &standing.refusals,
+        ));
     }
     if standing.state != OrderState::Done {
-        gates.extend(escalation(standing.id(), Check::Review, &standing.failed_reviews));
+        gates.extend(escalation(
+            standing.id(),
+            Check::Review,
+            &standing.failed_reviews,
+        ));
     }
     gates
 }
@@ -233,15 +272,22 @@ fn waits(standing: &Standing, by_id: &HashMap<&str, &Standing>) -> Vec<Gate> {
         };
         if !earlier.is_some_and(is_ready) {
             let state = earlier.map(|earlier| earlier.state);
-            gates.push(Gate::Waiting { order: standing.id().into(), dependency: dependency.clone(), state });
+            gates.push(Gate::Waiting {
+                order: standing.id().into(),
+                dependency: dependency.clone(),
+                state,
+            });
         }
     }
     gates
 }
 
 fn too_many(live: &[&Standing], waiting: &[Gate]) -> Option<Gate> {
-    let unanswered = live.iter().filter(|standing| standing.state == OrderState::Missing);
-    let running = unanswered.filter(|standing| !waiting.iter().any(|gate| gate.is_about(standing.id())));
+    let unanswered = live
+        .iter()
+        .filter(|standing| standing.state == OrderState::Missing);
+    let running =
+        unanswered.filter(|standing| !waiting.iter().any(|gate| gate.is_about(standing.id())));
     let ids: Vec<String> = running.map(|standing| standing.id().into()).collect();
     (ids.len() > MAX_PARALLEL).then_some(Gate::Parallel(ids))
 }
@@ -260,7 +306,10 @@ fn undecided_rivals(live: &[&Standing]) -> Vec<Gate> {
 impl fmt::Display for Gate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Overlap { orders: [first, second], paths: [ours, theirs] } => {
+            Self::Overlap {
+                orders: [first, second],
+                paths: [ours, theirs],
+            } => {
                 write!(
                     f,
                     "{first} and {second} run at once, and may change the same files ({ours} and {theirs})"
@@ -274,7 +323,11 @@ impl fmt::Display for Gate {
                     orders[0]
                 )
             }
-            Self::Escalate { order, check, failures } => {
+            Self::Escalate {
+                order,
+                check,
+                failures,
+            } => {
                 let check = match check {
                     Check::Acceptance => "acceptance",
                     Check::Review => "review",
@@ -293,7 +346,11 @@ impl fmt::Display for Gate {
                     orders.join(", ")
                 )
             }
-            Self::Waiting { order, dependency, state } => {
+            Self::Waiting {
+                order,
+                dependency,
+                state,
+            } => {
                 let cause = match state {
                     None => "is no order of this run",
                     Some(OrderState::Missing) => "has no accepted result",
@@ -301,10 +358,17 @@ impl fmt::Display for Gate {
                     Some(OrderState::Cancelled) => "was cancelled",
                     Some(_) => "is not done",
                 };
-                write!(f, "{order} should not start yet: it depends on {dependency}, which {cause}")
+                write!(
+                    f,
+                    "{order} should not start yet: it depends on {dependency}, which {cause}"
+                )
             }
             Self::Rivals(orders) => {
-                write!(f, "the rivals {} have answered, and none is picked", orders.join(", "))
+                write!(
+                    f,
+                    "the rivals {} have answered, and none is picked",
+                    orders.join(", ")
+                )
             }
         }
     }

@@ -92,25 +92,42 @@ pub enum AssignNote {
     NoWorktree(String),
 }
 
-pub fn report(view: View, run: &Run, id: &str, inline: bool, notes: Vec<AssignNote>) -> Result<AssignReport> {
+pub fn report(
+    view: View,
+    run: &Run,
+    id: &str,
+    inline: bool,
+    notes: Vec<AssignNote>,
+) -> Result<AssignReport> {
     let standings = standing::survey(view, run)?;
     let standing = standing::find(&standings, run.order(id)?);
     if matches!(standing.state, OrderState::Done | OrderState::Cancelled) {
-        return Err(Error::invalid(format!("{id} is no longer under way; new work needs another ID")));
+        return Err(Error::invalid(format!(
+            "{id} is no longer under way; new work needs another ID"
+        )));
     }
     let order = standing.order;
     let prompt = handout(view, run, standing, inline)?;
     let concerns_it = |gate: &Gate| match gate {
-        Gate::Escalate { order: failing, .. } => failing == id || order.data.dependencies.contains(failing),
+        Gate::Escalate { order: failing, .. } => {
+            failing == id || order.data.dependencies.contains(failing)
+        }
         _ => gate.is_about(id),
     };
     Ok(AssignReport {
         work_order_id: id.into(),
         path: order.file.to_string(),
         agent: order.data.assigned_agent_id.clone(),
-        folder: prompt.worktree.as_ref().map_or(&prompt.project, |worktree| &worktree.project).clone(),
+        folder: prompt
+            .worktree
+            .as_ref()
+            .map_or(&prompt.project, |worktree| &worktree.project)
+            .clone(),
         prompt,
-        gates: gates::unmet(&standings).into_iter().filter(concerns_it).collect(),
+        gates: gates::unmet(&standings)
+            .into_iter()
+            .filter(concerns_it)
+            .collect(),
         notes,
         next: Next::Accept(OrderName::of(run, id)),
     })
@@ -119,15 +136,25 @@ pub fn report(view: View, run: &Run, id: &str, inline: bool, notes: Vec<AssignNo
 fn handout(view: View, run: &Run, standing: &Standing, inline: bool) -> Result<Handout> {
     let (root, order) = (view.root(), standing.order);
     let worktree = worktree(root, order)?;
-    let own_copy = worktree.as_ref().and_then(|worktree| Root::at(&worktree.project).ok());
+    let own_copy = worktree
+        .as_ref()
+        .and_then(|worktree| Root::at(&worktree.project).ok());
     // A plan in the run's folder, or a file that is not committed, is not in a worktree.
     let is_only_in_project = |path: &str, text: &str| {
-        let is_in_worktree =
-            || own_copy.as_ref().is_some_and(|copy| copy.read(path).is_ok_and(|copied| copied == text));
+        let is_in_worktree = || {
+            own_copy
+                .as_ref()
+                .is_some_and(|copy| copy.read(path).is_ok_and(|copied| copied == text))
+        };
         worktree.is_some() && !is_in_worktree()
     };
-    let assignment =
-        packet::show_with(view, &run.required_packet(root, order)?, inline, &is_only_in_project).text;
+    let assignment = packet::show_with(
+        view,
+        &run.required_packet(root, order)?,
+        inline,
+        &is_only_in_project,
+    )
+    .text;
 
     let deliverable = if standing.is_review {
         Deliverable::Review
@@ -136,21 +163,29 @@ fn handout(view: View, run: &Run, standing: &Standing, inline: bool) -> Result<H
     } else {
         Deliverable::Document(order.data.output_contract.artifact_type.clone())
     };
-    let is_setback = |reason: &&Reason| !matches!(reason, Reason::NeedsReview | Reason::ChangedSinceAccepted);
+    let is_setback =
+        |reason: &&Reason| !matches!(reason, Reason::NeedsReview | Reason::ChangedSinceAccepted);
     Ok(Handout {
         project: absolute(root, ""),
         under_review: folders_under_review(root, run, standing)?,
         worktree,
         assignment,
         forbidden_actions: order.data.forbidden_actions.clone(),
-        setbacks: standing.reasons.iter().filter(is_setback).cloned().collect(),
+        setbacks: standing
+            .reasons
+            .iter()
+            .filter(is_setback)
+            .cloned()
+            .collect(),
         deliverable,
         report: absolute(root, &order.report_file(root)?.to_string()),
     })
 }
 
 fn worktree(root: &Root, order: &Parsed<Order>) -> Result<Option<Worktree>> {
-    let Some(path) = order.data.worktree() else { return Ok(None) };
+    let Some(path) = order.data.worktree() else {
+        return Ok(None);
+    };
     Ok(Some(Worktree {
         top: absolute(root, path),
         project: absolute(root, &format!("{path}/{}", checkout::prefix(root)?)),
@@ -170,5 +205,10 @@ fn folders_under_review(root: &Root, run: &Run, review: &Standing) -> Result<Vec
 }
 
 pub fn absolute(root: &Root, path: &str) -> String {
-    root.path().join(path).components().collect::<std::path::PathBuf>().display().to_string()
+    root.path()
+        .join(path)
+        .components()
+        .collect::<std::path::PathBuf>()
+        .display()
+        .to_string()
 }

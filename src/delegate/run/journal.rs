@@ -33,12 +33,20 @@ impl Format for Journal {
 impl Journal {
     /// The journal of an order that is about to be written.
     pub fn begin(root: &Root, order: &Order) -> Result<Self> {
-        let mut journal = Self { must_show_change: order.is_implementation(), ..Self::empty(order) };
+        let mut journal = Self {
+            must_show_change: order.is_implementation(),
+            ..Self::empty(order)
+        };
         if order.may_write() {
-            journal.start_commit =
-                checkout::head(root).inspect_err(|cause| log::debug!("no start: {cause}")).ok();
+            journal.start_commit = checkout::head(root)
+                .inspect_err(|cause| log::debug!("no start: {cause}"))
+                .ok();
         }
-        if let Some(commit) = journal.start_commit.as_ref().filter(|_| order.worktree().is_none()) {
+        if let Some(commit) = journal
+            .start_commit
+            .as_ref()
+            .filter(|_| order.worktree().is_none())
+        {
             let checkout = Checkout::shared(root, commit);
             journal.changed_before = checkout.hashes(&checkout.changed_files()?);
         }
@@ -46,13 +54,20 @@ impl Journal {
     }
 
     fn empty(order: &Order) -> Self {
-        Self { journal_of: order.work_order_id.clone(), ..Self::default() }
+        Self {
+            journal_of: order.work_order_id.clone(),
+            ..Self::default()
+        }
     }
 
     /// The journal of `order`, or an empty one.
     pub fn of(order: &Parsed<Order>) -> Result<Self> {
         let file = Self::file(order);
-        let stored = if file.exists() { Some(file.read_valid::<Self>()?.data) } else { None };
+        let stored = if file.exists() {
+            Some(file.read_valid::<Self>()?.data)
+        } else {
+            None
+        };
         let own = stored.filter(|journal| journal.journal_of == order.data.work_order_id);
         Ok(own.unwrap_or_else(|| Self::empty(&order.data)))
     }

@@ -41,15 +41,21 @@ pub struct OrderName {
 
 impl OrderName {
     pub(super) fn of(run: &Run, id: &str) -> Self {
-        Self { id: id.into(), run: Some(run.folder.to_string()).filter(|folder| folder != DEFAULT_RUN) }
+        Self {
+            id: id.into(),
+            run: Some(run.folder.to_string()).filter(|folder| folder != DEFAULT_RUN),
+        }
     }
 }
 
 /// `None` if there is nothing more to do, or only the user can say what.
 pub fn step(root: &Root, run: &Run, standing: &Standing, gates: &[Gate]) -> Result<Option<Next>> {
     let name = OrderName::of(run, standing.id());
-    let is_held_by =
-        |is_gate: fn(&Gate) -> bool| gates.iter().any(|gate| is_gate(gate) && gate.is_about(standing.id()));
+    let is_held_by = |is_gate: fn(&Gate) -> bool| {
+        gates
+            .iter()
+            .any(|gate| is_gate(gate) && gate.is_about(standing.id()))
+    };
     if is_held_by(|gate| matches!(gate, Gate::Escalate { .. })) {
         return Ok(None);
     }
@@ -68,8 +74,18 @@ pub fn step(root: &Root, run: &Run, standing: &Standing, gates: &[Gate]) -> Resu
 fn merge(root: &Root, standing: &Standing) -> Result<Option<Next>> {
     let order = &standing.order.data;
     let checkout = Checkout::worktree_of(root, order, &Journal::default(), Some("HEAD"))?;
-    let (Some(checkout), Some(worktree)) = (checkout, order.worktree()) else { return Ok(None) };
+    let (Some(checkout), Some(worktree)) = (checkout, order.worktree()) else {
+        return Ok(None);
+    };
     let is_committed = checkout.changed_files()?.is_empty();
-    let subject = order.objective.lines().next().filter(|_| !is_committed).map(String::from);
-    Ok(Some(Next::Merge { worktree: absolute(root, worktree), subject }))
+    let subject = order
+        .objective
+        .lines()
+        .next()
+        .filter(|_| !is_committed)
+        .map(String::from);
+    Ok(Some(Next::Merge {
+        worktree: absolute(root, worktree),
+        subject,
+    }))
 }

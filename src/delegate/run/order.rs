@@ -13,8 +13,8 @@ use crate::base::error::{Error, Result};
 use crate::base::next_step::NextStep;
 use crate::base::paths;
 use crate::delegate::format::{
-    Carrier, Isolation, Order, OutputContract, Packet, PacketKind, Parsed, Roster, RunFile, SCHEMA_VERSION,
-    Workspace, id_from, not_written, rules,
+    Carrier, Isolation, Order, OutputContract, Packet, PacketKind, Parsed, Roster, RunFile,
+    SCHEMA_VERSION, Workspace, id_from, not_written, rules,
 };
 use crate::delegate::lock;
 use crate::delegate::packet::RoleDefaults;
@@ -83,7 +83,10 @@ pub struct CancelReport {
 /// Writes a `work_order.json` for `packet`, unless a gate stops it or its result would be refused.
 pub fn write_order(view: View, packet: &RunFile, request: &OrderRequest) -> Result<OrderReport> {
     let packet: Parsed<Packet> = packet.read_valid()?;
-    let output = request.output.clone().unwrap_or_else(|| beside(&packet.file, "order", "json"));
+    let output = request
+        .output
+        .clone()
+        .unwrap_or_else(|| beside(&packet.file, "order", "json"));
     let _turn = lock::take_turn(view.root());
     let mut run = Run::read(&output.run_folder())?;
     run.roster = run.folder.roster(request.roster.as_ref())?;
@@ -91,15 +94,18 @@ pub fn write_order(view: View, packet: &RunFile, request: &OrderRequest) -> Resu
 
     let mut standings = standing::survey(view, &run)?;
     protect_orders_under_way(&standings, &order)?;
-    let is_repeated =
-        standings.iter().any(|standing| standing.order.file == output && standing.is_under_way());
+    let is_repeated = standings
+        .iter()
+        .any(|standing| standing.order.file == output && standing.is_under_way());
     standings.retain(|standing| standing.order.file != output);
     standings.push(Standing::unanswered(view, &order, Some(packet.data))?);
     let gates = gates::admit_last(&standings)?;
     let mut plan = output.plan();
     order.add_to(&mut plan)?;
     if !is_repeated {
-        Journal::begin(view.root(), &order.data)?.draft(&order)?.add_to(&mut plan)?;
+        Journal::begin(view.root(), &order.data)?
+            .draft(&order)?
+            .add_to(&mut plan)?;
     }
     plan.commit()?;
     Ok(OrderReport {
@@ -116,7 +122,10 @@ pub fn cancel(view: View, order: &str, run: Option<&str>) -> Result<CancelReport
     let (run, id) = Run::of_order(view.root(), order, run)?;
     let order = run.order(&id)?;
     cancelled(order)?.write()?;
-    Ok(CancelReport { work_order_id: id, path: order.file.to_string() })
+    Ok(CancelReport {
+        work_order_id: id,
+        path: order.file.to_string(),
+    })
 }
 
 /// `order` with its status changed, and nothing else.
@@ -129,7 +138,11 @@ pub fn cancelled(order: &Parsed<Order>) -> Result<Parsed<Order>> {
 /// A new order takes neither the file nor the ID of another that is under way.
 fn protect_orders_under_way(standings: &[Standing], new: &Parsed<Order>) -> Result<()> {
     for standing in standings.iter().filter(|standing| standing.is_under_way()) {
-        let Parsed { file, data: present, .. } = standing.order;
+        let Parsed {
+            file,
+            data: present,
+            ..
+        } = standing.order;
         let is_displaced = if *file == new.file {
             *present != new.data
         } else {
@@ -137,7 +150,10 @@ fn protect_orders_under_way(standings: &[Standing], new: &Parsed<Order>) -> Resu
                 == (&new.data.work_order_id, &new.data.coordination_id)
         };
         if is_displaced {
-            let message = format!("{file} holds another order, {}, which is under way", standing.id());
+            let message = format!(
+                "{file} holds another order, {}, which is under way",
+                standing.id()
+            );
             return Err(Error::invalid(message).with_hint(NextStep::CancelOrder(file.to_string())));
         }
     }
@@ -161,11 +177,20 @@ pub fn draft(
     {
         order.assigned_agent_id = Some(choose_agent(view, run, roster, &order, &packet.data)?);
     }
-    order.status = if order.assigned_agent_id.is_some() { "assigned" } else { "queued" }.into();
+    order.status = if order.assigned_agent_id.is_some() {
+        "assigned"
+    } else {
+        "queued"
+    }
+    .into();
 
     let order = Parsed::draft(output, &order)?;
     let breaches = breaches(view, &order, Some(&packet.data), run)?;
-    if breaches.is_empty() { Ok(order) } else { Err(not_written(output, &breaches)) }
+    if breaches.is_empty() {
+        Ok(order)
+    } else {
+        Err(not_written(output, &breaches))
+    }
 }
 
 /// The rules that `order` breaks, alone and against the rest of its run.
@@ -189,13 +214,19 @@ pub fn breaches(
 }
 
 pub fn is_review(view: View, order: &Order, packet: Option<&Packet>) -> Result<bool> {
-    Ok(packet.is_some_and(|packet| packet.packet_kind != PacketKind::Task)
-        || RoleDefaults::of(&order.role, view.config())?.packet_kind != PacketKind::Task)
+    Ok(
+        packet.is_some_and(|packet| packet.packet_kind != PacketKind::Task)
+            || RoleDefaults::of(&order.role, view.config())?.packet_kind != PacketKind::Task,
+    )
 }
 
 fn mismatches(order: &Parsed<Order>, packet: &Packet) -> Vec<Diagnostic> {
     let fields = [
-        ("/coordination_id", &order.data.coordination_id, &packet.coordination_id),
+        (
+            "/coordination_id",
+            &order.data.coordination_id,
+            &packet.coordination_id,
+        ),
         ("/role", &order.data.role, &packet.role),
     ];
     let mut breaches = Vec::new();
@@ -216,17 +247,31 @@ fn off_the_roster(order: &Parsed<Order>, roster: &Parsed<Roster>) -> Option<Diag
         None if able.is_empty() => "agent".into(),
         _ => return None,
     };
-    let message = format!("{} has no active {missing} with the role {role}", roster.file);
+    let message = format!(
+        "{} has no active {missing} with the role {role}",
+        roster.file
+    );
     Some(order.record.breach(Rule::Roster, "/role", message))
 }
 
 fn self_reviews(review: &Parsed<Order>, packet: Option<&Packet>, run: &Run) -> Vec<Diagnostic> {
-    let Some(agent) = &review.data.assigned_agent_id else { return Vec::new() };
+    let Some(agent) = &review.data.assigned_agent_id else {
+        return Vec::new();
+    };
     let authors = run.authors(&review.data, packet).into_iter();
     authors
         .filter(|author| author.assigned_agent_id.as_ref() == Some(agent))
-        .map(|own| format!("{agent} would review its own work, from the order {}", own.work_order_id))
-        .map(|message| review.record.breach(Rule::SelfReview, "/assigned_agent_id", message))
+        .map(|own| {
+            format!(
+                "{agent} would review its own work, from the order {}",
+                own.work_order_id
+            )
+        })
+        .map(|message| {
+            review
+                .record
+                .breach(Rule::SelfReview, "/assigned_agent_id", message)
+        })
         .collect()
 }
 
@@ -240,26 +285,51 @@ fn choose_agent(
     packet: &Packet,
 ) -> Result<String> {
     let agents = roster.require(&order.role)?;
-    let mut authors =
-        if is_review(view, order, Some(packet))? { run.authors(order, Some(packet)) } else { Vec::new() };
-    let others =
-        run.orders.iter().map(|other| &other.data).filter(|other| other.work_order_id != order.work_order_id);
+    let mut authors = if is_review(view, order, Some(packet))? {
+        run.authors(order, Some(packet))
+    } else {
+        Vec::new()
+    };
+    let others = run
+        .orders
+        .iter()
+        .map(|other| &other.data)
+        .filter(|other| other.work_order_id != order.work_order_id);
     authors.extend(others.filter(|other| other.is_rival_of(order)));
-    let is_author =
-        |agent: &str| authors.iter().any(|author| author.assigned_agent_id.as_deref() == Some(agent));
-    Ok(agents.iter().copied().find(|agent| !is_author(agent)).unwrap_or(agents[0]).into())
+    let is_author = |agent: &str| {
+        authors
+            .iter()
+            .any(|author| author.assigned_agent_id.as_deref() == Some(agent))
+    };
+    Ok(agents
+        .iter()
+        .copied()
+        .find(|agent| !is_author(agent))
+        .unwrap_or(agents[0])
+        .into())
 }
 
 /// The order with what the request leaves open filled in, but for its agent and status.
 fn from_request(view: View, packet: &Parsed<Packet>, request: OrderRequest) -> Result<Order> {
     let workspace = workspace(&request, &packet.data);
     let output_contract = output_contract(view, packet, &request)?;
-    let Parsed { file, data: packet, .. } = packet;
-    let id_after_packet = || id_from(&format!("WO-{}", packet.context_packet_id.trim_start_matches("CP-")));
+    let Parsed {
+        file, data: packet, ..
+    } = packet;
+    let id_after_packet = || {
+        id_from(&format!(
+            "WO-{}",
+            packet.context_packet_id.trim_start_matches("CP-")
+        ))
+    };
     let id = request.id.unwrap_or_else(id_after_packet);
-    let best_isolation =
-        if request.carrier.can_start_fresh() { Isolation::FreshContext } else { Isolation::RoleContractOnly };
-    let usual_worktree = (workspace == Workspace::IsolatedWorktree).then(|| paths::join(WORKTREES, &id));
+    let best_isolation = if request.carrier.can_start_fresh() {
+        Isolation::FreshContext
+    } else {
+        Isolation::RoleContractOnly
+    };
+    let usual_worktree =
+        (workspace == Workspace::IsolatedWorktree).then(|| paths::join(WORKTREES, &id));
     let usual_merge_owner = (workspace != Workspace::SharedReadonly).then(|| MERGE_OWNER.into());
     Ok(Order {
         schema_version: SCHEMA_VERSION,
@@ -276,7 +346,11 @@ fn from_request(view: View, packet: &Parsed<Packet>, request: OrderRequest) -> R
         workspace_policy: Some(workspace),
         worktree_ref: request.worktree.or(usual_worktree),
         merge_owner: request.merge_owner.or(usual_merge_owner),
-        input_artifacts: packet.artifact_refs.iter().map(|input| input.artifact_id.clone()).collect(),
+        input_artifacts: packet
+            .artifact_refs
+            .iter()
+            .map(|input| input.artifact_id.clone())
+            .collect(),
         output_contract,
         forbidden_actions: request.forbidden_actions,
         expected_result_schema: "work-result.schema.json".into(),
@@ -299,23 +373,36 @@ pub fn workspace(request: &OrderRequest, packet: &Packet) -> Workspace {
     }
 }
 
-fn output_contract(view: View, packet: &Parsed<Packet>, request: &OrderRequest) -> Result<OutputContract> {
+fn output_contract(
+    view: View,
+    packet: &Parsed<Packet>,
+    request: &OrderRequest,
+) -> Result<OutputContract> {
     let artifact_type = match &request.artifact_type {
         Some(given) => given.clone(),
         None => RoleDefaults::of(&packet.data.role, view.config())?.produces,
     };
     let path = match &request.produces {
         Some(given) => view.root().relative(given)?.into(),
-        None => beside(&packet.file, &id_from(&artifact_type), "md").reference().into(),
+        None => beside(&packet.file, &id_from(&artifact_type), "md")
+            .reference()
+            .into(),
     };
-    Ok(OutputContract { artifact_type, schema_ref: String::new(), path })
+    Ok(OutputContract {
+        artifact_type,
+        schema_ref: String::new(),
+        path,
+    })
 }
 
 /// The file for `what` that goes with a packet: `plan.packet.json` gives `plan.order.json`, and
 /// `context_packet.json` gives `work_order.json`.
 fn beside(packet: &RunFile, what: &str, extension: &str) -> RunFile {
     let stem = paths::stem(packet.name());
-    let name = match (stem.strip_suffix("context_packet"), stem.strip_suffix("packet")) {
+    let name = match (
+        stem.strip_suffix("context_packet"),
+        stem.strip_suffix("packet"),
+    ) {
         (Some(prefix), _) if what == "order" => format!("{prefix}work_order"),
         (Some(prefix), _) | (_, Some(prefix)) => format!("{prefix}{what}"),
         _ => format!("{stem}.{what}"),
@@ -324,7 +411,11 @@ fn beside(packet: &RunFile, what: &str, extension: &str) -> RunFile {
 }
 
 pub fn result_template(order: &Order) -> Value {
-    let OutputContract { artifact_type, path, .. } = &order.output_contract;
+    let OutputContract {
+        artifact_type,
+        path,
+        ..
+    } = &order.output_contract;
     let artifact_id = id_from(paths::stem(path));
     json!({
         "schema_version": SCHEMA_VERSION,

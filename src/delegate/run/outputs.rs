@@ -23,7 +23,9 @@ impl Order {
 
     /// The path of the worktree that it is to be done in, if it has one.
     pub fn worktree(&self) -> Option<&str> {
-        self.worktree_ref.as_deref().filter(|_| self.workspace_policy == Some(Workspace::IsolatedWorktree))
+        self.worktree_ref
+            .as_deref()
+            .filter(|_| self.workspace_policy == Some(Workspace::IsolatedWorktree))
     }
 
     fn promises_a_diff(&self) -> bool {
@@ -35,7 +37,10 @@ impl Parsed<Order> {
     /// `code.order.json` has siblings such as `code.result.json`.
     pub fn sibling(&self, ending: &str) -> RunFile {
         let stem = paths::stem(self.file.name());
-        self.file.folder().child(&format!("{}.{ending}", stem.strip_suffix(".order").unwrap_or(stem)))
+        self.file.folder().child(&format!(
+            "{}.{ending}",
+            stem.strip_suffix(".order").unwrap_or(stem)
+        ))
     }
 
     /// The file that the order promises.
@@ -49,18 +54,31 @@ impl Parsed<Order> {
 
     /// The file that its agent writes.
     pub fn report_file(&self, root: &Root) -> Result<RunFile> {
-        if self.data.promises_a_diff() { Ok(self.sibling("report.md")) } else { self.promised_file(root) }
+        if self.data.promises_a_diff() {
+            Ok(self.sibling("report.md"))
+        } else {
+            self.promised_file(root)
+        }
     }
 
     /// The file that holds its changes.
     pub fn diff_file(&self, root: &Root) -> Result<RunFile> {
-        if self.data.promises_a_diff() { self.promised_file(root) } else { Ok(self.sibling("diff")) }
+        if self.data.promises_a_diff() {
+            self.promised_file(root)
+        } else {
+            Ok(self.sibling("diff"))
+        }
     }
 
     /// The `VERDICT` line of its agent's report, if there is one.
     pub fn verdict(&self, root: &Root) -> Option<Outcome> {
         let report = self.report_file(root).and_then(|file| file.text());
-        handoff::outcome(&report.inspect_err(|cause| log::debug!("no verdict: {cause}")).ok()?)?.ok()
+        handoff::outcome(
+            &report
+                .inspect_err(|cause| log::debug!("no verdict: {cause}"))
+                .ok()?,
+        )?
+        .ok()
     }
 }
 

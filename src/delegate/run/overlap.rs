@@ -11,24 +11,38 @@ const ANY_FOLDERS: &str = "**";
 
 /// An allowed path of each packet, if there are two that can name the same file.
 pub fn shared_paths<'a>(first: &'a Packet, second: &'a Packet) -> Option<(&'a str, &'a str)> {
-    let forbidden = PathSet::new(&[&first.forbidden_paths[..], &second.forbidden_paths].concat()).ok();
+    let forbidden =
+        PathSet::new(&[&first.forbidden_paths[..], &second.forbidden_paths].concat()).ok();
     // One may have all of `src` but `src/ui`, and the other `src/ui`.
     let is_carved_out = |pattern: &str| {
         let mut either_list = first.forbidden_paths.iter().chain(&second.forbidden_paths);
         either_list.any(|listed| listed == pattern)
-            || forbidden.as_ref().is_some_and(|set| set.contains(paths::fixed_part(pattern)))
+            || forbidden
+                .as_ref()
+                .is_some_and(|set| set.contains(paths::fixed_part(pattern)))
     };
     let open_to = |packet: &'a Packet| -> Vec<&'a str> {
-        packet.allowed_paths.iter().map(String::as_str).filter(|pattern| !is_carved_out(pattern)).collect()
+        packet
+            .allowed_paths
+            .iter()
+            .map(String::as_str)
+            .filter(|pattern| !is_carved_out(pattern))
+            .collect()
     };
     let (ours, theirs) = (open_to(first), open_to(second));
-    let mut pairs = ours.iter().flat_map(|our| theirs.iter().map(move |their| (*our, *their)));
+    let mut pairs = ours
+        .iter()
+        .flat_map(|our| theirs.iter().map(move |their| (*our, *their)));
     pairs.find(|(our, their)| overlap(our, their))
 }
 
 fn overlap(first: &str, second: &str) -> bool {
     let (ours, theirs) = (alternatives(first), alternatives(second));
-    ours.iter().any(|our| theirs.iter().any(|their| paths_meet(&components(our), &components(their))))
+    ours.iter().any(|our| {
+        theirs
+            .iter()
+            .any(|their| paths_meet(&components(our), &components(their)))
+    })
 }
 
 /// `src/{a,b}` as `src/a` and `src/b`.
@@ -41,10 +55,16 @@ fn alternatives(pattern: &str) -> Vec<String> {
             return vec![paths::fixed_part(&pattern).into()];
         }
         // The first closing brace ends an innermost group.
-        let group = next.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+        let group = next
+            .split_once('}')
+            .and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
         match group {
             Some(((before, choices), after)) => {
-                pending.extend(choices.split(',').map(|choice| [before, choice, after].concat()));
+                pending.extend(
+                    choices
+                        .split(',')
+                        .map(|choice| [before, choice, after].concat()),
+                );
             }
             None => plain.push(next),
         }
@@ -53,27 +73,44 @@ fn alternatives(pattern: &str) -> Vec<String> {
 }
 
 fn components(pattern: &str) -> Vec<&str> {
-    pattern.split('/').filter(|component| !component.is_empty()).collect()
+    pattern
+        .split('/')
+        .filter(|component| !component.is_empty())
+        .collect()
 }
 
 /// A pattern names what it matches and all that lies below. But `*.md` is not taken for a folder
 /// in which `**/*.rs` could find something, or any two such patterns would overlap.
 fn paths_meet(first: &[&str], second: &[&str]) -> bool {
     let covers_rest = |ended: &[&str], other: &[&str], reached: usize| {
-        let names_a_file = ended.last().is_some_and(|name| name.rfind('.').is_some_and(|dot| dot > 0));
+        let names_a_file = ended
+            .last()
+            .is_some_and(|name| name.rfind('.').is_some_and(|dot| dot > 0));
         !names_a_file || reached == other.len() || other.starts_with(ended)
     };
     let is_match = |ours: usize, theirs: usize| {
         (ours == first.len() && covers_rest(first, second, theirs))
             || (theirs == second.len() && covers_rest(second, first, ours))
     };
-    can_align(first, second, |name| *name == ANY_FOLDERS, |our, their| names_meet(our, their), is_match)
+    can_align(
+        first,
+        second,
+        |name| *name == ANY_FOLDERS,
+        |our, their| names_meet(our, their),
+        is_match,
+    )
 }
 
 fn names_meet(first: &str, second: &str) -> bool {
     let (first, second) = (symbols(first), symbols(second));
     let is_match = |ours, theirs| (ours, theirs) == (first.len(), second.len());
-    can_align(&first, &second, |symbol| *symbol == Symbol::AnyText, Symbol::meets, is_match)
+    can_align(
+        &first,
+        &second,
+        |symbol| *symbol == Symbol::AnyText,
+        Symbol::meets,
+        is_match,
+    )
 }
 
 /// Walks through two patterns at once. A wildcard may be passed over, or take in an element of the
@@ -153,7 +190,10 @@ mod tests {
             ("part[0-9].md", "part1.md"),
         ];
         for (first, second) in pairs {
-            assert!(overlap(first, second) && overlap(second, first), "{first} and {second}");
+            assert!(
+                overlap(first, second) && overlap(second, first),
+                "{first} and {second}"
+            );
         }
     }
 
@@ -169,7 +209,10 @@ mod tests {
             ("tests/a_*", "tests/b_*"),
         ];
         for (first, second) in pairs {
-            assert!(!overlap(first, second) && !overlap(second, first), "{first} and {second}");
+            assert!(
+                !overlap(first, second) && !overlap(second, first),
+                "{first} and {second}"
+            );
         }
     }
 }

@@ -48,12 +48,15 @@ pub struct PickReport {
 impl Order {
     /// The ID of the first order among this one and its rivals.
     pub fn contest(&self) -> &str {
-        self.stage_id.strip_prefix(RIVAL_STAGE).unwrap_or(&self.work_order_id)
+        self.stage_id
+            .strip_prefix(RIVAL_STAGE)
+            .unwrap_or(&self.work_order_id)
     }
 
     /// Rivals each need a worktree of their own, or their changes would mix.
     pub fn is_rival_of(&self, other: &Self) -> bool {
-        self.contest() == other.contest() && (!self.may_write() || self.worktree() != other.worktree())
+        self.contest() == other.contest()
+            && (!self.may_write() || self.worktree() != other.worktree())
     }
 }
 
@@ -67,8 +70,13 @@ fn require_one_objective(order: &Order, objective: &str) -> Result<()> {
     if text::key(&order.objective) == text::key(objective) {
         return Ok(());
     }
-    let (id, its_objective) = (&order.work_order_id, text::one_line(&order.objective, TITLE_CHARS));
-    Err(Error::invalid(format!("rivals answer one objective, and {id} has another: {its_objective}")))
+    let (id, its_objective) = (
+        &order.work_order_id,
+        text::one_line(&order.objective, TITLE_CHARS),
+    );
+    Err(Error::invalid(format!(
+        "rivals answer one objective, and {id} has another: {its_objective}"
+    )))
 }
 
 /// Records which of some rival results wins, and cancels the others. Nothing is merged.
@@ -83,7 +91,12 @@ pub fn pick(view: View, request: &PickRequest) -> Result<PickReport> {
         )));
     }
     let losers = losers(&run, winner.order, &request.losers)?;
-    let criteria = criteria(&run.required_packet(view.root(), winner.order)?.data.measures(), request)?;
+    let criteria = criteria(
+        &run.required_packet(view.root(), winner.order)?
+            .data
+            .measures(),
+        request,
+    )?;
 
     let objective = &winner.order.data.objective;
     let text = record(winner, &losers, &criteria, &request.keep, &run);
@@ -96,7 +109,10 @@ pub fn pick(view: View, request: &PickRequest) -> Result<PickReport> {
     }
     plan.commit()?;
 
-    let losers = losers.iter().map(|loser| loser.data.work_order_id.clone()).collect();
+    let losers = losers
+        .iter()
+        .map(|loser| loser.data.work_order_id.clone())
+        .collect();
     let run = Run::read(&run.folder)?;
     let standings = standing::survey(view, &run)?;
     let next = next::step(
@@ -105,10 +121,19 @@ pub fn pick(view: View, request: &PickRequest) -> Result<PickReport> {
         standing::find(&standings, run.order(&id)?),
         &gates::unmet(&standings),
     )?;
-    Ok(PickReport { winner: id, losers, record: file.to_string(), next })
+    Ok(PickReport {
+        winner: id,
+        losers,
+        record: file.to_string(),
+        next,
+    })
 }
 
-fn losers<'a>(run: &'a Run, winner: &Parsed<Order>, named: &[String]) -> Result<Vec<&'a Parsed<Order>>> {
+fn losers<'a>(
+    run: &'a Run,
+    winner: &Parsed<Order>,
+    named: &[String],
+) -> Result<Vec<&'a Parsed<Order>>> {
     let id = &winner.data.work_order_id;
     let mut losers = Vec::new();
     for name in named {
@@ -120,20 +145,28 @@ fn losers<'a>(run: &'a Run, winner: &Parsed<Order>, named: &[String]) -> Result<
         losers.push(loser);
     }
     if named.is_empty() {
-        let others =
-            run.orders.iter().filter(|order| order.file != winner.file && order.data.status != "cancelled");
+        let others = run
+            .orders
+            .iter()
+            .filter(|order| order.file != winner.file && order.data.status != "cancelled");
         losers.extend(others.filter(|order| order.data.is_rival_of(&winner.data)));
     }
     if losers.is_empty() {
-        return Err(Error::invalid(format!("{id} has no rival left; name the order that it wins over")));
+        return Err(Error::invalid(format!(
+            "{id} has no rival left; name the order that it wins over"
+        )));
     }
     Ok(losers)
 }
 
 /// Each criterion with its finding.
 fn criteria(measures: &[String], request: &PickRequest) -> Result<Vec<(String, String)>> {
-    let findings: Vec<String> =
-        request.findings.iter().filter(|finding| !finding.trim().is_empty()).cloned().collect();
+    let findings: Vec<String> = request
+        .findings
+        .iter()
+        .filter(|finding| !finding.trim().is_empty())
+        .cloned()
+        .collect();
     if findings.len() != measures.len() {
         let list: String = (1..)
             .zip(measures)
@@ -155,12 +188,20 @@ fn record(
     run: &Run,
 ) -> String {
     let describe = |order: &Parsed<Order>| {
-        let agent = order.data.assigned_agent_id.as_deref().unwrap_or(&order.data.role);
+        let agent = order
+            .data
+            .assigned_agent_id
+            .as_deref()
+            .unwrap_or(&order.data.role);
         markdown_text(&format!("{} (by {agent})", order.data.work_order_id))
     };
     let objective = &winner.order.data.objective;
     let title = format!("Rival results: {}", text::one_line(objective, TITLE_CHARS));
-    let fields = [("winner", winner.id()), ("run", &run.folder.run_id()), ("date", &records::today())];
+    let fields = [
+        ("winner", winner.id()),
+        ("run", &run.folder.run_id()),
+        ("date", &records::today()),
+    ];
     let others: Vec<String> = losers.iter().map(|loser| describe(loser)).collect();
 
     let mut text = records::opening(KIND, &title, &fields);
@@ -174,7 +215,11 @@ fn record(
         markdown_text(objective)
     );
     for (criterion, finding) in criteria {
-        text += &format!("- **{}**: {}\n", markdown_text(criterion.trim()), markdown_text(finding.trim()));
+        text += &format!(
+            "- **{}**: {}\n",
+            markdown_text(criterion.trim()),
+            markdown_text(finding.trim())
+        );
     }
     if !keep.is_empty() {
         text += &format!("\n## Worth keeping from {}\n\n", others.join(" and "));

@@ -36,7 +36,12 @@ pub struct RosterReport {
 /// Writes a minimal `agent_roster.json`. It never replaces a roster that says something else.
 pub fn write_roster(view: View, request: &RosterRequest) -> Result<RosterReport> {
     let output = &request.output;
-    let mut roster = Roster::new(request.run_id.clone().unwrap_or_else(|| output.folder().run_id()));
+    let mut roster = Roster::new(
+        request
+            .run_id
+            .clone()
+            .unwrap_or_else(|| output.folder().run_id()),
+    );
     for typed in &request.agents {
         let (role, id) = typed.split_once('=').unwrap_or((typed, ""));
         let id = Some(id.trim()).filter(|id| !id.is_empty());
@@ -46,26 +51,46 @@ pub fn write_roster(view: View, request: &RosterRequest) -> Result<RosterReport>
 
     let mut plan = output.plan();
     roster.add_to(&mut plan)?;
-    if output.exists() && output.record()?.is_ok_and(|old| old.value != roster.record.value) {
-        return Err(Error::invalid(format!("{output} holds another roster, and was left as it is"))
-            .with_hint(NextStep::ReplaceRoster));
+    if output.exists()
+        && output
+            .record()?
+            .is_ok_and(|old| old.value != roster.record.value)
+    {
+        return Err(Error::invalid(format!(
+            "{output} holds another roster, and was left as it is"
+        ))
+        .with_hint(NextStep::ReplaceRoster));
     }
     plan.commit()?;
     Ok(RosterReport {
         path: output.to_string(),
         coordination_id: roster.data.coordination_id,
-        agents: roster.data.agents.into_iter().map(|agent| agent.agent_id).collect(),
+        agents: roster
+            .data
+            .agents
+            .into_iter()
+            .map(|agent| agent.agent_id)
+            .collect(),
     })
 }
 
 impl Roster {
     pub fn new(coordination_id: String) -> Self {
-        Self { schema_version: SCHEMA_VERSION, coordination_id, agents: Vec::new() }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            coordination_id,
+            agents: Vec::new(),
+        }
     }
 
     /// Whether agents are added as orders need them. A roster that somebody drew up is not added to.
     pub fn grows_on_demand(&self) -> bool {
-        self.agents.iter().all(|agent| agent.capabilities.iter().any(|capability| capability == ON_DEMAND))
+        self.agents.iter().all(|agent| {
+            agent
+                .capabilities
+                .iter()
+                .any(|capability| capability == ON_DEMAND)
+        })
     }
 
     /// Adds an agent for one order, and returns its ID.
@@ -79,7 +104,11 @@ impl Roster {
 
     /// Adds an agent. With no `id`, it is named after its role, as `planner-1`.
     fn enrol(&mut self, view: View, role: &str, id: Option<&str>) -> Result<&mut Agent> {
-        let number = 1 + self.agents.iter().filter(|agent| agent.role == role).count();
+        let number = 1 + self
+            .agents
+            .iter()
+            .filter(|agent| agent.role == role)
+            .count();
         Ok(self.agents.push_mut(Agent {
             agent_id: id.map_or_else(|| id_from(&format!("{role}-{number}")), String::from),
             role: role.into(),

@@ -83,7 +83,11 @@ struct Review {
 
 impl<'a> Standing<'a> {
     /// An order that has no result.
-    pub fn unanswered(view: View, order: &'a Parsed<Order>, packet: Option<Packet>) -> Result<Self> {
+    pub fn unanswered(
+        view: View,
+        order: &'a Parsed<Order>,
+        packet: Option<Packet>,
+    ) -> Result<Self> {
         Ok(Self {
             is_review: order::is_review(view, &order.data, packet.as_ref())?,
             order,
@@ -103,7 +107,10 @@ impl<'a> Standing<'a> {
 
     /// Whether its agent has yet to finish, or to try again.
     pub fn is_being_worked_on(&self) -> bool {
-        matches!(self.state, OrderState::Missing | OrderState::Blocked | OrderState::Rejected)
+        matches!(
+            self.state,
+            OrderState::Missing | OrderState::Blocked | OrderState::Rejected
+        )
     }
 
     pub fn is_under_way(&self) -> bool {
@@ -123,9 +130,16 @@ pub fn survey<'a>(view: View, run: &'a Run) -> Result<Vec<Standing<'a>>> {
         standings.push(by_results(view, run, order)?);
     }
     let mut reviews: Vec<Vec<Review>> = standings.iter().map(|_| Vec::new()).collect();
-    for reviewer in standings.iter().filter(|standing| standing.is_review && standing.is_accepted) {
+    for reviewer in standings
+        .iter()
+        .filter(|standing| standing.is_review && standing.is_accepted)
+    {
         for author in run.authors(&reviewer.order.data, reviewer.packet.as_ref()) {
-            if let Some(index) = run.orders.iter().position(|order| std::ptr::eq(&order.data, author)) {
+            if let Some(index) = run
+                .orders
+                .iter()
+                .position(|order| std::ptr::eq(&order.data, author))
+            {
                 reviews[index].extend(review_of(view, run, &run.orders[index], reviewer));
             }
         }
@@ -137,8 +151,13 @@ pub fn survey<'a>(view: View, run: &'a Run) -> Result<Vec<Standing<'a>>> {
 }
 
 /// The standing of one of the surveyed orders.
-pub fn find<'a, 'run>(standings: &'a [Standing<'run>], order: &Parsed<Order>) -> &'a Standing<'run> {
-    let found = standings.iter().find(|standing| standing.order.file == order.file);
+pub fn find<'a, 'run>(
+    standings: &'a [Standing<'run>],
+    order: &Parsed<Order>,
+) -> &'a Standing<'run> {
+    let found = standings
+        .iter()
+        .find(|standing| standing.order.file == order.file);
     found.expect("every order of a run is surveyed")
 }
 
@@ -177,11 +196,20 @@ fn judge(view: View, run: &Run, result: &Parsed<WorkResult>, attempt: &mut Stand
     let report = judgement.report;
     attempt.is_unmerged = judgement.is_unmerged;
     if !report.accepted {
-        attempt.set(OrderState::Rejected, report.breaches.into_iter().map(Reason::Breach));
+        attempt.set(
+            OrderState::Rejected,
+            report.breaches.into_iter().map(Reason::Breach),
+        );
     } else if judgement.is_outdated {
         attempt.set(OrderState::Missing, [Reason::ChangedSinceAccepted]);
     } else if let Some(error) = report.error {
-        attempt.set(OrderState::Blocked, [Reason::Reported { status: result.data.status.clone(), error }]);
+        attempt.set(
+            OrderState::Blocked,
+            [Reason::Reported {
+                status: result.data.status.clone(),
+                error,
+            }],
+        );
     } else {
         attempt.set(OrderState::Done, []);
         attempt.is_accepted = true;
@@ -197,21 +225,48 @@ fn review_of(view: View, run: &Run, author: &Parsed<Order>, reviewer: &Standing)
         return None;
     }
     let root = view.root();
-    let failure = reviewer.order.verdict(root).filter(|verdict| !verdict.passed).map(|verdict| {
-        format!("{}: {} (see {})", reviewer.id(), verdict.summary, reviewer.order.data.output_contract.path)
-    });
+    let failure = reviewer
+        .order
+        .verdict(root)
+        .filter(|verdict| !verdict.passed)
+        .map(|verdict| {
+            format!(
+                "{}: {} (see {})",
+                reviewer.id(),
+                verdict.summary,
+                reviewer.order.data.output_contract.path
+            )
+        });
 
     // Other work may change a source file that has passed. That does not undo the review.
     let outputs = [author.promised_file(root), author.diff_file(root)];
-    let is_output = |path: &str| outputs.iter().flatten().any(|file| file.reference() == path);
+    let is_output = |path: &str| {
+        outputs
+            .iter()
+            .flatten()
+            .any(|file| file.reference() == path)
+    };
     let packet = run.packet(root, reviewer.order);
-    let references = packet.as_ref().and_then(SideFile::of).map(|side| side.artifacts).unwrap_or_default();
-    let targets = packet.and_then(|packet| packet.data.review_contract).map(|contract| contract.target_refs);
+    let references = packet
+        .as_ref()
+        .and_then(SideFile::of)
+        .map(|side| side.artifacts)
+        .unwrap_or_default();
+    let targets = packet
+        .and_then(|packet| packet.data.review_contract)
+        .map(|contract| contract.target_refs);
     let is_current = references
         .iter()
-        .filter(|reference| targets.as_ref().is_some_and(|targets| targets.contains(&reference.id)))
+        .filter(|reference| {
+            targets
+                .as_ref()
+                .is_some_and(|targets| targets.contains(&reference.id))
+        })
         .filter(|target| failure.is_some() || is_output(&target.path))
-        .all(|target| root.read(&target.path).is_ok_and(|text| hash_of(&text) == target.hash));
+        .all(|target| {
+            root.read(&target.path)
+                .is_ok_and(|text| hash_of(&text) == target.hash)
+        });
     Some(Review {
         id: reviewer.id().into(),
         follows: reviewer.order.data.dependencies.clone(),
@@ -221,16 +276,31 @@ fn review_of(view: View, run: &Run, author: &Parsed<Order>, reviewer: &Standing)
 }
 
 fn apply_reviews(standing: &mut Standing, reviews: &[Review]) {
-    standing.failed_reviews = reviews.iter().filter_map(|review| review.failure.clone()).collect();
+    standing.failed_reviews = reviews
+        .iter()
+        .filter_map(|review| review.failure.clone())
+        .collect();
     if standing.state != OrderState::Done {
         return;
     }
-    let is_followed_up = |review: &Review| reviews.iter().any(|later| later.follows.contains(&review.id));
-    let in_force: Vec<&Review> =
-        reviews.iter().filter(|review| review.is_current && !is_followed_up(review)).collect();
-    let failures: Vec<String> = in_force.iter().filter_map(|review| review.failure.clone()).collect();
+    let is_followed_up = |review: &Review| {
+        reviews
+            .iter()
+            .any(|later| later.follows.contains(&review.id))
+    };
+    let in_force: Vec<&Review> = reviews
+        .iter()
+        .filter(|review| review.is_current && !is_followed_up(review))
+        .collect();
+    let failures: Vec<String> = in_force
+        .iter()
+        .filter_map(|review| review.failure.clone())
+        .collect();
     if !failures.is_empty() {
-        standing.set(OrderState::Rejected, failures.into_iter().map(Reason::FailedReview));
+        standing.set(
+            OrderState::Rejected,
+            failures.into_iter().map(Reason::FailedReview),
+        );
     } else if in_force.is_empty() && standing.order.data.is_implementation() {
         standing.set(OrderState::Unreviewed, [Reason::NeedsReview]);
     }

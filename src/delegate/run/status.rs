@@ -43,7 +43,9 @@ impl RunStatus {
     pub fn needs_attention(&self) -> bool {
         let is_stuck =
             |order: &OrderStatus| matches!(order.state, OrderState::Blocked | OrderState::Rejected);
-        !self.breaches.is_empty() || self.orders.iter().any(is_stuck) || self.gates.iter().any(Gate::stops)
+        !self.breaches.is_empty()
+            || self.orders.iter().any(is_stuck)
+            || self.gates.iter().any(Gate::stops)
     }
 }
 
@@ -54,11 +56,16 @@ pub fn run_status(view: View, folder: &RunFile) -> Result<RunStatus> {
     let breaches = [run.malformed.clone(), stray_results(&run)].concat();
     if standings.is_empty() && breaches.is_empty() {
         return Err(
-            Error::not_found(format!("there are no work orders in {folder}")).with_hint(NextStep::WriteOrder)
+            Error::not_found(format!("there are no work orders in {folder}"))
+                .with_hint(NextStep::WriteOrder),
         );
     }
     let gates = gates::unmet(&standings);
-    Ok(RunStatus { orders: standings.into_iter().map(order_status).collect(), breaches, gates })
+    Ok(RunStatus {
+        orders: standings.into_iter().map(order_status).collect(),
+        breaches,
+        gates,
+    })
 }
 
 fn order_status(standing: Standing) -> OrderStatus {
@@ -73,10 +80,17 @@ fn order_status(standing: Standing) -> OrderStatus {
 
 fn stray_results(run: &Run) -> Vec<Diagnostic> {
     let mut breaches = Vec::new();
-    for Parsed { record, data: result, .. } in run.results.values().flatten() {
+    for Parsed {
+        record,
+        data: result,
+        ..
+    } in run.results.values().flatten()
+    {
         if !run.orders.iter().any(|order| result.answers(&order.data)) {
-            let message =
-                format!("there is no order {} in the run {}", result.work_order_id, result.coordination_id);
+            let message = format!(
+                "there is no order {} in the run {}",
+                result.work_order_id, result.coordination_id
+            );
             breaches.push(record.breach(Rule::Mismatch, "/work_order_id", message));
         }
     }

@@ -66,10 +66,15 @@ impl FromStr for Verdict {
 
     fn from_str(typed: &str) -> Result<Self> {
         let verdicts = [Self::Approve, Self::Reject, Self::Unavailable];
-        verdicts.into_iter().find(|verdict| verdict.name() == text::key(typed)).ok_or_else(|| {
-            let typed = text::one_line(typed, 40);
-            Error::invalid(format!("the verdict must be approve, reject or unavailable, not `{typed}`"))
-        })
+        verdicts
+            .into_iter()
+            .find(|verdict| verdict.name() == text::key(typed))
+            .ok_or_else(|| {
+                let typed = text::one_line(typed, 40);
+                Error::invalid(format!(
+                    "the verdict must be approve, reject or unavailable, not `{typed}`"
+                ))
+            })
     }
 }
 
@@ -85,12 +90,21 @@ impl Ballot {
     /// Checks it against `poll`, and spells its names as the poll does.
     pub(super) fn validated(self, poll: &Poll) -> Result<Self> {
         if !(0.0..=1.0).contains(&self.score) {
-            return Err(Error::invalid(format!("the score must be from 0 to 1, not {}", self.score)));
+            return Err(Error::invalid(format!(
+                "the score must be from 0 to 1, not {}",
+                self.score
+            )));
         }
         if self.verdict == Verdict::Unavailable && self.feedback.trim().is_empty() {
-            return Err(Error::invalid("a voter who is unavailable needs a reason, given as feedback"));
+            return Err(Error::invalid(
+                "a voter who is unavailable needs a reason, given as feedback",
+            ));
         }
-        Ok(Self { voter: poll.voter(&self.voter)?.into(), pass: poll.pass(&self.pass)?.into(), ..self })
+        Ok(Self {
+            voter: poll.voter(&self.voter)?.into(),
+            pass: poll.pass(&self.pass)?.into(),
+            ..self
+        })
     }
 }
 
@@ -108,7 +122,11 @@ impl BallotBox {
     pub fn read(item: &Item, poll: &Poll) -> Result<Self> {
         let mut ballots = Self::default();
         let folder = item.ballot_folder();
-        let files = if folder.exists() { folder.json_files()? } else { Vec::new() };
+        let files = if folder.exists() {
+            folder.json_files()?
+        } else {
+            Vec::new()
+        };
         for file in files {
             match read_json::<Ballot>(&file) {
                 Ok(ballot) if ballot.item_version != item.version => {
@@ -116,8 +134,12 @@ impl BallotBox {
                 }
                 Ok(ballot) => {
                     if let Err(cause) = ballots.add(&file, ballot, poll) {
-                        let problem =
-                            Diagnostic::new(&file.to_string(), 1, Rule::HandoffForm, cause.to_string());
+                        let problem = Diagnostic::new(
+                            &file.to_string(),
+                            1,
+                            Rule::HandoffForm,
+                            cause.to_string(),
+                        );
                         ballots.problems.push(problem);
                     }
                 }
@@ -132,7 +154,10 @@ impl BallotBox {
         if let Some((first_file, _)) = self.find(&ballot.pass, &ballot.voter) {
             return Err(repeated(&ballot, first_file));
         }
-        self.current.insert((ballot.pass.clone(), ballot.voter.clone()), (file.clone(), ballot));
+        self.current.insert(
+            (ballot.pass.clone(), ballot.voter.clone()),
+            (file.clone(), ballot),
+        );
         Ok(())
     }
 
@@ -145,7 +170,9 @@ impl BallotBox {
     }
 
     pub fn has_stale(&self, pass: &str, voter: &str) -> bool {
-        self.stale.iter().any(|ballot| ballot.pass == pass && ballot.voter == voter)
+        self.stale
+            .iter()
+            .any(|ballot| ballot.pass == pass && ballot.voter == voter)
     }
 }
 

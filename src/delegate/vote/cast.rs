@@ -47,16 +47,27 @@ pub fn cast(view: View, request: &CastRequest) -> Result<CastReport> {
     let item = Item::find(view, &request.item)?;
     let poll = item.poll()?;
     let voter = poll.voter(&request.voter)?;
-    if let Some(judged) = request.item_version.as_ref().filter(|judged| **judged != item.version) {
-        let message = format!("this vote is stale: {} has changed since version {judged}", item.path);
+    if let Some(judged) = request
+        .item_version
+        .as_ref()
+        .filter(|judged| **judged != item.version)
+    {
+        let message = format!(
+            "this vote is stale: {} has changed since version {judged}",
+            item.path
+        );
         return Err(Error::invalid(message).with_hint(NextStep::ReopenVote(item.path)));
     }
 
     let _turn = lock::take_turn(view.root());
     let ballots = BallotBox::read(&item, &poll)?;
     let mut plan = item.folder.plan();
-    let mut report =
-        CastReport { voter: voter.into(), verdict: request.verdict, passes: Vec::new(), files: Vec::new() };
+    let mut report = CastReport {
+        voter: voter.into(),
+        verdict: request.verdict,
+        passes: Vec::new(),
+        files: Vec::new(),
+    };
     for pass in passes_meant(request, &poll, &ballots, voter)? {
         let ballot = Ballot {
             voter: voter.into(),
@@ -102,12 +113,19 @@ fn passes_meant<'a>(
     } else if poll.passes.len() == 1 {
         Ok(all.collect())
     } else if request.verdict == Verdict::Unavailable {
-        let unanswered: Vec<&str> = all.filter(|pass| ballots.find(pass, voter).is_none()).collect();
+        let unanswered: Vec<&str> = all
+            .filter(|pass| ballots.find(pass, voter).is_none())
+            .collect();
         if unanswered.is_empty() {
-            return Err(Error::invalid(format!("{voter} has a ballot in every pass already")));
+            return Err(Error::invalid(format!(
+                "{voter} has a ballot in every pass already"
+            )));
         }
         Ok(unanswered)
     } else {
-        Err(Error::invalid(format!("name the pass, since this vote has several: {}", poll.passes.join("; "))))
+        Err(Error::invalid(format!(
+            "name the pass, since this vote has several: {}",
+            poll.passes.join("; ")
+        )))
     }
 }

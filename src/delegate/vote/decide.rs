@@ -76,7 +76,11 @@ pub fn decide(view: View, item: &str) -> Result<DecideReport> {
     let item = Item::find(view, item)?;
     let poll = item.poll()?;
     let ballots = BallotBox::read(&item, &poll)?;
-    let passes: Vec<PassResult> = poll.passes.iter().map(|pass| count(pass, &poll, &ballots)).collect();
+    let passes: Vec<PassResult> = poll
+        .passes
+        .iter()
+        .map(|pass| count(pass, &poll, &ballots))
+        .collect();
 
     let any_pass_is = |decision| passes.iter().any(|pass| pass.decision == decision);
     let decision = if any_pass_is(Decision::Open) || !ballots.problems.is_empty() {
@@ -106,7 +110,11 @@ fn count(pass: &str, poll: &Poll, ballot_box: &BallotBox) -> PassResult {
         }
     }
     let (consensus, support) = consensus(&ballots);
-    let decision = if missing.is_empty() { consensus } else { Decision::Open };
+    let decision = if missing.is_empty() {
+        consensus
+    } else {
+        Decision::Open
+    };
     let dissents = |ballot: &&Ballot| {
         matches!(
             (decision, ballot.verdict),
@@ -117,9 +125,17 @@ fn count(pass: &str, poll: &Poll, ballot_box: &BallotBox) -> PassResult {
         name: pass.into(),
         decision,
         support,
-        stale: missing.iter().filter(|voter| ballot_box.has_stale(pass, voter)).cloned().collect(),
+        stale: missing
+            .iter()
+            .filter(|voter| ballot_box.has_stale(pass, voter))
+            .cloned()
+            .collect(),
         missing,
-        dissent: ballots.iter().filter(dissents).map(|ballot| ballot.voter.clone()).collect(),
+        dissent: ballots
+            .iter()
+            .filter(dissents)
+            .map(|ballot| ballot.voter.clone())
+            .collect(),
         ballots,
     }
 }
@@ -128,10 +144,15 @@ fn count(pass: &str, poll: &Poll, ballot_box: &BallotBox) -> PassResult {
 fn consensus(ballots: &[Ballot]) -> (Decision, f64) {
     let weight_of = |verdict| -> f64 {
         let cast = ballots.iter().filter(|ballot| ballot.verdict == verdict);
-        cast.fold(0.0, |sum, ballot| sum + (ballot.score * UNITS_IN_A_SCORE).round())
+        cast.fold(0.0, |sum, ballot| {
+            sum + (ballot.score * UNITS_IN_A_SCORE).round()
+        })
     };
     let (approving, rejecting) = (weight_of(Verdict::Approve), weight_of(Verdict::Reject));
-    let decision = if ballots.iter().all(|ballot| ballot.verdict == Verdict::Unavailable) {
+    let decision = if ballots
+        .iter()
+        .all(|ballot| ballot.verdict == Verdict::Unavailable)
+    {
         Decision::Open
     } else if approving > rejecting {
         Decision::Approve
@@ -161,13 +182,22 @@ mod tests {
 
     #[test]
     fn weight_counts_and_not_heads() {
-        assert_eq!(outcome(&[(Approve, 0.9), (Reject, 0.2), (Reject, 0.1)]), (Decision::Approve, 0.75));
-        assert_eq!(outcome(&[(Approve, 0.2), (Unavailable, 1.0)]), (Decision::Approve, 1.0));
+        assert_eq!(
+            outcome(&[(Approve, 0.9), (Reject, 0.2), (Reject, 0.1)]),
+            (Decision::Approve, 0.75)
+        );
+        assert_eq!(
+            outcome(&[(Approve, 0.2), (Unavailable, 1.0)]),
+            (Decision::Approve, 1.0)
+        );
     }
 
     #[test]
     fn a_tie_does_not_approve() {
-        assert_eq!(outcome(&[(Approve, 0.1), (Approve, 0.2), (Reject, 0.3)]), (Decision::Reject, 0.5));
+        assert_eq!(
+            outcome(&[(Approve, 0.1), (Approve, 0.2), (Reject, 0.3)]),
+            (Decision::Reject, 0.5)
+        );
         assert_eq!(outcome(&[(Approve, 0.0)]), (Decision::Reject, 0.0));
     }
 

@@ -109,8 +109,11 @@ pub fn open(view: View, request: &OpenRequest) -> Result<OpenReport> {
 
 fn poll_for(item: &Item, request: &OpenRequest) -> Result<Poll> {
     let tidy = |names: &[String]| names.iter().map(|name| unbroken(name)).collect();
-    let mut poll =
-        Poll { item: item.path.clone(), voters: tidy(&request.voters), passes: tidy(&request.passes) };
+    let mut poll = Poll {
+        item: item.path.clone(),
+        voters: tidy(&request.voters),
+        passes: tidy(&request.passes),
+    };
     if item.poll_file().exists() {
         let earlier = item.poll()?;
         if poll.voters.is_empty() {
@@ -121,9 +124,11 @@ fn poll_for(item: &Item, request: &OpenRequest) -> Result<Poll> {
         }
         // Otherwise a dissent could be got rid of by opening the vote again.
         let ballots = BallotBox::read(item, &earlier)?;
-        let dropped = ballots
-            .current()
-            .filter(|ballot| poll.voter(&ballot.voter).and(poll.pass(&ballot.pass)).is_err());
+        let dropped = ballots.current().filter(|ballot| {
+            poll.voter(&ballot.voter)
+                .and(poll.pass(&ballot.pass))
+                .is_err()
+        });
         if let Some(ballot) = dropped.min_by_key(|ballot| (&ballot.pass, &ballot.voter)) {
             let (voter, pass) = (&ballot.voter, &ballot.pass);
             return Err(Error::invalid(format!(

@@ -43,7 +43,9 @@ impl Item {
         let (excerpt, lines) = Reader::new(view, &votes, VOTER_ROLE).open_named(typed)?;
         let path = excerpt.reference.path;
         if !lines.is_empty() {
-            return Err(Error::invalid(format!("a vote is on all of {path}, and not on a part of it")));
+            return Err(Error::invalid(format!(
+                "a vote is on all of {path}, and not on a part of it"
+            )));
         }
         let hash = &excerpt.reference.hash;
         let tokens = view.tokenizer().count(&excerpt.text);
@@ -66,17 +68,22 @@ impl Item {
     }
 
     pub fn ballot_file(&self, pass: &str, voter: &str) -> RunFile {
-        self.ballot_folder().child(&slug(pass)).child(&format!("{}.json", slug(voter)))
+        self.ballot_folder()
+            .child(&slug(pass))
+            .child(&format!("{}.json", slug(voter)))
     }
 
     pub fn poll(&self) -> Result<Poll> {
         let file = self.poll_file();
         if !file.exists() {
-            return Err(Error::not_found(format!("no vote is open on {}", self.path))
-                .with_hint(NextStep::OpenVote(self.path.clone())));
+            return Err(
+                Error::not_found(format!("no vote is open on {}", self.path))
+                    .with_hint(NextStep::OpenVote(self.path.clone())),
+            );
         }
         let poll: Poll = read_json(&file)?;
-        poll.validate().map_err(|cause| Error::invalid(format!("{file}: {cause}")))?;
+        poll.validate()
+            .map_err(|cause| Error::invalid(format!("{file}: {cause}")))?;
         Ok(poll)
     }
 }
@@ -94,7 +101,9 @@ impl Poll {
                     return Err(Error::invalid(format!("a {noun} has no name")));
                 }
                 if !seen.insert(text::key(name)) {
-                    return Err(Error::invalid(format!("the {noun} `{name}` is named twice")));
+                    return Err(Error::invalid(format!(
+                        "the {noun} `{name}` is named twice"
+                    )));
                 }
             }
         }
@@ -113,10 +122,15 @@ impl Poll {
 }
 
 fn find_name<'a>(names: &'a [String], typed: &str, noun: &str) -> Result<&'a str> {
-    let found = names.iter().find(|name| text::key(name) == text::key(typed));
+    let found = names
+        .iter()
+        .find(|name| text::key(name) == text::key(typed));
     found.map(String::as_str).ok_or_else(|| {
         let typed = text::one_line(typed, 80);
-        Error::invalid(format!("`{typed}` is no {noun} of this vote, which has: {}", names.join("; ")))
+        Error::invalid(format!(
+            "`{typed}` is no {noun} of this vote, which has: {}",
+            names.join("; ")
+        ))
     })
 }
 
@@ -125,8 +139,11 @@ pub fn read_json<T: DeserializeOwned>(file: &RunFile) -> Result<T, Diagnostic> {
     let malformed = |line: usize, cause: String| {
         Diagnostic::new(&file.to_string(), line.max(1), Rule::HandoffForm, cause)
     };
-    let text = file.text().map_err(|cause| malformed(1, cause.to_string()))?;
-    serde_json::from_str(&text).map_err(|cause| malformed(cause.line(), text::unbroken(&cause.to_string())))
+    let text = file
+        .text()
+        .map_err(|cause| malformed(1, cause.to_string()))?;
+    serde_json::from_str(&text)
+        .map_err(|cause| malformed(cause.line(), text::unbroken(&cause.to_string())))
 }
 
 pub fn to_json(content: &impl Serialize) -> String {

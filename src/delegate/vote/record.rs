@@ -18,7 +18,12 @@ const SUPERSEDED: &str = "\nstatus: superseded";
 
 /// Records a decision, and marks every record that no longer holds as superseded. Returns the path
 /// of the one that holds.
-pub fn update(view: View, item: &Item, decision: Decision, passes: &[PassResult]) -> Result<Option<String>> {
+pub fn update(
+    view: View,
+    item: &Item,
+    decision: Decision,
+    passes: &[PassResult],
+) -> Result<Option<String>> {
     let in_force = (decision != Decision::Open).then(|| current_record(item));
     let mut plan = item.folder.plan();
     for earlier in records_of(view, item)? {
@@ -31,7 +36,10 @@ pub fn update(view: View, item: &Item, decision: Decision, passes: &[PassResult]
     if let Some(path) = &in_force {
         // Somebody may have added to the record, so it stays as long as the count does.
         let count_hash = hash_of(&to_json(&passes));
-        if !plan.read(path)?.is_some_and(|present| present.contains(&count_hash)) {
+        if !plan
+            .read(path)?
+            .is_some_and(|present| present.contains(&count_hash))
+        {
             let is_record = |present: &str| present.contains(&format!("kind: {KIND}"));
             plan.write_generated(
                 path,
@@ -47,18 +55,30 @@ pub fn update(view: View, item: &Item, decision: Decision, passes: &[PassResult]
 
 /// Marks the records of the item's earlier versions as superseded.
 pub fn supersede_earlier(view: View, item: &Item, plan: &mut Plan) -> Result<()> {
-    let records = if item.folder.exists() { records_of(view, item)? } else { Vec::new() };
-    let mut earlier = records.iter().filter(|record| **record != current_record(item));
+    let records = if item.folder.exists() {
+        records_of(view, item)?
+    } else {
+        Vec::new()
+    };
+    let mut earlier = records
+        .iter()
+        .filter(|record| **record != current_record(item));
     earlier.try_for_each(|record| replace_once(plan, record, IN_FORCE, SUPERSEDED))
 }
 
 fn current_record(item: &Item) -> String {
-    item.folder.child(&format!("{NAME_PREFIX}{}.md", item.version)).to_string()
+    item.folder
+        .child(&format!("{NAME_PREFIX}{}.md", item.version))
+        .to_string()
 }
 
 fn records_of(view: View, item: &Item) -> Result<Vec<String>> {
     let folder = item.folder.reference();
-    let listing = view.root().resolve(folder)?.read_dir().map_err(|cause| Error::io(folder, cause))?;
+    let listing = view
+        .root()
+        .resolve(folder)?
+        .read_dir()
+        .map_err(|cause| Error::io(folder, cause))?;
     let names = listing.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
     let records = names.filter(|name| name.starts_with(NAME_PREFIX) && paths::is_markdown(name));
     Ok(records.map(|name| paths::join(folder, &name)).collect())
@@ -72,10 +92,19 @@ fn replace_once(plan: &mut Plan, path: &str, old: &str, new: &str) -> Result<()>
 }
 
 fn text(item: &Item, decision: Decision, passes: &[PassResult], count_hash: &str) -> String {
-    let outcome = if decision == Decision::Approve { "approved" } else { "rejected" };
-    let dates = passes.iter().flat_map(|pass| &pass.ballots).map(|ballot| ballot.date.clone());
-    let date =
-        dates.filter(|date| date.parse::<jiff::civil::Date>().is_ok()).max().unwrap_or_else(records::today);
+    let outcome = if decision == Decision::Approve {
+        "approved"
+    } else {
+        "rejected"
+    };
+    let dates = passes
+        .iter()
+        .flat_map(|pass| &pass.ballots)
+        .map(|ballot| ballot.date.clone());
+    let date = dates
+        .filter(|date| date.parse::<jiff::civil::Date>().is_ok())
+        .max()
+        .unwrap_or_else(records::today);
     let fields = [
         ("decision", decision.name()),
         ("item", &item.path),
@@ -84,8 +113,10 @@ fn text(item: &Item, decision: Decision, passes: &[PassResult], count_hash: &str
         ("count", count_hash),
     ];
     let mut text = records::opening(KIND, &format!("Vote on {}: {outcome}", item.title), &fields);
-    let summaries: Vec<String> =
-        passes.iter().map(|pass| format!("{}, {}", pass.name, pass.decision.name())).collect();
+    let summaries: Vec<String> = passes
+        .iter()
+        .map(|pass| format!("{}, {}", pass.name, pass.decision.name()))
+        .collect();
     text += &format!(
         "\nThe vote {outcome} {}. By pass: {}.\n",
         markdown_text(&item.path),
@@ -93,7 +124,10 @@ fn text(item: &Item, decision: Decision, passes: &[PassResult], count_hash: &str
     );
     for pass in passes {
         let (name, percent) = (markdown_text(&pass.name), pass.support * 100.0);
-        text += &format!("\n## {name}: {}, with {percent:.0}% support\n\n", pass.decision.name());
+        text += &format!(
+            "\n## {name}: {}, with {percent:.0}% support\n\n",
+            pass.decision.name()
+        );
         for ballot in &pass.ballots {
             text += &ballot_item(ballot, pass.dissent.contains(&ballot.voter));
         }

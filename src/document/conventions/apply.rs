@@ -14,16 +14,22 @@ impl Document {
         }
         let convention = Convention::of(&self.path);
         let stated = match self.state_field() {
-            Some((line, written)) => parse_state(written, line).filter(|stated| stated.successor.is_some()),
-            None if convention.is_some_and(|convention| convention.status_line) => {
-                state_in_body(self.body(), text::line_at(&self.outline.text, self.body_start))
+            Some((line, written)) => {
+                parse_state(written, line).filter(|stated| stated.successor.is_some())
             }
+            None if convention.is_some_and(|convention| convention.status_line) => state_in_body(
+                self.body(),
+                text::line_at(&self.outline.text, self.body_start),
+            ),
             None => None,
         };
         if let Some(StatedState { state, successor }) = stated {
             self.metadata.state = Some(state);
-            let link =
-                |Successor { name, line }| Link { target: name, line, relation: Relation::SupersededBy };
+            let link = |Successor { name, line }| Link {
+                target: name,
+                line,
+                relation: Relation::SupersededBy,
+            };
             self.links.extend(successor.map(link));
         }
         if self.metadata.state.is_some() && self.metadata.kind.is_none() {

@@ -78,13 +78,17 @@ impl Convention {
         let name = paths::name(path);
         let by_name = CONVENTIONS.iter().find(|convention| {
             convention.name_prefixes.iter().any(|prefix| {
-                name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+                name.get(..prefix.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
             })
         });
         let by_folder = |folder: &str| {
-            CONVENTIONS
-                .iter()
-                .find(|convention| convention.below.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+            CONVENTIONS.iter().find(|convention| {
+                convention
+                    .below
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(folder))
+            })
         };
         by_name.or_else(|| paths::parent(path).rsplit('/').find_map(by_folder))
     }
@@ -107,9 +111,16 @@ impl<'a> Change<'a> {
             let above = parent.strip_suffix(layout.parent.as_str());
             above.is_some_and(|above| above.is_empty() || above.ends_with('/'))
                 && (!layout.is_numbered || name.starts_with(|c: char| c.is_ascii_digit()))
-                && !FORMAT.layout.put_away.iter().any(|put_away| put_away == name)
+                && !FORMAT
+                    .layout
+                    .put_away
+                    .iter()
+                    .any(|put_away| put_away == name)
         };
-        let layout = CONVENTIONS.iter().filter_map(|convention| convention.change.as_ref()).find(fits)?;
+        let layout = CONVENTIONS
+            .iter()
+            .filter_map(|convention| convention.change.as_ref())
+            .find(fits)?;
         Some(Self { folder, layout })
     }
 
@@ -124,13 +135,21 @@ impl<'a> Change<'a> {
 
     /// The command that archives it, if moving its folder is not enough.
     pub fn archive_command(&self) -> Option<String> {
-        Some(format!("{} {}", self.layout.archive_command.as_ref()?, text::shell_word(self.name())))
+        Some(format!(
+            "{} {}",
+            self.layout.archive_command.as_ref()?,
+            text::shell_word(self.name())
+        ))
     }
 
     /// `tasks`, or for a file in a subfolder `billing spec`.
     fn name_of_part(&self, path: &str) -> String {
         let (folder, stem) = (paths::parent(path), paths::stem(path));
-        if folder == self.folder { stem.into() } else { format!("{} {stem}", paths::name(folder)) }
+        if folder == self.folder {
+            stem.into()
+        } else {
+            format!("{} {stem}", paths::name(folder))
+        }
     }
 
     fn has_task_list(&self, path: &str) -> bool {
@@ -154,8 +173,13 @@ impl StateReach {
     pub fn of(path: &str) -> Option<Self> {
         let name = paths::name(path);
         if paths::is_yaml(name) {
-            let is_named = !paths::parent(path).is_empty() && state_file_names().any(|known| known == name);
-            return Some(if is_named { Self::Folder } else { Self::Namesake });
+            let is_named =
+                !paths::parent(path).is_empty() && state_file_names().any(|known| known == name);
+            return Some(if is_named {
+                Self::Folder
+            } else {
+                Self::Namesake
+            });
         }
         let is_task_list = state_file_names().any(|known| known == name)
             && Change::at(paths::parent(path)).is_some_and(|change| change.has_task_list(path));
@@ -166,8 +190,12 @@ impl StateReach {
 /// The fixed names of the files that may give other documents their state.
 pub(crate) fn state_file_names() -> impl Iterator<Item = &'static str> {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        let task_lists = CONVENTIONS.iter().filter_map(|convention| Some(&convention.change.as_ref()?.tasks));
-        let status_files = CONVENTIONS.iter().flat_map(|convention| &convention.status_files);
+        let task_lists = CONVENTIONS
+            .iter()
+            .filter_map(|convention| Some(&convention.change.as_ref()?.tasks));
+        let status_files = CONVENTIONS
+            .iter()
+            .flat_map(|convention| &convention.status_files);
         task_lists.chain(status_files).map(String::as_str).collect()
     });
     NAMES.iter().copied()
@@ -183,7 +211,10 @@ pub(crate) fn state_from_file(path: &str, state_file: &str, text: &str) -> Optio
     let progress = Progress::of(text);
     // A change under way is one item of work, so only its lead shows up as such.
     let is_lead = Change::of(path).is_some_and(|change| change.is_led_by(path));
-    progress.state().filter(|_| is_lead || progress.is_complete()).map(String::from)
+    progress
+        .state()
+        .filter(|_| is_lead || progress.is_complete())
+        .map(String::from)
 }
 
 #[cfg(test)]
@@ -193,9 +224,18 @@ mod tests {
     #[test]
     fn a_change_is_a_folder_directly_below_its_parent() {
         let folder = |path| Change::of(path).map(|change| change.folder);
-        assert_eq!(folder("openspec/changes/glaze/specs/kiln/spec.md"), Some("openspec/changes/glaze"));
-        assert_eq!(folder("app/specs/001-glaze/plan.md"), Some("app/specs/001-glaze"));
-        assert_eq!(folder("openspec/changes/archive/2026-01-01-glaze/tasks.md"), None);
+        assert_eq!(
+            folder("openspec/changes/glaze/specs/kiln/spec.md"),
+            Some("openspec/changes/glaze")
+        );
+        assert_eq!(
+            folder("app/specs/001-glaze/plan.md"),
+            Some("app/specs/001-glaze")
+        );
+        assert_eq!(
+            folder("openspec/changes/archive/2026-01-01-glaze/tasks.md"),
+            None
+        );
         assert_eq!(folder("openspec/specs/kiln/spec.md"), None);
         assert_eq!(folder("myspecs/001-glaze/plan.md"), None);
     }

@@ -12,7 +12,11 @@ impl Progress {
     pub fn of(markdown: &str) -> Self {
         let mut progress = Self::default();
         let mut fences = Fences::default();
-        for mark in markdown.lines().filter(|line| !fences.is_code(line)).filter_map(check_box) {
+        for mark in markdown
+            .lines()
+            .filter(|line| !fences.is_code(line))
+            .filter_map(check_box)
+        {
             // Some tools mark a task that is under way with `-` or `~`.
             if mark.eq_ignore_ascii_case(&'x') {
                 progress.done += 1;
@@ -40,12 +44,18 @@ impl Progress {
 
 /// What stands between the brackets of a list item such as `- [x] Fire the kiln`.
 fn check_box(line: &str) -> Option<char> {
-    let item = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-    let (inside, after) =
-        item.strip_prefix(['-', '*', '+', '.', ')'])?.trim_start().strip_prefix('[')?.split_once(']')?;
+    let item = line
+        .trim_start()
+        .trim_start_matches(|c: char| c.is_ascii_digit());
+    let (inside, after) = item
+        .strip_prefix(['-', '*', '+', '.', ')'])?
+        .trim_start()
+        .strip_prefix('[')?
+        .split_once(']')?;
     let mark = inside.trim();
-    let is_box =
-        mark.len() <= 1 && !mark.starts_with(|c: char| c.is_ascii_digit()) && !after.starts_with('(');
+    let is_box = mark.len() <= 1
+        && !mark.starts_with(|c: char| c.is_ascii_digit())
+        && !after.starts_with('(');
     is_box.then(|| mark.chars().next().unwrap_or(' '))
 }
 

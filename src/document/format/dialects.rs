@@ -25,10 +25,15 @@ pub fn demote_blocks(body: &str, blocks: &mut [Block], is_mdx: bool) {
         // Blank lines and underlines can cut one formula into several blocks.
         if start >= formula_end && body[start..].starts_with(FORMULA_OPENING) {
             let inside = start + FORMULA_OPENING.len();
-            formula_end = body[inside..].find("$$").map_or(inside, |length| inside + length + 1);
+            formula_end = body[inside..]
+                .find("$$")
+                .map_or(inside, |length| inside + length + 1);
         }
         if start < formula_end
-            || OPENINGS.iter().chain(mdx_openings).any(|opening| source.starts_with(opening))
+            || OPENINGS
+                .iter()
+                .chain(mdx_openings)
+                .any(|opening| source.starts_with(opening))
         {
             block.shape = Shape::Other;
         }
@@ -76,7 +81,9 @@ pub fn without_heading_id(mut heading: String) -> String {
 }
 
 fn starts_with_tag(line: &str) -> bool {
-    let name = line.strip_prefix('<').map(|rest| rest.trim_start_matches('/'));
+    let name = line
+        .strip_prefix('<')
+        .map(|rest| rest.trim_start_matches('/'));
     line.len() >= RULE.len()
         && name.is_some_and(|name| name.starts_with(|letter: char| letter.is_ascii_alphabetic()))
 }

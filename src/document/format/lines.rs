@@ -16,14 +16,21 @@ pub struct Line<'t> {
 pub fn of(text: &str) -> Vec<Line<'_>> {
     let line = |(start, line): (usize, &str)| {
         let end = start + line.len();
-        Line { start, end, text: text[start..end].trim_end() }
+        Line {
+            start,
+            end,
+            text: text[start..end].trim_end(),
+        }
     };
     text::lines_with_offsets(text).map(line).collect()
 }
 
 /// The bytes of a run of lines.
 pub fn range(lines: &[Line]) -> Range<usize> {
-    lines.first().zip(lines.last()).map_or(0..0, |(first, last)| first.start..last.end)
+    lines
+        .first()
+        .zip(lines.last())
+        .map_or(0..0, |(first, last)| first.start..last.end)
 }
 
 impl Line<'_> {

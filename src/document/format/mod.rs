@@ -60,22 +60,36 @@ impl Format {
         if fields.entries().is_empty() {
             frontmatter
         } else {
-            Frontmatter { fields, ..Frontmatter::default() }
+            Frontmatter {
+                fields,
+                ..Frontmatter::default()
+            }
         }
     }
 
     /// The blocks and links of the text after the frontmatter.
     pub fn structure(self, body: &str) -> Structure {
         let mut structure = match self {
-            Self::Rst => return Structure { blocks: rst::blocks(body), links: rst::links(body) },
+            Self::Rst => {
+                return Structure {
+                    blocks: rst::blocks(body),
+                    links: rst::links(body),
+                };
+            }
             Self::AsciiDoc => {
-                return Structure { blocks: asciidoc::blocks(body), links: asciidoc::links(body) };
+                return Structure {
+                    blocks: asciidoc::blocks(body),
+                    links: asciidoc::links(body),
+                };
             }
             Self::Markdown => markdown::structure(body),
             Self::Mdx => {
                 let without_tags = dialects::without_tags(body);
                 let links = Reader::new(body, true).read();
-                Structure { links, ..markdown::structure(&without_tags) }
+                Structure {
+                    links,
+                    ..markdown::structure(&without_tags)
+                }
             }
         };
         dialects::demote_blocks(body, &mut structure.blocks, self == Self::Mdx);
@@ -86,7 +100,9 @@ impl Format {
     pub fn plain_text(self, source: &str) -> String {
         let source = &source[..source.floor_char_boundary(PLAIN_TEXT_BYTES)];
         match self {
-            Self::Markdown | Self::Mdx => dialects::without_heading_id(markdown::plain_text(source)),
+            Self::Markdown | Self::Mdx => {
+                dialects::without_heading_id(markdown::plain_text(source))
+            }
             Self::Rst => rst::plain_text(source),
             Self::AsciiDoc => asciidoc::plain_text(source),
         }
@@ -96,19 +112,30 @@ impl Format {
 /// Makes fields of each line, name and value. A value that a build fills in, such as `{docdate}`,
 /// says nothing yet.
 fn header_fields(fields: Vec<(usize, &str, String)>) -> Node {
-    let stated =
-        fields.into_iter().filter(|(_, _, value)| !value.is_empty() && !value.starts_with(['{', '$', '|']));
-    let entries =
-        stated.map(|(line, name, value)| (name.to_owned(), Node { line, value: Value::Plain(value) }));
-    Node { line: 1, value: Value::Map(entries.collect()) }
+    let stated = fields
+        .into_iter()
+        .filter(|(_, _, value)| !value.is_empty() && !value.starts_with(['{', '$', '|']));
+    let entries = stated.map(|(line, name, value)| {
+        (
+            name.to_owned(),
+            Node {
+                line,
+                value: Value::Plain(value),
+            },
+        )
+    });
+    Node {
+        line: 1,
+        value: Value::Map(entries.collect()),
+    }
 }
 
 /// A link that is copied into the built page as it is. Only one to a file's own name can be
 /// checked: any other leads to a place on the site.
 fn browser_link(body: &str, target: Range<usize>) -> Option<WrittenLink> {
     let written = &body[target.clone()];
-    let link =
-        WrittenLink::parse(body, target, Syntax::Literal).filter(|_| !written.contains(['\n', '@']))?;
+    let link = WrittenLink::parse(body, target, Syntax::Literal)
+        .filter(|_| !written.contains(['\n', '@']))?;
     let path = &body[link.path.clone()];
     let is_certain = paths::is_document(path) && !path.starts_with('/');
     Some(WrittenLink { is_certain, ..link })

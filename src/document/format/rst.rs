@@ -16,8 +16,16 @@ const SURE_UNDERLINE: usize = 4;
 /// The directives whose argument is a file.
 const FILE_DIRECTIVES: [&str; 4] = ["include", "literalinclude", "image", "figure"];
 /// The directives whose content is shown as it is.
-const VERBATIM_DIRECTIVES: [&str; 8] =
-    ["code", "code-block", "sourcecode", "math", "raw", "doctest", "testcode", "testoutput"];
+const VERBATIM_DIRECTIVES: [&str; 8] = [
+    "code",
+    "code-block",
+    "sourcecode",
+    "math",
+    "raw",
+    "doctest",
+    "testcode",
+    "testoutput",
+];
 /// The pages that Sphinx knows with no file.
 const GENERATED_PAGES: [&str; 4] = ["self", "genindex", "modindex", "search"];
 
@@ -36,13 +44,19 @@ pub fn blocks(body: &str) -> Vec<Block> {
     while let Some(first) = rest.iter().position(|line| !line.is_blank()) {
         rest = &rest[first..];
         // A label belongs to what it names.
-        let labels = rest.iter().take_while(|line| line.is_blank() || is_label(line.text)).count();
+        let labels = rest
+            .iter()
+            .take_while(|line| line.is_blank() || is_label(line.text))
+            .count();
         let (length, shape) = match title(&rest[labels..]) {
             Some((length, style)) => (length, Shape::Heading(level(&mut styles, style))),
             None => body_element(&rest[labels..]),
         };
         let (taken, after) = rest.split_at(labels + length);
-        blocks.push(Block { range: lines::range(taken), shape });
+        blocks.push(Block {
+            range: lines::range(taken),
+            shape,
+        });
         rest = after;
     }
     blocks
@@ -50,47 +64,87 @@ pub fn blocks(body: &str) -> Vec<Block> {
 
 /// The number of lines and the style of the title that `lines` start with.
 fn title(lines: &[Line]) -> Option<(usize, Style)> {
-    let [first, second, rest @ ..] = lines else { return None };
+    let [first, second, rest @ ..] = lines else {
+        return None;
+    };
     if let Some(mark) = adornment(first.text) {
-        let is_closed = !second.is_blank() && rest.first().is_some_and(|third| third.text == first.text);
-        return is_closed.then_some((3, Style { mark, has_overline: true }));
+        let is_closed =
+            !second.is_blank() && rest.first().is_some_and(|third| third.text == first.text);
+        return is_closed.then_some((
+            3,
+            Style {
+                mark,
+                has_overline: true,
+            },
+        ));
     }
     let mark = adornment(second.text)?;
     let is_long_enough = second.text.len() >= first.text.chars().count().min(SURE_UNDERLINE);
-    (is_long_enough && first.indent() == 0 && !is_explicit(first.text))
-        .then_some((2, Style { mark, has_overline: false }))
+    (is_long_enough && first.indent() == 0 && !is_explicit(first.text)).then_some((
+        2,
+        Style {
+            mark,
+            has_overline: false,
+        },
+    ))
 }
 
 fn level(styles: &mut Vec<Style>, style: Style) -> u8 {
-    let rank = styles.iter().position(|known| *known == style).unwrap_or_else(|| {
-        styles.push(style);
-        styles.len() - 1
-    });
+    let rank = styles
+        .iter()
+        .position(|known| *known == style)
+        .unwrap_or_else(|| {
+            styles.push(style);
+            styles.len() - 1
+        });
     (rank + 1).min(DEEPEST_LEVEL) as u8
 }
 
 /// The number of lines and the shape of the paragraph, item or directive that `lines` start with.
 fn body_element(lines: &[Line]) -> (usize, Shape) {
-    let Some(first) = lines.first() else { return (0, Shape::Other) };
-    let is_hanging =
-        first.indent() > 0 || is_explicit(first.text) || is_item(first.text) || field(first.text).is_some();
-    let own = if is_hanging { 1 } else { lines.iter().take_while(|line| !line.is_blank()).count() };
+    let Some(first) = lines.first() else {
+        return (0, Shape::Other);
+    };
+    let is_hanging = first.indent() > 0
+        || is_explicit(first.text)
+        || is_item(first.text)
+        || field(first.text).is_some();
+    let own = if is_hanging {
+        1
+    } else {
+        lines.iter().take_while(|line| !line.is_blank()).count()
+    };
     // Code and quotations stay with the text that introduces them.
     let length = own + indented_past(&lines[own..], 0).len();
     let is_prose =
         !is_hanging && !first.text.starts_with(['+', '=', '-', '|', '>']) && !is_mail_header(lines);
-    (length, if is_prose { Shape::Paragraph } else { Shape::Other })
+    (
+        length,
+        if is_prose {
+            Shape::Paragraph
+        } else {
+            Shape::Other
+        },
+    )
 }
 
 /// The first of `lines` that are indented by more than `indent`, with the blank ones among them.
 fn indented_past<'l, 't>(lines: &'l [Line<'t>], indent: usize) -> &'l [Line<'t>] {
-    let run = lines.iter().take_while(|line| line.is_blank() || line.indent() > indent).count();
-    &lines[..lines[..run].iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1)]
+    let run = lines
+        .iter()
+        .take_while(|line| line.is_blank() || line.indent() > indent)
+        .count();
+    &lines[..lines[..run]
+        .iter()
+        .rposition(|line| !line.is_blank())
+        .map_or(0, |last| last + 1)]
 }
 
 /// The character that a line consists of, if it is one that can underline a title.
 fn adornment(line: &str) -> Option<char> {
-    line.chars().next().filter(|mark| mark.is_ascii_punctuation() && line.chars().all(|other| other == *mark))
+    line.chars()
+        .next()
+        .filter(|mark| mark.is_ascii_punctuation() && line.chars().all(|other| other == *mark))
 }
 
 /// Whether a directive, a target, a footnote or a comment starts here.
@@ -104,7 +158,9 @@ fn is_label(line: &str) -> bool {
 
 fn is_item(line: &str) -> bool {
     line.split_once(' ').is_some_and(|(mark, _)| {
-        let number = mark.strip_suffix(['.', ')']).map(|number| number.trim_start_matches('('));
+        let number = mark
+            .strip_suffix(['.', ')'])
+            .map(|number| number.trim_start_matches('('));
         matches!(mark, "-" | "*" | "+" | "•")
             || number.is_some_and(|number| number == "#" || number.parse::<u32>().is_ok())
     })
@@ -113,7 +169,8 @@ fn is_item(line: &str) -> bool {
 /// The name and the value in `:name: value`. A role, as in ``:doc:`page` ``, is no field.
 fn field(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.strip_prefix(':')?.split_once(':')?;
-    (!name.is_empty() && (value.is_empty() || value.starts_with(' '))).then_some((name, value.trim()))
+    (!name.is_empty() && (value.is_empty() || value.starts_with(' ')))
+        .then_some((name, value.trim()))
 }
 
 /// Whether `lines` start as a PEP does, with several lines of `Name: value`.
@@ -121,9 +178,14 @@ fn is_mail_header(lines: &[Line]) -> bool {
     let is_header = |line: &Line| {
         let name = line.text.split_once(':').map_or("", |(name, _)| name);
         name.starts_with(char::is_uppercase)
-            && name.chars().all(|letter| letter.is_alphabetic() || letter == '-')
+            && name
+                .chars()
+                .all(|letter| letter.is_alphabetic() || letter == '-')
     };
-    let mut headers = lines.iter().take_while(|line| !line.is_blank()).filter(|line| line.indent() == 0);
+    let mut headers = lines
+        .iter()
+        .take_while(|line| !line.is_blank())
+        .filter(|line| line.indent() == 0);
     headers.clone().count() >= 3 && headers.all(is_header)
 }
 
@@ -142,8 +204,10 @@ pub fn fields(text: &str) -> Node {
         } else if let Some((length, _)) = title(&lines[at..]).filter(|_| titles < 2) {
             (at, titles) = (at + length, titles + 1);
         } else if let Some((name, value)) = field(line.text) {
-            let parts: Vec<&str> =
-                [value].into_iter().chain(continuation().iter().map(|line| line.text.trim())).collect();
+            let parts: Vec<&str> = [value]
+                .into_iter()
+                .chain(continuation().iter().map(|line| line.text.trim()))
+                .collect();
             fields.push((at + 1, name, parts.join(" ")));
             at += parts.len();
         } else if line.text == ".. meta::" {
@@ -165,20 +229,26 @@ pub fn fields(text: &str) -> Node {
 pub fn plain_text(source: &str) -> String {
     let is_lead = |line: &&str| line.is_empty() || is_label(line) || adornment(line).is_some();
     let lines = source.lines().map(str::trim).skip_while(is_lead);
-    let text =
-        lines.take_while(|line| !line.is_empty() && adornment(line).is_none()).collect::<Vec<_>>().join(" ");
+    let text = lines
+        .take_while(|line| !line.is_empty() && adornment(line).is_none())
+        .collect::<Vec<_>>()
+        .join(" ");
     let mut plain = String::new();
     let mut taken = 0;
     for span in spans(&text) {
         plain.push_str(&text[taken..span.whole.start].replace('*', ""));
         let content = &text[span.content.clone()];
-        let label =
-            content.rsplit_once(" <").filter(|_| !span.is_literal).map_or(content, |(label, _)| label);
+        let label = content
+            .rsplit_once(" <")
+            .filter(|_| !span.is_literal)
+            .map_or(content, |(label, _)| label);
         plain.push_str(label.trim_start_matches('~'));
         taken = span.whole.end;
     }
     plain.push_str(&text[taken..].replace('*', ""));
-    plain.strip_suffix("::").map_or(plain.clone(), |intro| format!("{}:", intro.trim_end()))
+    plain
+        .strip_suffix("::")
+        .map_or(plain.clone(), |intro| format!("{}:", intro.trim_end()))
 }
 
 /// Text between backticks, with its role before it or its underscores after it.
@@ -194,14 +264,24 @@ fn spans(text: &str) -> impl Iterator<Item = Span<'_>> {
     let mut taken = 0;
     std::iter::from_fn(move || {
         let opening = taken + text[taken..].find('`')?;
-        let marks = if text[opening..].starts_with("``") { "``" } else { "`" };
+        let marks = if text[opening..].starts_with("``") {
+            "``"
+        } else {
+            "`"
+        };
         let start = opening + marks.len();
         let end = start + text[start..].find(marks)?;
         let before = &text[taken..opening];
         let prefix = &before[before
-            .trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || ":-".contains(letter))
+            .trim_end_matches(|letter: char| {
+                letter.is_ascii_alphanumeric() || ":-".contains(letter)
+            })
             .len()..];
-        let prefix = if prefix.starts_with(':') && prefix.ends_with(':') { prefix } else { "" };
+        let prefix = if prefix.starts_with(':') && prefix.ends_with(':') {
+            prefix
+        } else {
+            ""
+        };
         let after = &text[end + marks.len()..];
         let underscores = after.len() - after.trim_start_matches('_').len();
         taken = end + marks.len() + underscores;
@@ -237,7 +317,9 @@ pub fn links(body: &str) -> Vec<WrittenLink> {
 fn read_explicit(body: &str, line: &Line, after: &[Line], links: &mut Vec<WrittenLink>) -> usize {
     let markup = line.text.trim_start().trim_start_matches('.').trim_start();
     if markup.starts_with('_') {
-        let target = markup.rsplit_once(": ").map(|(_, target)| line.range_of_end(target));
+        let target = markup
+            .rsplit_once(": ")
+            .map(|(_, target)| line.range_of_end(target));
         links.extend(target.and_then(|target| hyperlink(body, target)));
         return 0;
     }
@@ -251,10 +333,13 @@ fn read_explicit(body: &str, line: &Line, after: &[Line], links: &mut Vec<Writte
     if FILE_DIRECTIVES.contains(&name) {
         links.extend(file_link(body, line.range_of_end(argument)));
     } else if name == "toctree" {
-        let entries =
-            content().iter().filter(|entry| !entry.is_blank() && field(entry.text.trim()).is_none());
+        let entries = content()
+            .iter()
+            .filter(|entry| !entry.is_blank() && field(entry.text.trim()).is_none());
         links.extend(
-            entries.filter_map(|entry| page_link(body, target_in(body, entry.range_of_end(entry.text)))),
+            entries.filter_map(|entry| {
+                page_link(body, target_in(body, entry.range_of_end(entry.text)))
+            }),
         );
         return content().len();
     } else if VERBATIM_DIRECTIVES.contains(&name) {
@@ -270,11 +355,18 @@ fn read_paragraph(body: &str, lines: &[Line], links: &mut Vec<WrittenLink>) -> u
     let goes_on = |line: &&Line| !line.is_blank() && !is_explicit(line.text.trim_start());
     let (paragraph, after) = lines.split_at(lines.iter().take_while(goes_on).count());
     read_inline(body, lines::range(paragraph), links);
-    let code = paragraph.last().filter(|last| last.text.ends_with("::")).map(|last| {
-        let text = last.text.trim_start();
-        let bullet = if is_item(text) { text.find(' ').map_or(0, |gap| gap + 1) } else { 0 };
-        indented_past(after, last.indent() + bullet)
-    });
+    let code = paragraph
+        .last()
+        .filter(|last| last.text.ends_with("::"))
+        .map(|last| {
+            let text = last.text.trim_start();
+            let bullet = if is_item(text) {
+                text.find(' ').map_or(0, |gap| gap + 1)
+            } else {
+                0
+            };
+            indented_past(after, last.indent() + bullet)
+        });
     paragraph.len() + code.map_or(0, <[Line]>::len)
 }
 
@@ -293,8 +385,12 @@ fn read_inline(body: &str, range: Range<usize>, links: &mut Vec<WrittenLink>) {
 
 /// The target in `label <target>`, or else all of `range`.
 fn target_in(body: &str, range: Range<usize>) -> Range<usize> {
-    let opening = body[range.clone()].strip_suffix('>').and_then(|text| text.rfind('<'));
-    opening.map_or(range.clone(), |opening| range.start + opening + 1..range.end - 1)
+    let opening = body[range.clone()]
+        .strip_suffix('>')
+        .and_then(|text| text.rfind('<'));
+    opening.map_or(range.clone(), |opening| {
+        range.start + opening + 1..range.end - 1
+    })
 }
 
 /// A page that Sphinx finds by its name without the extension.
@@ -310,5 +406,6 @@ fn hyperlink(body: &str, target: Range<usize>) -> Option<WrittenLink> {
 /// A standard file such as `<isonum.txt>`, or a pattern, names none of the project's.
 fn file_link(body: &str, target: Range<usize>) -> Option<WrittenLink> {
     let written = &body[target.clone()];
-    WrittenLink::parse(body, target, Syntax::Literal).filter(|_| !written.contains(['<', '*', '\n']))
+    WrittenLink::parse(body, target, Syntax::Literal)
+        .filter(|_| !written.contains(['<', '*', '\n']))
 }

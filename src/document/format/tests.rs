@@ -94,12 +94,17 @@ fn parse(path: &str, text: &str) -> Document {
 /// Each section as `line:level:heading`.
 fn outline(document: &Document) -> Vec<String> {
     let sections = document.outline.sections();
-    sections.iter().map(|section| format!("{}:{}:{}", section.line, section.level, section.heading)).collect()
+    sections
+        .iter()
+        .map(|section| format!("{}:{}:{}", section.line, section.level, section.heading))
+        .collect()
 }
 
 /// Each link's path, with `?` after one that is not certain.
 fn written_links(path: &str, text: &str) -> Vec<String> {
-    let show = |link: links::WrittenLink| [&text[link.path], if link.is_certain { "" } else { "?" }].concat();
+    let show = |link: links::WrittenLink| {
+        [&text[link.path], if link.is_certain { "" } else { "?" }].concat()
+    };
     links::read(path, text).into_iter().map(show).collect()
 }
 
@@ -116,18 +121,41 @@ fn restructured_text_has_fields_sections_and_links() {
     assert_eq!(document.metadata.tags, ["kiln", "glaze"]);
     assert_eq!(
         outline(&document),
-        ["1:0:(opening)", "5:1:Firing v2", "18:2:Cooling", "29:3:In winter", "36:2:Faults"]
+        [
+            "1:0:(opening)",
+            "5:1:Firing v2",
+            "18:2:Cooling",
+            "29:3:In winter",
+            "36:2:Faults"
+        ]
     );
-    let expected = ["guide", "../notes.md", "chart.pdf", "cone.png", "faults/cracks"];
+    let expected = [
+        "guide",
+        "../notes.md",
+        "chart.pdf",
+        "cone.png",
+        "faults/cracks",
+    ];
     assert_eq!(written_links("docs/firing.rst", RST), expected);
-    assert_eq!(written_links("docs/firing.rst", &format!("\u{feff}{}", RST.replace('\n', "\r\n"))), expected);
+    assert_eq!(
+        written_links(
+            "docs/firing.rst",
+            &format!("\u{feff}{}", RST.replace('\n', "\r\n"))
+        ),
+        expected
+    );
 }
 
 #[test]
 fn a_pep_has_its_headers_as_fields() {
-    let document =
-        parse("pep-8.rst", "PEP: 8\nTitle: Style\nStatus: Final\n\nAbstract\n========\n\nBe plain.\n");
-    assert_eq!((document.title.as_str(), document.summary.as_deref()), ("Style", Some("Be plain.")));
+    let document = parse(
+        "pep-8.rst",
+        "PEP: 8\nTitle: Style\nStatus: Final\n\nAbstract\n========\n\nBe plain.\n",
+    );
+    assert_eq!(
+        (document.title.as_str(), document.summary.as_deref()),
+        ("Style", Some("Be plain."))
+    );
 }
 
 #[test]
@@ -138,11 +166,28 @@ fn asciidoc_has_fields_sections_and_links() {
         ("Firing v2", Some("How to fire a kiln."))
     );
     assert_eq!(document.metadata.state.as_deref(), Some("accepted"));
-    assert_eq!(outline(&document), ["1:1:Firing v2", "11:2:Cooling", "25:3:In winter", "29:2:Faults"]);
-    let expected = ["guide.adoc", "fire.sh", "faults.adoc", "cone.png?", "../notes.md"];
+    assert_eq!(
+        outline(&document),
+        [
+            "1:1:Firing v2",
+            "11:2:Cooling",
+            "25:3:In winter",
+            "29:2:Faults"
+        ]
+    );
+    let expected = [
+        "guide.adoc",
+        "fire.sh",
+        "faults.adoc",
+        "cone.png?",
+        "../notes.md",
+    ];
     assert_eq!(written_links("docs/firing.adoc", ASCIIDOC), expected);
     let paragraph = ASCIIDOC.split("\n\n").nth(1).unwrap();
-    assert_eq!(Format::AsciiDoc.plain_text(paragraph), "Heat the kiln, as the guide and this say.");
+    assert_eq!(
+        Format::AsciiDoc.plain_text(paragraph),
+        "Heat the kiln, as the guide and this say."
+    );
 }
 
 #[test]
@@ -186,7 +231,10 @@ Let it rest.
 </Steps>
 ";
     let document = parse("kiln.mdx", text);
-    assert_eq!((document.title.as_str(), document.summary.as_deref()), ("kiln", Some("Let it rest.")));
+    assert_eq!(
+        (document.title.as_str(), document.summary.as_deref()),
+        ("kiln", Some("Let it rest."))
+    );
     assert_eq!(outline(&document), ["1:0:(opening)", "22:2:Cooling"]);
 }
 

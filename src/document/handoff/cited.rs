@@ -24,16 +24,30 @@ pub struct Cited {
 pub fn in_prose(&(line, text): &Line) -> Vec<Cited> {
     let tells_of_removal = text
         .split(|c: char| !c.is_alphanumeric() && !"/._-".contains(c))
-        .any(|word| GONE_WORDS.iter().any(|gone| gone.eq_ignore_ascii_case(word.trim_end_matches('.'))));
+        .any(|word| {
+            GONE_WORDS
+                .iter()
+                .any(|gone| gone.eq_ignore_ascii_case(word.trim_end_matches('.')))
+        });
     let words = text.split(|c: char| c.is_whitespace() || "`\"'(),;[]".contains(c));
-    let bare = words.filter(|word| !word.contains("://")).filter_map(|word| word.split([':', '#']).next());
-    bare.map(|word| word.trim_matches('*').trim_end_matches(['.', '!', '?']).replace('\\', "/"))
-        .filter(|word| has_extension(word) && !word.contains(['*', '<', '{', '$', '=']))
-        .map(|path| {
-            let is_relative = path.contains('/') && !path.starts_with(['/', '~', '@']);
-            Cited { line, must_exist: is_relative && !tells_of_removal, path }
-        })
-        .collect()
+    let bare = words
+        .filter(|word| !word.contains("://"))
+        .filter_map(|word| word.split([':', '#']).next());
+    bare.map(|word| {
+        word.trim_matches('*')
+            .trim_end_matches(['.', '!', '?'])
+            .replace('\\', "/")
+    })
+    .filter(|word| has_extension(word) && !word.contains(['*', '<', '{', '$', '=']))
+    .map(|path| {
+        let is_relative = path.contains('/') && !path.starts_with(['/', '~', '@']);
+        Cited {
+            line,
+            must_exist: is_relative && !tells_of_removal,
+            path,
+        }
+    })
+    .collect()
 }
 
 /// The paths on a line that lists them, perhaps with remarks.
@@ -48,7 +62,11 @@ pub fn in_list(&(line, text): &Line) -> Vec<Cited> {
             match found.as_mut_slice() {
                 [only] => only.must_exist = true,
                 _ if bare.contains('/') && !bare.eq_ignore_ascii_case("n/a") => {
-                    found.push(Cited { line, path: bare.into(), must_exist: true });
+                    found.push(Cited {
+                        line,
+                        path: bare.into(),
+                        must_exist: true,
+                    });
                 }
                 _ => {}
             }
@@ -59,11 +77,13 @@ pub fn in_list(&(line, text): &Line) -> Vec<Cited> {
 }
 
 fn has_extension(word: &str) -> bool {
-    paths::name(word).rsplit_once('.').is_some_and(|(stem, extension)| {
-        (stem.len() > 1 || word.contains('/') || extension.len() > 1)
-            && extension.starts_with(|c: char| c.is_ascii_alphabetic())
-            && extension.chars().all(|c| c.is_ascii_alphanumeric())
-    })
+    paths::name(word)
+        .rsplit_once('.')
+        .is_some_and(|(stem, extension)| {
+            (stem.len() > 1 || word.contains('/') || extension.len() > 1)
+                && extension.starts_with(|c: char| c.is_ascii_alphabetic())
+                && extension.chars().all(|c| c.is_ascii_alphanumeric())
+        })
 }
 
 /// A handoff file in its project.
@@ -81,7 +101,11 @@ struct Commit {
 
 impl<'a> Source<'a> {
     pub fn new(root: &'a Root, path: &'a str) -> Self {
-        Self { root, path, commit: OnceCell::new() }
+        Self {
+            root,
+            path,
+            commit: OnceCell::new(),
+        }
     }
 
     /// A breach of the handoff's form.
@@ -95,14 +119,19 @@ impl<'a> Source<'a> {
             self.root.relative(cited).ok().map(String::from),
             paths::follow(paths::parent(self.path), cited),
         ];
-        readings.into_iter().flatten().find(|path| self.root.exists(path))
+        readings
+            .into_iter()
+            .flatten()
+            .find(|path| self.root.exists(path))
     }
 
     /// A breach for each path that ought to exist and does not. A deletion that awaits its commit
     /// is a change like any other.
     pub fn missing(&self, cited: &[Cited]) -> Vec<Diagnostic> {
-        let mut absent: Vec<&Cited> =
-            cited.iter().filter(|file| file.must_exist && self.locate(&file.path).is_none()).collect();
+        let mut absent: Vec<&Cited> = cited
+            .iter()
+            .filter(|file| file.must_exist && self.locate(&file.path).is_none())
+            .collect();
         if !absent.is_empty() {
             let pending = git::changed_since(self.root, "HEAD").unwrap_or_default();
             absent.retain(|file| !pending.contains(&file.path));
@@ -115,15 +144,26 @@ impl<'a> Source<'a> {
     }
 
     /// A breach if any of the files that the evidence on `line` is about was edited after it.
-    pub fn stale(&self, line: usize, about: &[Cited], taken: Option<Timestamp>) -> Option<Diagnostic> {
+    pub fn stale(
+        &self,
+        line: usize,
+        about: &[Cited],
+        taken: Option<Timestamp>,
+    ) -> Option<Diagnostic> {
         let edited = self.edited(about, taken);
-        let message = format!("the evidence is older than the last edit of {}", edited.join(", "));
+        let message = format!(
+            "the evidence is older than the last edit of {}",
+            edited.join(", ")
+        );
         (!edited.is_empty()).then(|| Diagnostic::new(self.path, line, Rule::StaleEvidence, message))
     }
 
     /// Those of the files that were edited after `time`, or else after the handoff was written.
     pub fn edited(&self, files: &[Cited], time: Option<Timestamp>) -> Vec<String> {
-        let mut edited: Vec<String> = files.iter().filter_map(|file| self.locate(&file.path)).collect();
+        let mut edited: Vec<String> = files
+            .iter()
+            .filter_map(|file| self.locate(&file.path))
+            .collect();
         edited.sort();
         edited.dedup();
         edited.retain(|path| match self.commit() {
@@ -135,14 +175,19 @@ impl<'a> Source<'a> {
 
     /// When the handoff was written.
     pub fn written(&self) -> Option<Timestamp> {
-        self.commit().map(|commit| commit.time).or_else(|| modified(self.root, self.path))
+        self.commit()
+            .map(|commit| commit.time)
+            .or_else(|| modified(self.root, self.path))
     }
 
     fn commit(&self) -> Option<&Commit> {
         let ask = |command: &[&str]| {
-            git::listed(self.root, &[&["--literal-pathspecs"], command, &["--", self.path]].concat())
-                .ok()?
-                .pop()
+            git::listed(
+                self.root,
+                &[&["--literal-pathspecs"], command, &["--", self.path]].concat(),
+            )
+            .ok()?
+            .pop()
         };
         let find = || {
             // For a file that it does not track, git would search all of history.
@@ -151,12 +196,25 @@ impl<'a> Source<'a> {
             let (hash, seconds) = logged.split_once(' ')?;
             let changed_since = git::changed_since(self.root, hash).ok()?;
             let time = Timestamp::from_second(seconds.parse().ok()?).ok()?;
-            changed_since.iter().all(|path| path != self.path).then_some(Commit { time, changed_since })
+            changed_since
+                .iter()
+                .all(|path| path != self.path)
+                .then_some(Commit {
+                    time,
+                    changed_since,
+                })
         };
         self.commit.get_or_init(find).as_ref()
     }
 }
 
 fn modified(root: &Root, path: &str) -> Option<Timestamp> {
-    root.resolve(path).ok()?.metadata().ok()?.modified().ok()?.try_into().ok()
+    root.resolve(path)
+        .ok()?
+        .metadata()
+        .ok()?
+        .modified()
+        .ok()?
+        .try_into()
+        .ok()
 }

@@ -24,7 +24,10 @@ pub struct Part<'a> {
 pub fn prose_lines(text: &str) -> Vec<Line<'_>> {
     let mut fences = Fences::default();
     let mut lines = Vec::new();
-    for (number, line) in (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()) {
+    for (number, line) in (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty())
+    {
         lines.push((number, fences.open().unwrap_or(line)));
         fences.see(line);
     }
@@ -41,8 +44,15 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
 /// The text of a list item.
 pub fn item(line: &str) -> Option<&str> {
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[&str] = if unnumbered.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ "] };
-    marks.iter().find_map(|mark| unnumbered.strip_prefix(mark)).map(str::trim)
+    let marks: &[&str] = if unnumbered.len() < line.len() {
+        &[". ", ") "]
+    } else {
+        &["- ", "* ", "+ "]
+    };
+    marks
+        .iter()
+        .find_map(|mark| unnumbered.strip_prefix(mark))
+        .map(str::trim)
 }
 
 /// The parts of `lines` that have one of `names`. Any other heading ends a part.
@@ -50,7 +60,10 @@ pub fn parts<'a>(lines: &[Line<'a>], names: &[&'static str]) -> Vec<Part<'a>> {
     let mut parts: Vec<Part> = Vec::new();
     let mut is_open = false;
     for &(number, line) in lines {
-        let bare = heading(line).map(|(_, text)| text).or(item(line)).unwrap_or(line);
+        let bare = heading(line)
+            .map(|(_, text)| text)
+            .or(item(line))
+            .unwrap_or(line);
         let (label, rest) = bare.split_once(':').unwrap_or((bare, ""));
         let written = label.trim_matches(['*', '_', '`', ' ']);
         let name = names.iter().find(|name| same_key(name, written));
@@ -58,7 +71,12 @@ pub fn parts<'a>(lines: &[Line<'a>], names: &[&'static str]) -> Vec<Part<'a>> {
             Some(name) => {
                 let rest = rest.trim_start_matches(['*', '_']).trim();
                 let lines = Vec::from_iter((!rest.is_empty()).then_some((number, rest)));
-                parts.push(Part { name, written, line: number, lines });
+                parts.push(Part {
+                    name,
+                    written,
+                    line: number,
+                    lines,
+                });
                 is_open = true;
             }
             None if heading(line).is_some() => is_open = false,
@@ -75,7 +93,13 @@ pub fn parts<'a>(lines: &[Line<'a>], names: &[&'static str]) -> Vec<Part<'a>> {
 impl Part<'_> {
     /// Its first word, without markup and in lower case.
     pub fn first_word(&self) -> String {
-        let mut words = self.lines.iter().flat_map(|(_, line)| line.split(|c: char| !c.is_alphanumeric()));
-        words.find(|word| !word.is_empty()).unwrap_or_default().to_lowercase()
+        let mut words = self
+            .lines
+            .iter()
+            .flat_map(|(_, line)| line.split(|c: char| !c.is_alphanumeric()));
+        words
+            .find(|word| !word.is_empty())
+            .unwrap_or_default()
+            .to_lowercase()
     }
 }

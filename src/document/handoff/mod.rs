@@ -75,16 +75,26 @@ impl FromStr for Form {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
-        let known = Self::NAMES.iter().find(|(name, _)| *name == text::key(typed));
+        let known = Self::NAMES
+            .iter()
+            .find(|(name, _)| *name == text::key(typed));
         known.map(|(_, form)| *form).ok_or_else(|| {
-            Error::invalid(format!("use one of {}", Self::NAMES.map(|(name, _)| name).join(", ")))
+            Error::invalid(format!(
+                "use one of {}",
+                Self::NAMES.map(|(name, _)| name).join(", ")
+            ))
         })
     }
 }
 
 /// What is wrong with the handoff in the file `path`, which holds `text`. Unless a `form` is
 /// demanded, its name and content say which forms apply, and a file with none has no breaches.
-pub(crate) fn inspect(root: &Root, path: &str, text: String, form: Option<Form>) -> Vec<Diagnostic> {
+pub(crate) fn inspect(
+    root: &Root,
+    path: &str,
+    text: String,
+    form: Option<Form>,
+) -> Vec<Diagnostic> {
     let source = Source::new(root, path);
     let expected = form.or(Form::of_name(path));
     let is_json = paths::has_extension(path, &["json"]);
@@ -99,7 +109,11 @@ pub(crate) fn inspect(root: &Root, path: &str, text: String, form: Option<Form>)
     if !is_data {
         return inspect_text(&source, &text, form);
     }
-    let parsed = if is_json { Record::of_json(path, text) } else { Record::of_yaml(path, &text) };
+    let parsed = if is_json {
+        Record::of_json(path, text)
+    } else {
+        Record::of_yaml(path, &text)
+    };
     let record = match parsed {
         Ok(record) => data::with_usual_keys(record),
         Err(breach) if expected.is_some() => return vec![breach],
@@ -121,8 +135,10 @@ fn inspect_text(source: &Source, text: &str, form: Option<Form>) -> Vec<Diagnost
     let is_named = Form::of_name(source.path) == Some(Form::Handoff);
     let blocks = notes::blocks(&lines, is_named || form == Some(Form::Handoff));
     let is_report = form == Some(Form::Report) || notes::is_report(&lines);
-    let in_frontmatter =
-        data::with_usual_keys(Record::of_fields(source.path, Frontmatter::of_markdown(text).fields));
+    let in_frontmatter = data::with_usual_keys(Record::of_fields(
+        source.path,
+        Frontmatter::of_markdown(text).fields,
+    ));
     let slice = if data::is_slice(&in_frontmatter) {
         in_frontmatter
     } else {

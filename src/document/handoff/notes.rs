@@ -21,15 +21,23 @@ pub fn blocks<'a, 't>(lines: &'a [Line<'t>], is_expected: bool) -> Vec<&'a [Line
     let opens_block = |line: &str| {
         let (level, title) = labels::heading(line)?;
         let word = title.split([':', ' ']).next()?;
-        ["handoff", "hand-off"].contains(&text::key(word).as_str()).then_some(level)
+        ["handoff", "hand-off"]
+            .contains(&text::key(word).as_str())
+            .then_some(level)
     };
     let mut blocks = Vec::new();
     for (start, (_, title)) in lines.iter().enumerate() {
-        let Some(level) = opens_block(title) else { continue };
-        let ends = |(_, line): &Line| {
-            opens_block(line).is_some() || labels::heading(line).is_some_and(|(other, _)| other <= level)
+        let Some(level) = opens_block(title) else {
+            continue;
         };
-        let length = lines[start + 1..].iter().position(ends).map_or(lines.len() - start, |at| at + 1);
+        let ends = |(_, line): &Line| {
+            opens_block(line).is_some()
+                || labels::heading(line).is_some_and(|(other, _)| other <= level)
+        };
+        let length = lines[start + 1..]
+            .iter()
+            .position(ends)
+            .map_or(lines.len() - start, |at| at + 1);
         let block = &lines[start..start + length];
         let fields = labels::parts(block, &BLOCK_FIELDS).len();
         let names_agents = title.contains("->") || title.contains('→');
@@ -45,12 +53,18 @@ pub fn check_blocks(source: &Source, blocks: &[&[Line]]) -> Vec<Diagnostic> {
     let Some(last) = blocks.last() else {
         return vec![source.malformed(1, "there is no `## Handoff: From -> To` block")];
     };
-    let mut breaches: Vec<Diagnostic> = blocks.iter().flat_map(|block| block_form(source, block)).collect();
+    let mut breaches: Vec<Diagnostic> = blocks
+        .iter()
+        .flat_map(|block| block_form(source, block))
+        .collect();
 
     let parts = labels::parts(last, &BLOCK_FIELDS);
     let verified = filled(&parts, "Verified");
-    let files =
-        [cited_in(filled(&parts, "Changes"), cited::in_list), cited_in(verified, cited::in_prose)].concat();
+    let files = [
+        cited_in(filled(&parts, "Changes"), cited::in_list),
+        cited_in(verified, cited::in_prose),
+    ]
+    .concat();
     breaches.extend(source.missing(&files));
     if let Some(evidence) = verified.filter(|part| !says_none(part)) {
         breaches.extend(source.stale(evidence.line, &files, None));
@@ -61,26 +75,36 @@ pub fn check_blocks(source: &Source, blocks: &[&[Line]]) -> Vec<Diagnostic> {
 fn block_form(source: &Source, block: &[Line]) -> Vec<Diagnostic> {
     let parts = labels::parts(block, &BLOCK_FIELDS);
     let mut breaches = Vec::new();
-    let absent: Vec<&str> = BLOCK_FIELDS.into_iter().filter(|name| filled(&parts, name).is_none()).collect();
+    let absent: Vec<&str> = BLOCK_FIELDS
+        .into_iter()
+        .filter(|name| filled(&parts, name).is_none())
+        .collect();
     if !absent.is_empty() {
         let (heading_line, _) = block[0];
-        breaches.push(
-            source.malformed(heading_line, format!("the handoff lacks **{}:**", absent.join(":**, **"))),
-        );
+        breaches.push(source.malformed(
+            heading_line,
+            format!("the handoff lacks **{}:**", absent.join(":**, **")),
+        ));
     }
     if let Some(status) = filled(&parts, "Status") {
         let state = status.first_word();
         if !BLOCK_STATES.contains(&state.as_str()) {
             let wanted = BLOCK_STATES.join("` or `");
-            breaches.push(source.malformed(status.line, format!("Status must be `{wanted}`, not `{state}`")));
+            breaches.push(source.malformed(
+                status.line,
+                format!("Status must be `{wanted}`, not `{state}`"),
+            ));
         }
     }
     if let Some(changes) = filled(&parts, "Changes") {
-        let is_file = |(_, line): &Line| source.locate(labels::item(line).unwrap_or(line)).is_some();
-        let lists_files =
-            !cited_in(Some(changes), cited::in_list).is_empty() || changes.lines.iter().any(is_file);
+        let is_file =
+            |(_, line): &Line| source.locate(labels::item(line).unwrap_or(line)).is_some();
+        let lists_files = !cited_in(Some(changes), cited::in_list).is_empty()
+            || changes.lines.iter().any(is_file);
         if !lists_files && !says_none(changes) {
-            breaches.push(source.malformed(changes.line, "Changes must list file paths, or say `none`"));
+            breaches.push(
+                source.malformed(changes.line, "Changes must list file paths, or say `none`"),
+            );
         }
     }
     breaches
@@ -90,15 +114,19 @@ fn block_form(source: &Source, block: &[Line]) -> Vec<Diagnostic> {
 pub fn is_report(lines: &[Line]) -> bool {
     let parts = labels::parts(lines, &REQUIRED_PARTS);
     let opens_the_note = |part: &Part| lines.iter().take(2).any(|(number, _)| *number == part.line);
-    parts.iter().any(|part| part.written == part.name) || (parts.len() == 2 && opens_the_note(&parts[0]))
+    parts.iter().any(|part| part.written == part.name)
+        || (parts.len() == 2 && opens_the_note(&parts[0]))
 }
 
 pub fn check_report(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
     let parts = labels::parts(lines, &REPORT_PARTS);
     let mut breaches = report_form(source, &parts);
     let evidence = filled(&parts, "EVIDENCE");
-    let files =
-        [cited_in(evidence, cited::in_prose), cited_in(filled(&parts, "CHANGES"), cited::in_list)].concat();
+    let files = [
+        cited_in(evidence, cited::in_prose),
+        cited_in(filled(&parts, "CHANGES"), cited::in_list),
+    ]
+    .concat();
     breaches.extend(source.missing(&files));
     breaches.extend(evidence.and_then(|part| source.stale(part.line, &files, None)));
     breaches
@@ -107,26 +135,44 @@ pub fn check_report(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
 fn report_form(source: &Source, parts: &[Part]) -> Vec<Diagnostic> {
     let label_of = |name: &str| parts.iter().find(|part| part.name == name);
     let mut breaches = Vec::new();
-    for name in REQUIRED_PARTS.into_iter().filter(|name| filled(parts, name).is_none()) {
+    for name in REQUIRED_PARTS
+        .into_iter()
+        .filter(|name| filled(parts, name).is_none())
+    {
         let line = label_of(name).map_or(1, |part| part.line);
         breaches.push(source.malformed(line, format!("the report lacks its {name}")));
     }
-    for empty in OPTIONAL_PARTS.into_iter().filter_map(label_of).filter(|part| part.lines.is_empty()) {
-        breaches.push(source.malformed(empty.line, format!("{} is empty; leave it out", empty.name)));
+    for empty in OPTIONAL_PARTS
+        .into_iter()
+        .filter_map(label_of)
+        .filter(|part| part.lines.is_empty())
+    {
+        breaches
+            .push(source.malformed(empty.line, format!("{} is empty; leave it out", empty.name)));
     }
     if let Some(result) = filled(parts, "RESULT")
-        && result.lines.iter().filter(|(_, line)| labels::item(line).is_some()).count() > 1
+        && result
+            .lines
+            .iter()
+            .filter(|(_, line)| labels::item(line).is_some())
+            .count()
+            > 1
     {
         breaches.push(source.malformed(result.line, "RESULT must be one conclusion, not a list"));
     }
     let shows_a_run = |(_, line): &Line| {
-        line.contains(['`', '$', '→']) || line.contains("->") || line.to_lowercase().contains("test")
+        line.contains(['`', '$', '→'])
+            || line.contains("->")
+            || line.to_lowercase().contains("test")
     };
     if let Some(evidence) = filled(parts, "EVIDENCE")
         && cited_in(Some(evidence), cited::in_prose).is_empty()
         && !evidence.lines.iter().any(shows_a_run)
     {
-        breaches.push(source.malformed(evidence.line, "EVIDENCE cites no `file:symbol`, command or test"));
+        breaches.push(source.malformed(
+            evidence.line,
+            "EVIDENCE cites no `file:symbol`, command or test",
+        ));
     }
     breaches
 }
@@ -135,7 +181,8 @@ fn report_form(source: &Source, parts: &[Part]) -> Vec<Diagnostic> {
 pub fn verdict_line<'t>(lines: &[Line<'t>]) -> Option<Line<'t>> {
     let gives_verdict = |line: &&Line| match labels::parts(&[**line], &[VERDICT]).first() {
         Some(part) if labels::heading(line.1).is_none() && !part.lines.is_empty() => {
-            part.written == VERDICT || (lines.last() == Some(line) && is_outcome(&part.first_word()))
+            part.written == VERDICT
+                || (lines.last() == Some(line) && is_outcome(&part.first_word()))
         }
         _ => false,
     };
@@ -155,8 +202,16 @@ pub struct Outcome {
 pub fn outcome(note: &str) -> Option<Result<Outcome, UnclearVerdict>> {
     let lines = labels::prose_lines(note);
     let verdict = labels::parts(&[verdict_line(&lines)?], &[VERDICT]).pop()?;
-    let words = verdict.lines.first()?.1.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let (word, rest) = words.split_at(words.find(|c: char| !c.is_alphanumeric()).unwrap_or(words.len()));
+    let words = verdict
+        .lines
+        .first()?
+        .1
+        .trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (word, rest) = words.split_at(
+        words
+            .find(|c: char| !c.is_alphanumeric())
+            .unwrap_or(words.len()),
+    );
     let passed = match word.to_lowercase().as_str() {
         "pass" | "passed" => true,
         "fail" | "failed" => false,
@@ -165,8 +220,15 @@ pub fn outcome(note: &str) -> Option<Result<Outcome, UnclearVerdict>> {
     let summary = rest.trim_start_matches([' ', '*', '_', ':', ',', '.', '-', '–', '—']);
     // The whole line may be set as code.
     let is_unpaired = summary.matches('`').count() % 2 == 1;
-    let summary = if is_unpaired { summary.trim_end_matches('`') } else { summary };
-    Some(Ok(Outcome { passed, summary: text::one_line(summary, SUMMARY_CHARS) }))
+    let summary = if is_unpaired {
+        summary.trim_end_matches('`')
+    } else {
+        summary
+    };
+    Some(Ok(Outcome {
+        passed,
+        summary: text::one_line(summary, SUMMARY_CHARS),
+    }))
 }
 
 /// A verdict that says neither `PASS` nor `FAIL`.
@@ -177,7 +239,10 @@ pub fn check_verdict(source: &Source, lines: &[Line]) -> Option<Diagnostic> {
     let Some((number, line)) = verdict_line(lines) else {
         return Some(source.malformed(last, format!("the last line must be {VERDICT_FORM}")));
     };
-    let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).skip(1);
+    let mut words = line
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .skip(1);
     let is_well_formed = words.next().is_some_and(is_outcome) && words.next().is_some();
     if !is_well_formed {
         return Some(source.malformed(number, format!("the verdict must read {VERDICT_FORM}")));
@@ -188,8 +253,10 @@ pub fn check_verdict(source: &Source, lines: &[Line]) -> Option<Diagnostic> {
 pub fn check_pulse(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
     let entries = lines.iter().filter(|(_, line)| !line.starts_with('#'));
     let breach = |&(number, line): &Line| {
-        let message =
-            format!("{}; write `[ISO time] [agent] [handoff]: scope — text`", pulse_fault(line).err()?);
+        let message = format!(
+            "{}; write `[ISO time] [agent] [handoff]: scope — text`",
+            pulse_fault(line).err()?
+        );
         Some(source.malformed(number, message))
     };
     entries.filter_map(breach).collect()
@@ -198,9 +265,13 @@ pub fn check_pulse(source: &Source, lines: &[Line]) -> Vec<Diagnostic> {
 fn pulse_fault(line: &str) -> Result<(), String> {
     let mut rest = line;
     let mut field = |name: &str| {
-        let found = rest.trim_start().strip_prefix('[').and_then(|inside| inside.split_once(']'));
-        let (value, after) =
-            found.filter(|(value, _)| !value.trim().is_empty()).ok_or(format!("the {name} is missing"))?;
+        let found = rest
+            .trim_start()
+            .strip_prefix('[')
+            .and_then(|inside| inside.split_once(']'));
+        let (value, after) = found
+            .filter(|(value, _)| !value.trim().is_empty())
+            .ok_or(format!("the {name} is missing"))?;
         rest = after;
         Ok::<_, String>(value)
     };
@@ -209,7 +280,9 @@ fn pulse_fault(line: &str) -> Result<(), String> {
     field("agent")?;
     field("event")?;
     let message = rest.strip_prefix(':').ok_or("the colon is missing")?;
-    let halves = ["—", " – ", " -- ", " - "].into_iter().find_map(|dash| message.split_once(dash));
+    let halves = ["—", " – ", " -- ", " - "]
+        .into_iter()
+        .find_map(|dash| message.split_once(dash));
     match halves {
         Some((scope, text)) if !scope.trim().is_empty() && !text.trim().is_empty() => Ok(()),
         _ => Err("the scope or the text is missing".into()),
@@ -218,11 +291,16 @@ fn pulse_fault(line: &str) -> Result<(), String> {
 
 /// The part called `name`, if it says anything.
 fn filled<'a, 't>(parts: &'a [Part<'t>], name: &str) -> Option<&'a Part<'t>> {
-    parts.iter().find(|part| part.name == name && !part.lines.is_empty())
+    parts
+        .iter()
+        .find(|part| part.name == name && !part.lines.is_empty())
 }
 
 fn cited_in(part: Option<&Part>, read: fn(&Line) -> Vec<Cited>) -> Vec<Cited> {
-    part.into_iter().flat_map(|part| &part.lines).flat_map(read).collect()
+    part.into_iter()
+        .flat_map(|part| &part.lines)
+        .flat_map(read)
+        .collect()
 }
 
 fn says_none(part: &Part) -> bool {
@@ -242,10 +320,16 @@ mod tests {
         for (note, passed, summary) in [
             ("Fine.\n\nVERDICT: PASS — it holds\n", true, "it holds"),
             ("`VERDICT: FAIL - no cap`", false, "no cap"),
-            ("- **VERDICT:** **Failed**: see `cap`\n\nThanks!", false, "see `cap`"),
+            (
+                "- **VERDICT:** **Failed**: see `cap`\n\nThanks!",
+                false,
+                "see `cap`",
+            ),
             ("VERDICT: FAIL — at first\n\nVerdict: pass", true, ""),
         ] {
-            let Some(Ok(read)) = outcome(note) else { panic!("no verdict in {note:?}") };
+            let Some(Ok(read)) = outcome(note) else {
+                panic!("no verdict in {note:?}")
+            };
             assert_eq!((read.passed, read.summary.as_str()), (passed, summary));
         }
         assert!(outcome("```\nVERDICT: PASS — an example\n```\n").is_none());

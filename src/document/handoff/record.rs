@@ -19,7 +19,12 @@ pub struct Record {
 impl Record {
     pub fn of_json(path: &str, text: String) -> Result<Self, Diagnostic> {
         match serde_json::from_str(&text) {
-            Ok(value) => Ok(Self { path: path.into(), value, text, lines: OnceCell::new() }),
+            Ok(value) => Ok(Self {
+                path: path.into(),
+                value,
+                text,
+                lines: OnceCell::new(),
+            }),
             Err(cause) => Err(Diagnostic::new(
                 path,
                 cause.line().max(1),
@@ -43,7 +48,12 @@ impl Record {
     }
 
     pub fn of_fields(path: &str, fields: Node) -> Self {
-        Self { path: path.into(), value: fields.to_json(), text: String::new(), lines: fields.into() }
+        Self {
+            path: path.into(),
+            value: fields.to_json(),
+            text: String::new(),
+            lines: fields.into(),
+        }
     }
 
     /// Every string at or below `pointer`, with its own pointer.
@@ -57,10 +67,14 @@ impl Record {
 
     /// The line of the value at `pointer`, or else of the nearest one around it.
     pub fn line(&self, pointer: &str) -> usize {
-        let mut node = self.lines.get_or_init(|| Frontmatter::of_yaml(&self.text.replace('\t', " ")).fields);
+        let mut node = self
+            .lines
+            .get_or_init(|| Frontmatter::of_yaml(&self.text.replace('\t', " ")).fields);
         for step in pointer.split('/').skip(1) {
             let item = || node.items().get(step.parse::<usize>().ok()?);
-            let Some(inner) = node.get(step).or_else(item) else { break };
+            let Some(inner) = node.get(step).or_else(item) else {
+                break;
+            };
             node = inner;
         }
         node.line.max(1)
@@ -72,7 +86,11 @@ impl Record {
 
     /// A breach of the file's form. `cause` goes on from the name of the value.
     pub fn malformed(&self, pointer: &str, cause: impl std::fmt::Display) -> Diagnostic {
-        self.breach(Rule::HandoffForm, pointer, format!("{} {cause}", name_of(pointer)))
+        self.breach(
+            Rule::HandoffForm,
+            pointer,
+            format!("{} {cause}", name_of(pointer)),
+        )
     }
 }
 
@@ -88,7 +106,11 @@ fn name_of(pointer: &str) -> String {
         Err(_) => format!(".{step}"),
     };
     let name: String = pointer.split('/').skip(1).map(step).collect();
-    if name.is_empty() { "the file".into() } else { format!("`{}`", name.trim_start_matches('.')) }
+    if name.is_empty() {
+        "the file".into()
+    } else {
+        format!("`{}`", name.trim_start_matches('.'))
+    }
 }
 
 fn collect_strings<'a>(value: &'a Value, pointer: String, found: &mut Vec<(String, &'a str)>) {
@@ -100,7 +122,9 @@ fn collect_strings<'a>(value: &'a Value, pointer: String, found: &mut Vec<(Strin
             }
         }
         Value::Object(members) => {
-            members.iter().for_each(|(key, inner)| collect_strings(inner, member(&pointer, key), found));
+            members
+                .iter()
+                .for_each(|(key, inner)| collect_strings(inner, member(&pointer, key), found));
         }
         _ => {}
     }

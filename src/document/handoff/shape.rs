@@ -26,8 +26,11 @@ struct Shapes {
 
 /// How `record` differs from an object with the fields of all of `shapes`.
 pub fn check(record: &Record, shapes: &[&str]) -> Vec<Diagnostic> {
-    let mut checker =
-        Checker { record, is_lenient: SHAPES.open.contains_key(shapes[0]), breaches: Vec::new() };
+    let mut checker = Checker {
+        record,
+        is_lenient: SHAPES.open.contains_key(shapes[0]),
+        breaches: Vec::new(),
+    };
     checker.object(&record.value, "", shapes);
     checker.breaches
 }
@@ -39,7 +42,10 @@ pub fn field_names(shape: &str) -> Vec<&'static str> {
 
 /// The names of the fields of every open shape.
 pub fn open_field_names() -> impl Iterator<Item = &'static str> {
-    SHAPES.open.values().flat_map(|fields| fields.keys().map(String::as_str))
+    SHAPES
+        .open
+        .values()
+        .flat_map(|fields| fields.keys().map(String::as_str))
 }
 
 struct Checker<'a> {
@@ -51,9 +57,16 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn object(&mut self, value: &Value, at: &str, shapes: &[&str]) {
-        let Some(members) = value.as_object() else { return self.expected("an object", value, at) };
-        let tables = shapes.iter().filter_map(|name| SHAPES.closed.get(*name).or(SHAPES.open.get(*name)));
-        let fields: BTreeMap<&str, &str> = tables.flatten().map(|(key, kind)| (&**key, &**kind)).collect();
+        let Some(members) = value.as_object() else {
+            return self.expected("an object", value, at);
+        };
+        let tables = shapes
+            .iter()
+            .filter_map(|name| SHAPES.closed.get(*name).or(SHAPES.open.get(*name)));
+        let fields: BTreeMap<&str, &str> = tables
+            .flatten()
+            .map(|(key, kind)| (&**key, &**kind))
+            .collect();
         let mut absent = Vec::new();
         for (&key, kind) in &fields {
             match members.get(key) {
@@ -66,9 +79,16 @@ impl Checker<'_> {
             self.report(at, format!("lacks `{}`", absent.join("`, `")));
         }
         if SHAPES.closed.contains_key(shapes[0]) {
-            for key in members.keys().filter(|key| !fields.contains_key(key.as_str())) {
-                let unused = fields.keys().copied().filter(|key| !members.contains_key(*key));
-                let advice = text::closest(key, unused).map(|meant| format!("; did you mean `{meant}`?"));
+            for key in members
+                .keys()
+                .filter(|key| !fields.contains_key(key.as_str()))
+            {
+                let unused = fields
+                    .keys()
+                    .copied()
+                    .filter(|key| !members.contains_key(*key));
+                let advice =
+                    text::closest(key, unused).map(|meant| format!("; did you mean `{meant}`?"));
                 self.report(
                     &member(at, key),
                     format!("is no field of this format{}", advice.unwrap_or_default()),
@@ -79,7 +99,9 @@ impl Checker<'_> {
 
     fn value(&mut self, value: &Value, at: &str, kind: &str) {
         if let Some((item_kind, quantity)) = kind.split_once("[]") {
-            let Some(items) = value.as_array() else { return self.expected("a list", value, at) };
+            let Some(items) = value.as_array() else {
+                return self.expected("a list", value, at);
+            };
             if items.is_empty() && quantity == "+" {
                 self.report(at, "needs at least one entry".into());
             }
@@ -89,9 +111,14 @@ impl Checker<'_> {
         }
         if let Some(choices) = SHAPES.choices.get(kind) {
             let is_loosely = |choice: &String| {
-                value.as_str().is_some_and(|written| text::key(written) == text::key(choice))
+                value
+                    .as_str()
+                    .is_some_and(|written| text::key(written) == text::key(choice))
             };
-            if !choices.iter().any(|choice| value == choice || (self.is_lenient && is_loosely(choice))) {
+            if !choices
+                .iter()
+                .any(|choice| value == choice || (self.is_lenient && is_loosely(choice)))
+            {
                 self.expected(&format!("`{}`", choices.join("` or `")), value, at);
             }
             return;
@@ -100,7 +127,9 @@ impl Checker<'_> {
             "any" => return,
             "string" => (value.is_string(), "a string"),
             "text" => (
-                value.as_str().is_some_and(|written| !written.trim().is_empty()),
+                value
+                    .as_str()
+                    .is_some_and(|written| !written.trim().is_empty()),
                 "a string that is not blank",
             ),
             "integer" => (value.is_i64(), "an integer"),
@@ -116,7 +145,13 @@ impl Checker<'_> {
     }
 
     fn expected(&mut self, wanted: &str, found: &Value, at: &str) {
-        self.report(at, format!("must be {wanted}, not {}", text::one_line(&found.to_string(), 40)));
+        self.report(
+            at,
+            format!(
+                "must be {wanted}, not {}",
+                text::one_line(&found.to_string(), 40)
+            ),
+        );
     }
 
     fn report(&mut self, at: &str, cause: String) {

@@ -11,8 +11,12 @@ pub fn links(fields: &str) -> Vec<WrittenLink> {
     if !fields.contains('[') {
         return Vec::new();
     }
-    let inline = fields.match_indices("](").filter_map(|(at, _)| inline_link(fields, at + 2));
-    let wiki = fields.match_indices("[[").filter_map(|(at, _)| wiki_link(fields, at));
+    let inline = fields
+        .match_indices("](")
+        .filter_map(|(at, _)| inline_link(fields, at + 2));
+    let wiki = fields
+        .match_indices("[[")
+        .filter_map(|(at, _)| wiki_link(fields, at));
     let mut links: Vec<WrittenLink> = inline.chain(wiki).collect();
     let backticks: Vec<usize> = memchr::memchr_iter(b'`', fields.as_bytes()).collect();
     for link in &mut links {
@@ -24,7 +28,9 @@ pub fn links(fields: &str) -> Vec<WrittenLink> {
 
 fn inline_link(fields: &str, at: usize) -> Option<WrittenLink> {
     let destination = destination_at(fields, at);
-    let is_closed = fields[destination.end..].trim_start_matches('>').starts_with([')', ' ']);
+    let is_closed = fields[destination.end..]
+        .trim_start_matches('>')
+        .starts_with([')', ' ']);
     let link = WrittenLink::parse(fields, destination, Syntax::Markdown).filter(|_| is_closed)?;
     // `f[0](x)` has the same shape.
     let leads_to_document = paths::is_markdown(&fields[link.path.clone()]);
@@ -46,7 +52,10 @@ pub fn paths(fields: &str) -> Vec<WrittenLink> {
     let mut found = Vec::new();
     for (line_start, line) in text::lines_with_offsets(fields) {
         let item = line.trim_start_matches([' ', '\t', '-']);
-        let (key, values) = item.split_once(": ").or_else(|| item.split_once(" = ")).unwrap_or(("", item));
+        let (key, values) = item
+            .split_once(": ")
+            .or_else(|| item.split_once(" = "))
+            .unwrap_or(("", item));
         if key.eq_ignore_ascii_case("title") || item.starts_with('#') {
             continue;
         }
@@ -54,7 +63,11 @@ pub fn paths(fields: &str) -> Vec<WrittenLink> {
         for piece in values.split(['"', '\'', '[', ']', ',']) {
             let start = next + piece.len() - piece.trim_start().len();
             let value = piece.split(" #").next().unwrap_or(piece).trim();
-            found.extend(WrittenLink::parse(fields, start..start + value.len(), Syntax::Field));
+            found.extend(WrittenLink::parse(
+                fields,
+                start..start + value.len(),
+                Syntax::Field,
+            ));
             next += piece.len() + 1;
         }
     }

@@ -32,7 +32,8 @@ impl Formulas {
             }
             return;
         }
-        let can_close = !before.ends_with(char::is_whitespace) && !after.starts_with(char::is_alphanumeric);
+        let can_close =
+            !before.ends_with(char::is_whitespace) && !after.starts_with(char::is_alphanumeric);
         match self.inline_start.take() {
             Some(start) if can_close => self.found.push(start..at),
             _ => self.inline_start = (!after.starts_with(char::is_whitespace)).then_some(at),

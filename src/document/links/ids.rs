@@ -20,7 +20,11 @@ pub fn ids(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// Where the prefix before `hyphen` starts, if the hyphen is an ID's first.
 fn prefix_start(text: &str, earliest: usize, hyphen: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    let capitals = bytes.get(earliest..hyphen)?.iter().rev().take_while(|byte| byte.is_ascii_uppercase());
+    let capitals = bytes
+        .get(earliest..hyphen)?
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_uppercase());
     let start = hyphen - capitals.count();
     if hyphen - start < 2 || bytes[..start].last().is_some_and(is_id_byte) {
         return None;
@@ -32,8 +36,11 @@ fn prefix_start(text: &str, earliest: usize, hyphen: usize) -> Option<usize> {
 
 /// A dot belongs to the ID only before a digit: `BACK-12.1`, but not `BACK-12.md`.
 fn word_end(bytes: &[u8], start: usize) -> usize {
-    let is_decimal_point = |at: usize| bytes[at] == b'.' && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
-    (start..bytes.len()).find(|&at| !is_id_byte(&bytes[at]) && !is_decimal_point(at)).unwrap_or(bytes.len())
+    let is_decimal_point =
+        |at: usize| bytes[at] == b'.' && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
+    (start..bytes.len())
+        .find(|&at| !is_id_byte(&bytes[at]) && !is_decimal_point(at))
+        .unwrap_or(bytes.len())
 }
 
 fn is_id_byte(byte: &u8) -> bool {

@@ -31,7 +31,9 @@ pub struct Link<S = String> {
 }
 
 /// How a [`Link`] is written, which says how much weight it bears.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize,
+)]
 #[rkyv(attr(doc(hidden)))]
 pub enum Relation {
     /// A link or an image, in Markdown or HTML.
@@ -53,5 +55,6 @@ pub enum Relation {
 /// The project path that `destination`, a link in the file `from`, spells out. `None` for a URL, an
 /// anchor, or a path that leaves the project.
 pub fn file_target(from: &str, destination: &str) -> Option<String> {
-    WrittenLink::parse(destination, 0..destination.len(), Syntax::Markdown)?.target(from, destination)
+    WrittenLink::parse(destination, 0..destination.len(), Syntax::Markdown)?
+        .target(from, destination)
 }

@@ -23,7 +23,9 @@ impl Excerpt {
         let mut excerpt = Self::default();
         for (offset, line) in text::lines_with_offsets(&whole[range.clone()]) {
             let (length, _) = indentation(line, columns);
-            excerpt.line_starts.push((excerpt.text.len(), range.start + offset + length));
+            excerpt
+                .line_starts
+                .push((excerpt.text.len(), range.start + offset + length));
             excerpt.text.push_str(&line[length..]);
         }
         excerpt
@@ -31,7 +33,9 @@ impl Excerpt {
 
     /// A link of the excerpt, at its place in the whole text.
     pub fn place(&self, link: WrittenLink) -> WrittenLink {
-        let line = self.line_starts.partition_point(|(start, _)| *start <= link.path.start);
+        let line = self
+            .line_starts
+            .partition_point(|(start, _)| *start <= link.path.start);
         let (here, there) = self.line_starts[line - 1];
         link.shifted(there - here)
     }
@@ -41,14 +45,16 @@ impl Excerpt {
 /// the column at which they start.
 pub fn admonition_body(whole: &str, at: usize) -> Option<(Range<usize>, usize)> {
     let rest = &whole[at..];
-    let mut titles =
-        ["!!!", "???+", "???", "===+", "===!", "==="].iter().filter_map(|mark| rest.strip_prefix(mark));
+    let mut titles = ["!!!", "???+", "???", "===+", "===!", "==="]
+        .iter()
+        .filter_map(|mark| rest.strip_prefix(mark));
     let title = titles.next()?.trim_start_matches(' ');
     if !title.starts_with(|c: char| c.is_alphabetic() || c == '"') {
         return None;
     }
     // Only the marks of quotes and lists may stand before it on its line.
-    let before = whole[..at].trim_end_matches(|c: char| " \t>-*+.".contains(c) || c.is_ascii_digit());
+    let before =
+        whole[..at].trim_end_matches(|c: char| " \t>-*+.".contains(c) || c.is_ascii_digit());
     if !before.is_empty() && !before.ends_with('\n') {
         return None;
     }
@@ -59,7 +65,11 @@ pub fn admonition_body(whole: &str, at: usize) -> Option<(Range<usize>, usize)> 
         let (length, reached) = indentation(line, column);
         reached >= column || line[length..].trim().is_empty()
     };
-    let length: usize = whole[start..].split_inclusive('\n').take_while(is_inside).map(str::len).sum();
+    let length: usize = whole[start..]
+        .split_inclusive('\n')
+        .take_while(is_inside)
+        .map(str::len)
+        .sum();
     Some((start..start + length, column))
 }
 
@@ -83,7 +93,14 @@ fn indentation(line: &str, limit: usize) -> (usize, usize) {
 /// indentation, and a tag that starts a line opens with `(` instead of `<`.
 pub fn children(whole: &str, range: Range<usize>) -> Excerpt {
     let mut excerpt = Excerpt::of(whole, range, usize::MAX);
-    let without_tag = |line: &str| line.strip_prefix('<').map_or(line.into(), |rest| format!("({rest}"));
-    excerpt.text = excerpt.text.split_inclusive('\n').map(without_tag).collect();
+    let without_tag = |line: &str| {
+        line.strip_prefix('<')
+            .map_or(line.into(), |rest| format!("({rest}"))
+    };
+    excerpt.text = excerpt
+        .text
+        .split_inclusive('\n')
+        .map(without_tag)
+        .collect();
     excerpt
 }

@@ -26,15 +26,23 @@ const VERBATIM_ELEMENTS: [&str; 5] = ["pre", "code", "script", "style", "textare
 pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
     // The parsers get `\n` line ends and no byte-order mark, at the same offsets.
     let unmarked = text.trim_start_matches('\u{feff}');
-    let text =
-        "\n".repeat(text.len() - unmarked.len()) + &unmarked.replace("\r\n", " \n").replace('\r', "\n");
+    let text = "\n".repeat(text.len() - unmarked.len())
+        + &unmarked.replace("\r\n", " \n").replace('\r', "\n");
     let is_data = paths::is_yaml(path) || paths::has_extension(path, &["json", "jsonc"]);
-    let body_start = if is_data { text.len() } else { Frontmatter::of_markdown(&text).body_start };
+    let body_start = if is_data {
+        text.len()
+    } else {
+        Frontmatter::of_markdown(&text).body_start
+    };
     let (head, body) = text.split_at(body_start);
 
     let format = Format::of(path);
     let in_body = if format.is_markdown() {
-        Reader { finds_mentions: true, ..Reader::new(body, format == Format::Mdx) }.read()
+        Reader {
+            finds_mentions: true,
+            ..Reader::new(body, format == Format::Mdx)
+        }
+        .read()
     } else {
         format.structure(body).links
     };
@@ -128,7 +136,8 @@ impl<'t> Reader<'t> {
     pub fn see_definitions(&mut self, definitions: &RefDefs) {
         for (label, definition) in definitions.iter() {
             let link = self.link_after("]:", definition.span.clone());
-            self.definitions.extend(link.map(|link| (label.to_lowercase(), link)));
+            self.definitions
+                .extend(link.map(|link| (label.to_lowercase(), link)));
         }
     }
 
@@ -153,7 +162,9 @@ impl<'t> Reader<'t> {
             Event::InlineHtml(_) => drop(self.see_markup(range.clone())),
             Event::Text(_) => self.see_prose(range.clone()),
             Event::Code(_) if self.finds_mentions => self.see_inline_code(range.clone()),
-            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_)) => {
+            Event::End(
+                TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_),
+            ) => {
                 self.formulas.end_block();
             }
             _ => {}
@@ -164,7 +175,8 @@ impl<'t> Reader<'t> {
     /// The links, in order.
     pub fn finish(mut self) -> Vec<WrittenLink> {
         for (label, link) in std::mem::take(&mut self.definitions) {
-            self.links.push(link.certain_if(self.used_labels.contains(&label)));
+            self.links
+                .push(link.certain_if(self.used_labels.contains(&label)));
         }
         self.doubt_links_outside_prose();
         in_order(self.links)
@@ -177,7 +189,8 @@ impl<'t> Reader<'t> {
             undefined.push(link.reference.to_lowercase());
             None
         };
-        let parser = Parser::new_with_broken_link_callback(self.text, markdown::OPTIONS, Some(note));
+        let parser =
+            Parser::new_with_broken_link_callback(self.text, markdown::OPTIONS, Some(note));
         self.see_definitions(parser.reference_definitions());
         for (event, range) in parser.into_offset_iter() {
             self.see(&event, range);
@@ -195,7 +208,12 @@ impl<'t> Reader<'t> {
         nested.doubt_links_outside_prose();
         let place = |link| excerpt.place(link).certain_if(is_certain);
         self.links.extend(nested.links.into_iter().map(place));
-        self.definitions.extend(nested.definitions.into_iter().map(|(label, link)| (label, place(link))));
+        self.definitions.extend(
+            nested
+                .definitions
+                .into_iter()
+                .map(|(label, link)| (label, place(link))),
+        );
         self.used_labels.extend(nested.used_labels);
     }
 
@@ -205,7 +223,11 @@ impl<'t> Reader<'t> {
             let next = ranges.partition_point(|range| range.end <= at);
             ranges.get(next).is_some_and(|range| range.contains(&at))
         };
-        for link in self.links.iter_mut().filter(|link| link.syntax != Syntax::Html) {
+        for link in self
+            .links
+            .iter_mut()
+            .filter(|link| link.syntax != Syntax::Html)
+        {
             let at = link.path.start;
             link.is_certain &= !covers(&self.not_prose, at) && !covers(&self.formulas.found, at);
         }
@@ -232,7 +254,10 @@ impl<'t> Reader<'t> {
     /// MDX has no indented code, and the sites that allow components in `.md` follow it.
     fn see_code_block(&mut self, kind: &CodeBlockKind, range: Range<usize>) {
         if *kind == CodeBlockKind::Indented && (self.is_mdx || self.has_components) {
-            self.read_nested(&Excerpt::of(self.text, range.clone(), usize::MAX), self.is_mdx);
+            self.read_nested(
+                &Excerpt::of(self.text, range.clone(), usize::MAX),
+                self.is_mdx,
+            );
         }
         self.skipped = range;
     }
@@ -257,7 +282,11 @@ impl<'t> Reader<'t> {
             let rest = &self.text[at..];
             if rest.starts_with("<!--") || (rest.starts_with('{') && self.is_mdx) {
                 self.see_comment_or_expression(at);
-            } else if let Some(tag) = rest.starts_with('<').then(|| tags::tag_at(self.text, at)).flatten() {
+            } else if let Some(tag) = rest
+                .starts_with('<')
+                .then(|| tags::tag_at(self.text, at))
+                .flatten()
+            {
                 holds_markdown |= self.see_tag(at, tag, range.end);
             }
         }
@@ -271,11 +300,13 @@ impl<'t> Reader<'t> {
         }
         let is_verbatim = VERBATIM_ELEMENTS.contains(&tag.name) && !self.is_in_markup(start);
         let content = self.text.get(tag.end..block_end).filter(|_| is_verbatim);
-        let content_length =
-            content.map_or(0, |rest| rest.find(&format!("</{}", tag.name)).unwrap_or(rest.len()));
+        let content_length = content.map_or(0, |rest| {
+            rest.find(&format!("</{}", tag.name)).unwrap_or(rest.len())
+        });
         self.mark_not_prose(start..tag.end + content_length);
         self.links.extend(tag.links);
-        let is_component = tag.name.starts_with(char::is_uppercase) && tag.name.contains(char::is_lowercase);
+        let is_component =
+            tag.name.starts_with(char::is_uppercase) && tag.name.contains(char::is_lowercase);
         self.has_components |= is_component;
         is_component || tag.holds_markdown
     }
@@ -308,8 +339,12 @@ impl<'t> Reader<'t> {
 
     /// A paragraph of `import` or `export` lines is JavaScript.
     fn see_module_code(&mut self, range: Range<usize>) {
-        if ["import ", "export "].iter().any(|word| self.text[range.clone()].starts_with(word)) {
-            self.links.extend(tags::in_expression(self.text, range.clone()));
+        if ["import ", "export "]
+            .iter()
+            .any(|word| self.text[range.clone()].starts_with(word))
+        {
+            self.links
+                .extend(tags::in_expression(self.text, range.clone()));
             self.skipped = range;
         }
     }

@@ -37,15 +37,33 @@ pub struct Ending {
 }
 
 /// The link spells out the whole name.
-pub const LITERAL: Ending = Ending { written: "", real: "" };
+pub const LITERAL: Ending = Ending {
+    written: "",
+    real: "",
+};
 /// Site generators let a link leave out the extension, or give that of the built page.
 const SITE_ENDINGS: [Ending; 6] = [
     LITERAL,
-    Ending { written: "", real: ".md" },
-    Ending { written: "", real: ".mdx" },
-    Ending { written: "", real: ".rst" },
-    Ending { written: "", real: ".adoc" },
-    Ending { written: ".html", real: ".md" },
+    Ending {
+        written: "",
+        real: ".md",
+    },
+    Ending {
+        written: "",
+        real: ".mdx",
+    },
+    Ending {
+        written: "",
+        real: ".rst",
+    },
+    Ending {
+        written: "",
+        real: ".adoc",
+    },
+    Ending {
+        written: ".html",
+        real: ".md",
+    },
 ];
 
 /// Where sites keep the files that they serve from their root.
@@ -55,13 +73,21 @@ const ASSET_FOLDERS: [&str; 2] = ["public", "static"];
 /// means the first target that exists, and if none does, the very first.
 pub fn readings(from: &str, path: &str, syntax: Syntax) -> Vec<Reading> {
     let is_link = syntax.is_url() || syntax == Syntax::Literal;
-    let endings = if is_link { &SITE_ENDINGS[..] } else { &[LITERAL] };
+    let endings = if is_link {
+        &SITE_ENDINGS[..]
+    } else {
+        &[LITERAL]
+    };
     let mut readings = Vec::new();
     for base in bases(from, path, syntax) {
         let joined = follow(base.folder(from), path);
         for &ending in endings {
             if let Some(stem) = joined.strip_suffix(ending.written) {
-                readings.push(Reading { target: [stem, ending.real].concat(), base: base.clone(), ending });
+                readings.push(Reading {
+                    target: [stem, ending.real].concat(),
+                    base: base.clone(),
+                    ending,
+                });
             }
         }
     }
@@ -84,16 +110,24 @@ fn bases(from: &str, path: &str, syntax: Syntax) -> Vec<Base> {
     if path.starts_with('/') {
         // A site's root is some folder above its pages.
         let above = || paths::ancestors(paths::parent(from));
-        let sites = above().filter(|folder| !folder.is_empty()).map(String::from);
+        let sites = above()
+            .filter(|folder| !folder.is_empty())
+            .map(String::from);
         let assets = above().flat_map(|folder| ASSET_FOLDERS.map(|name| paths::join(folder, name)));
-        return [root].into_iter().chain(sites.chain(assets).map(Base::Fixed)).collect();
+        return [root]
+            .into_iter()
+            .chain(sites.chain(assets).map(Base::Fixed))
+            .collect();
     }
     match syntax {
         Syntax::Markdown | Syntax::Html if path.starts_with("../") && !paths::is_document(path) => {
             vec![Base::OwnFolder, Base::OwnPage]
         }
         _ if is_plainly_relative => vec![Base::OwnFolder],
-        Syntax::Literal => [Base::OwnFolder].into_iter().chain(antora_pages(from).map(Base::Fixed)).collect(),
+        Syntax::Literal => [Base::OwnFolder]
+            .into_iter()
+            .chain(antora_pages(from).map(Base::Fixed))
+            .collect(),
         Syntax::Mention => vec![root, Base::OwnFolder],
         Syntax::Field if paths::parent(from).is_empty() => vec![root],
         Syntax::Field | Syntax::Import => vec![Base::OwnFolder, root],
@@ -103,14 +137,18 @@ fn bases(from: &str, path: &str, syntax: Syntax) -> Vec<Base> {
 
 /// In an Antora module, a cross-reference starts from the module's `pages` folder.
 fn antora_pages(from: &str) -> Option<String> {
-    let module = paths::ancestors(from).find(|folder| paths::name(paths::parent(folder)) == "modules")?;
+    let module =
+        paths::ancestors(from).find(|folder| paths::name(paths::parent(folder)) == "modules")?;
     Some(paths::join(module, "pages"))
 }
 
 impl Reading {
     /// The target, with the ending that the link gives it.
     pub fn as_written(&self) -> String {
-        let stem = self.target.strip_suffix(self.ending.real).unwrap_or(&self.target);
+        let stem = self
+            .target
+            .strip_suffix(self.ending.real)
+            .unwrap_or(&self.target);
         [stem, self.ending.written].concat()
     }
 }

@@ -23,9 +23,20 @@ pub struct Tag<'t> {
 /// Reads the tag whose `<` is at `start`.
 pub fn tag_at(text: &str, start: usize) -> Option<Tag<'_>> {
     let limit = text.floor_char_boundary(start + LONGEST_TAG);
-    let mut cursor = Cursor { text: &text[..limit], at: start + 1 };
-    let name = cursor.name().filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))?;
-    let mut tag = Tag { name, end: start, is_closed: false, holds_markdown: false, links: Vec::new() };
+    let mut cursor = Cursor {
+        text: &text[..limit],
+        at: start + 1,
+    };
+    let name = cursor
+        .name()
+        .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))?;
+    let mut tag = Tag {
+        name,
+        end: start,
+        is_closed: false,
+        holds_markdown: false,
+        links: Vec::new(),
+    };
     while let Some((attribute, value)) = cursor.attribute() {
         tag.holds_markdown |= attribute == "markdown";
         tag.links.extend(links_in(text, attribute, value));
@@ -48,7 +59,9 @@ fn links_in(text: &str, attribute: &str, value: Range<usize>) -> Vec<WrittenLink
         return sources_in(text, value).filter_map(link).collect();
     }
     // A template fills in `{{ site.url }}/a.png` before any browser sees it.
-    let is_link = LINK_ATTRIBUTES.iter().any(|known| known.eq_ignore_ascii_case(attribute));
+    let is_link = LINK_ATTRIBUTES
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(attribute));
     let is_certain = is_link && !written.contains(['{', '<']);
     let may_be_path =
         ["to", "data"].contains(&attribute) || written.contains('/') || paths::is_markdown(written);
@@ -69,11 +82,18 @@ fn sources_in(text: &str, value: Range<usize>) -> impl Iterator<Item = Range<usi
 
 /// The strings in JavaScript, any of which may be a path: `{require("./a.png")}`.
 pub fn in_expression(text: &str, code: Range<usize>) -> Vec<WrittenLink> {
-    let mut cursor = Cursor { text: &text[..code.end], at: code.start };
+    let mut cursor = Cursor {
+        text: &text[..code.end],
+        at: code.start,
+    };
     let mut links = Vec::new();
     while let Some(quote) = cursor.rest().find(['"', '\'', '`']) {
         cursor.at += quote;
-        links.extend(cursor.quoted().and_then(|span| WrittenLink::parse(text, span, Syntax::Module)));
+        links.extend(
+            cursor
+                .quoted()
+                .and_then(|span| WrittenLink::parse(text, span, Syntax::Module)),
+        );
     }
     links.retain(|link| text[link.path.clone()].contains(['/', '.']));
     links
@@ -148,7 +168,11 @@ impl<'t> Cursor<'t> {
 pub fn closing_brace(text: &str, start: usize) -> Option<usize> {
     let mut depth = 0;
     for at in memchr::memchr2_iter(b'{', b'}', &text.as_bytes()[start..]) {
-        depth += if text.as_bytes()[start + at] == b'{' { 1 } else { -1 };
+        depth += if text.as_bytes()[start + at] == b'{' {
+            1
+        } else {
+            -1
+        };
         if depth == 0 {
             return Some(start + at + 1);
         }

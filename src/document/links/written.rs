@@ -85,7 +85,10 @@ impl WrittenLink {
             path: span.start..span.start + path.len(),
             anchor,
             syntax,
-            is_certain: !matches!(syntax, Syntax::Module | Syntax::Import | Syntax::Field | Syntax::Mention),
+            is_certain: !matches!(
+                syntax,
+                Syntax::Module | Syntax::Import | Syntax::Field | Syntax::Mention
+            ),
         })
     }
 
@@ -102,17 +105,31 @@ impl WrittenLink {
         }
         let path = self.decoded(text);
         let starts_at_root = path.starts_with('/') || self.syntax == Syntax::Cursor;
-        paths::follow(if starts_at_root { "" } else { paths::parent(from) }, &path)
+        paths::follow(
+            if starts_at_root {
+                ""
+            } else {
+                paths::parent(from)
+            },
+            &path,
+        )
     }
 
     /// The same link in a text that has `offset` more bytes before it.
     pub fn shifted(self, offset: usize) -> Self {
         let shift = |range: Range<usize>| range.start + offset..range.end + offset;
-        Self { path: shift(self.path), anchor: self.anchor.map(shift), ..self }
+        Self {
+            path: shift(self.path),
+            anchor: self.anchor.map(shift),
+            ..self
+        }
     }
 
     pub(super) fn certain_if(self, is_certain: bool) -> Self {
-        Self { is_certain: self.is_certain && is_certain, ..self }
+        Self {
+            is_certain: self.is_certain && is_certain,
+            ..self
+        }
     }
 }
 
@@ -122,14 +139,21 @@ pub fn decode(written: &str, syntax: Syntax) -> Cow<'_, str> {
         return written.into();
     }
     // A browser takes a backslash for a slash.
-    let escaped = if syntax == Syntax::Html { written.replace('\\', "/") } else { written.into() };
+    let escaped = if syntax == Syntax::Html {
+        written.replace('\\', "/")
+    } else {
+        written.into()
+    };
     let as_link = format!("[](<{escaped}>)");
     let unescaped = Parser::new(&as_link).find_map(|event| match event {
         Event::Start(Tag::Link { dest_url, .. }) => Some(dest_url.into_string()),
         _ => None,
     });
     let unescaped = unescaped.unwrap_or(escaped);
-    percent_decode_str(&unescaped).decode_utf8_lossy().into_owned().into()
+    percent_decode_str(&unescaped)
+        .decode_utf8_lossy()
+        .into_owned()
+        .into()
 }
 
 /// Agents and compilers cite `src/oven.rs:12`, `:12:5` or `:12-20`. `tel:112` is no such thing.
@@ -140,9 +164,15 @@ fn without_line_number(path: &str) -> &str {
     };
     let digits = position.trim_start_matches('L');
     let is_position = digits.starts_with(|c: char| c.is_ascii_digit())
-        && digits.chars().all(|c| c.is_ascii_digit() || ":-,L".contains(c));
+        && digits
+            .chars()
+            .all(|c| c.is_ascii_digit() || ":-,L".contains(c));
     let file = &path[..name_start + name.len()];
-    if is_position && file.contains(['.', '/']) { file } else { path }
+    if is_position && file.contains(['.', '/']) {
+        file
+    } else {
+        path
+    }
 }
 
 /// Without these bounds, a file of unclosed links would take quadratic time.
@@ -160,7 +190,10 @@ pub(super) fn destination_at(text: &str, at: usize) -> Range<usize> {
     let is_bracketed = rest.starts_with('<');
     let start = text.len() - rest.len() + usize::from(is_bracketed);
     let (mut depth, mut is_escaped) = (0, false);
-    let bytes = text[start..].bytes().chain([b'\n']).take(LONGEST_DESTINATION);
+    let bytes = text[start..]
+        .bytes()
+        .chain([b'\n'])
+        .take(LONGEST_DESTINATION);
     for (length, byte) in bytes.enumerate() {
         let is_end = match byte {
             b'\n' => true,

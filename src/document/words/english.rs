@@ -22,7 +22,11 @@ pub fn has_stem(word: &str, wanted: &str) -> bool {
 pub fn common_start(stem: &str) -> &str {
     let start = stem.strip_suffix(['e', 'i', 'y']).unwrap_or(stem);
     // `possibility` gives `possibl`.
-    let start = if start.ends_with("bl") { &start[..start.len() - 1] } else { start };
+    let start = if start.ends_with("bl") {
+        &start[..start.len() - 1]
+    } else {
+        start
+    };
     if start.len() >= 2 { start } else { stem }
 }
 
@@ -58,7 +62,10 @@ pub fn is_pleasantry(word: &str) -> bool {
 
 /// Whether a lower-case word asks for a reason.
 pub fn asks_why(word: &str) -> bool {
-    matches!(word, "why" | "rationale" | "reason" | "reasons" | "reasoning" | "motivation")
+    matches!(
+        word,
+        "why" | "rationale" | "reason" | "reasons" | "reasoning" | "motivation"
+    )
 }
 
 /// Whether a lower-case word in a heading promises a reason.
@@ -93,10 +100,16 @@ pub fn is_real_word(word: &str) -> bool {
     const MIN_BASE_LETTERS: usize = 4;
     let is_listed = |word: &str| {
         let mut letters = word.chars();
-        let capitalised: String =
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        let capitalised: String = letters
+            .next()
+            .into_iter()
+            .flat_map(char::to_uppercase)
+            .chain(letters)
+            .collect();
         tokens::word_rank(word).is_some() || tokens::word_rank(&capitalised).is_some()
     };
-    let mut bases = ["s", "ed", "ing", "ly"].iter().filter_map(|ending| word.strip_suffix(ending));
+    let mut bases = ["s", "ed", "ing", "ly"]
+        .iter()
+        .filter_map(|ending| word.strip_suffix(ending));
     is_listed(word) || bases.any(|base| base.len() >= MIN_BASE_LETTERS && is_listed(base))
 }

@@ -26,7 +26,10 @@ pub fn lower_case(word: &str) -> String {
 
 /// Soft hyphens, joiners and the like, which may stand inside a word.
 pub fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}')
+    matches!(
+        character,
+        '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}'
+    )
 }
 
 /// Accents, and the vowel points of Hebrew and Arabic. The vowel signs of Indic scripts are no
@@ -36,7 +39,11 @@ fn is_optional_mark(base: char, mark: char) -> bool {
         ('и' | 'И' | 'у' | 'У', '\u{306}') | ('і' | 'І', '\u{308}') => false,
         (
             _,
-            '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}',
+            '\u{300}'..='\u{36f}'
+            | '\u{591}'..='\u{5c7}'
+            | '\u{640}'
+            | '\u{64b}'..='\u{65f}'
+            | '\u{670}',
         ) => true,
         _ => false,
     }

@@ -43,12 +43,18 @@ pub fn each(text: &str, mut emit: impl FnMut(&str, Cut, usize)) {
             at += 1;
         }
         if bytes.get(at).is_some_and(|byte| !byte.is_ascii()) {
-            at = start + beyond_ascii(&text[start..], &mut folded, &mut |word, cut| emit(word, cut, start));
+            at = start
+                + beyond_ascii(&text[start..], &mut folded, &mut |word, cut| {
+                    emit(word, cut, start)
+                });
             continue;
         }
         // C++, C# and F# would otherwise be bare letters.
         if at == start + 1 && matches!(bytes[start] | 0x20, b'c' | b'f') {
-            at += ["++", "#"].into_iter().find(|sign| text[at..].starts_with(sign)).map_or(0, str::len);
+            at += ["++", "#"]
+                .into_iter()
+                .find(|sign| text[at..].starts_with(sign))
+                .map_or(0, str::len);
         }
         let word = &text[start..at.min(start + MAX_WORD_BYTES)];
         if has_upper {
@@ -87,7 +93,9 @@ fn mixed_case(word: &str, lower: &mut String, emit: &mut impl FnMut(&str, Cut)) 
         // The second test finds the end of an acronym: `HTTPServer`, but not `URLs`.
         let starts_part = bytes[at].is_ascii_uppercase()
             && (bytes[at - 1].is_ascii_lowercase()
-                || bytes.get(at + 1..at + 3).is_some_and(|next| next.iter().all(u8::is_ascii_lowercase)));
+                || bytes
+                    .get(at + 1..at + 3)
+                    .is_some_and(|next| next.iter().all(u8::is_ascii_lowercase)));
         if starts_part {
             emit(&lower[start..at], Cut::Part);
             start = at;
@@ -106,7 +114,9 @@ fn beyond_ascii(text: &str, folded: &mut String, emit: &mut impl FnMut(&str, Cut
     }
     let unspaced = is_unspaced(first);
     let belongs = |c: char| {
-        (c.is_alphanumeric() && is_unspaced(c) == unspaced) || is_combining_mark(c) || fold::is_invisible(c)
+        (c.is_alphanumeric() && is_unspaced(c) == unspaced)
+            || is_combining_mark(c)
+            || fold::is_invisible(c)
     };
     let run = &text[..text.find(|c| !belongs(c)).unwrap_or(text.len())];
     folded.clear();
@@ -124,7 +134,10 @@ fn beyond_ascii(text: &str, folded: &mut String, emit: &mut impl FnMut(&str, Cut
         let plain = fold::without_marks(&run[..run.floor_char_boundary(MAX_WORD_BYTES * 4)]);
         if !plain.is_ascii() {
             let lower = fold::lower_case(&plain);
-            emit(&lower[..lower.floor_char_boundary(MAX_WORD_BYTES)], Cut::Whole);
+            emit(
+                &lower[..lower.floor_char_boundary(MAX_WORD_BYTES)],
+                Cut::Whole,
+            );
         } else if !plain.is_empty() {
             mixed_case(&plain[..plain.len().min(MAX_WORD_BYTES)], folded, emit);
         }

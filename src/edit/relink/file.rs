@@ -31,15 +31,26 @@ pub fn relink_files(
     report: &(dyn Fn(Progress) + Sync),
 ) -> Result<Vec<RelinkedFile>, (String, Error)> {
     let (done, total) = (AtomicUsize::new(0), files.len());
-    let advance =
-        || report(Progress { stage: "Reading links", done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
+    let advance = || {
+        report(Progress {
+            stage: "Reading links",
+            done: done.fetch_add(1, Ordering::Relaxed) + 1,
+            total,
+        })
+    };
     let relink = |path: &&str| match relinker.root.read_bytes(path) {
         Ok(bytes) => RelinkedFile::new(relinker, path, bytes).map(Ok),
         // What lies outside the project is not for it to mend.
-        Err(error) if error.kind() == ErrorKind::NotFound || relinker.root.real(path).is_err() => None,
+        Err(error) if error.kind() == ErrorKind::NotFound || relinker.root.real(path).is_err() => {
+            None
+        }
         Err(error) => Some(Err(((*path).into(), error))),
     };
-    files.par_iter().inspect(|_| advance()).filter_map(relink).collect()
+    files
+        .par_iter()
+        .inspect(|_| advance())
+        .filter_map(relink)
+        .collect()
 }
 
 impl RelinkedFile {
@@ -48,7 +59,13 @@ impl RelinkedFile {
         let new_path = relinker.destination(path).unwrap_or_else(|| path.into());
         let saved = SavedText::decode(&before);
         let rewrites = relinker.rewrites(path, &new_path, &saved.text);
-        (!rewrites.is_empty()).then(|| Self { path: path.into(), new_path, before, rewrites, saved })
+        (!rewrites.is_empty()).then(|| Self {
+            path: path.into(),
+            new_path,
+            before,
+            rewrites,
+            saved,
+        })
     }
 
     /// The text to which the rewrites' spans refer.
@@ -58,18 +75,34 @@ impl RelinkedFile {
 
     /// Its bytes with every rewrite that can be made.
     pub fn after(&self) -> Vec<u8> {
-        self.saved.encode(&self.rewrites).unwrap_or_else(|| self.before.clone())
+        self.saved
+            .encode(&self.rewrites)
+            .unwrap_or_else(|| self.before.clone())
     }
 
     /// The line of each reference that cannot be rewritten, with the path whose move breaks it.
     pub fn stuck(&self, is_read_only: bool) -> Vec<(usize, &str)> {
         let is_fixed = is_read_only || !self.saved.can_be_saved();
         let (mut stuck, mut line, mut counted) = (Vec::new(), 1, 0);
-        for Rewrite { span, old, new, replacement, .. } in &self.rewrites {
+        for Rewrite {
+            span,
+            old,
+            new,
+            replacement,
+            ..
+        } in &self.rewrites
+        {
             if is_fixed || replacement.is_none() {
                 line += text::line_at(&self.text()[counted..], span.start - counted) - 1;
                 counted = span.start;
-                stuck.push((line, if old.target == new.target { self.path.as_str() } else { &old.target }));
+                stuck.push((
+                    line,
+                    if old.target == new.target {
+                        self.path.as_str()
+                    } else {
+                        &old.target
+                    },
+                ));
             }
         }
         stuck

@@ -57,7 +57,9 @@ pub struct Rewrite {
 impl<'a> Relinker<'a> {
     /// With no moves, it still serves for text that goes from one file to another.
     pub fn new(root: &'a Root, moves: &'a [Move]) -> Self {
-        let pairs = moves.iter().map(|step| (step.from.as_str(), step.to.as_str()));
+        let pairs = moves
+            .iter()
+            .map(|step| (step.from.as_str(), step.to.as_str()));
         Self {
             root,
             moves: pairs.collect(),
@@ -104,7 +106,8 @@ impl<'a> Relinker<'a> {
 
     /// The old and the new path of whatever takes `path` along: itself, or a folder above it.
     pub fn move_of(&self, path: &str) -> Option<(&'a str, &'a str)> {
-        let (from, to) = paths::ancestors(path).find_map(|moved| self.moves.get_key_value(moved))?;
+        let (from, to) =
+            paths::ancestors(path).find_map(|moved| self.moves.get_key_value(moved))?;
         Some((from, to))
     }
 
@@ -117,7 +120,10 @@ impl<'a> Relinker<'a> {
             Syntax::Mention if !self.mends_mentions => None,
             _ => self.rewrite_path(old_path, new_path, &link, text),
         };
-        links::read(old_path, text).into_iter().filter_map(rewrite).collect()
+        links::read(old_path, text)
+            .into_iter()
+            .filter_map(rewrite)
+            .collect()
     }
 
     fn rewrite_path(
@@ -131,7 +137,11 @@ impl<'a> Relinker<'a> {
         let readings = resolve::readings(old_path, &path, link.syntax);
         // Most links are settled here, with no look at the disk.
         let changes_folder = paths::parent(old_path) != paths::parent(new_path);
-        if !changes_folder && readings.iter().all(|reading| self.destination(&reading.target).is_none()) {
+        if !changes_folder
+            && readings
+                .iter()
+                .all(|reading| self.destination(&reading.target).is_none())
+        {
             return None;
         }
         // `README.md` in a sentence is any file of that name.
@@ -148,13 +158,22 @@ impl<'a> Relinker<'a> {
         } else {
             return None;
         };
-        Some(Rewrite { span: link.path.clone(), syntax: link.syntax, old, new, replacement })
+        Some(Rewrite {
+            span: link.path.clone(),
+            syntax: link.syntax,
+            old,
+            new,
+            replacement,
+        })
     }
 
     /// The reading that leads to a file. A link that leads nowhere still keeps its aim, if it is
     /// surely a link, and so does a pattern for the files in a folder that moves.
     fn meant(&self, mut readings: Vec<Reading>, link: &WrittenLink, path: &str) -> Option<Reading> {
-        if let Some(found) = readings.iter().position(|reading| self.exists(&reading.target)) {
+        if let Some(found) = readings
+            .iter()
+            .position(|reading| self.exists(&reading.target))
+        {
             return Some(readings.swap_remove(found));
         }
         let is_placeholder = path.starts_with(['~', '$', '{']);
@@ -163,7 +182,9 @@ impl<'a> Relinker<'a> {
         }
         let is_in_moved_folder = |reading: &Reading| self.destination(&reading.target).is_some();
         let is_from_root = |reading: &Reading| reading.base == Base::Fixed(String::new());
-        readings.into_iter().find(|reading| is_from_root(reading) && is_in_moved_folder(reading))
+        readings
+            .into_iter()
+            .find(|reading| is_from_root(reading) && is_in_moved_folder(reading))
     }
 
     /// A file that moves may be gone already, if an earlier run was killed.
@@ -172,13 +193,25 @@ impl<'a> Relinker<'a> {
     }
 
     fn after_moves(&self, old: &Reading) -> Reading {
-        let target = self.destination(&old.target).unwrap_or_else(|| old.target.clone());
+        let target = self
+            .destination(&old.target)
+            .unwrap_or_else(|| old.target.clone());
         let base = match &old.base {
-            Base::Fixed(site) => Base::Fixed(self.destination(site).unwrap_or_else(|| site.clone())),
+            Base::Fixed(site) => {
+                Base::Fixed(self.destination(site).unwrap_or_else(|| site.clone()))
+            }
             own => own.clone(),
         };
-        let ending = if target.ends_with(old.ending.real) { old.ending } else { resolve::LITERAL };
-        Reading { target, base, ending }
+        let ending = if target.ends_with(old.ending.real) {
+            old.ending
+        } else {
+            resolve::LITERAL
+        };
+        Reading {
+            target,
+            base,
+            ending,
+        }
     }
 }
 
@@ -189,14 +222,18 @@ impl Rewrite {
             return written == self.old.as_written();
         }
         let model = written.trim_start_matches("./");
-        spelling::in_style_of(model, self.syntax, from, &self.old).is_some_and(|shortest| shortest == written)
+        spelling::in_style_of(model, self.syntax, from, &self.old)
+            .is_some_and(|shortest| shortest == written)
     }
 }
 
 /// `text` with each of its `rewrites` that has a replacement.
 pub fn apply(text: &str, rewrites: &[Rewrite]) -> String {
     let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
-    for Rewrite { span, replacement, .. } in rewrites {
+    for Rewrite {
+        span, replacement, ..
+    } in rewrites
+    {
         if let Some(replacement) = replacement {
             rewritten.extend([&text[copied..span.start], replacement]);
             copied = span.end;

@@ -27,25 +27,44 @@ enum Form {
 
 impl SavedText {
     pub fn decode(bytes: &[u8]) -> Self {
-        let utf16 = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).filter(|found| *found != UTF_8);
+        let utf16 = Encoding::for_bom(bytes)
+            .map(|(encoding, _)| encoding)
+            .filter(|found| *found != UTF_8);
         if let Some(encoding) = utf16 {
             let (text, is_damaged) = encoding.decode_without_bom_handling(bytes);
             let is_little_endian = encoding == UTF_16LE;
-            let form = if is_damaged { Form::Unknown } else { Form::Utf16 { is_little_endian } };
-            return Self { text: text.into(), form };
+            let form = if is_damaged {
+                Form::Unknown
+            } else {
+                Form::Utf16 { is_little_endian }
+            };
+            return Self {
+                text: text.into(),
+                form,
+            };
         }
         if bytes.contains(&0) {
-            return Self { text: String::from_utf8_lossy(bytes).replace('\0', ""), form: Form::Unknown };
+            return Self {
+                text: String::from_utf8_lossy(bytes).replace('\0', ""),
+                form: Form::Unknown,
+            };
         }
         let (mut text, mut foreign) = (String::with_capacity(bytes.len()), Vec::new());
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());
-            for character in WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0.chars() {
+            for character in WINDOWS_1252
+                .decode_without_bom_handling(chunk.invalid())
+                .0
+                .chars()
+            {
                 foreign.push(text.len()..text.len() + character.len_utf8());
                 text.push(character);
             }
         }
-        Self { text, form: Form::Bytes { foreign } }
+        Self {
+            text,
+            form: Form::Bytes { foreign },
+        }
     }
 
     pub fn can_be_saved(&self) -> bool {
@@ -57,8 +76,17 @@ impl SavedText {
         match &self.form {
             Form::Bytes { foreign } => Some(self.encode_bytes(foreign, rewrites)),
             Form::Utf16 { is_little_endian } => {
-                let to_bytes = if *is_little_endian { u16::to_le_bytes } else { u16::to_be_bytes };
-                Some(apply(&self.text, rewrites).encode_utf16().flat_map(to_bytes).collect())
+                let to_bytes = if *is_little_endian {
+                    u16::to_le_bytes
+                } else {
+                    u16::to_be_bytes
+                };
+                Some(
+                    apply(&self.text, rewrites)
+                        .encode_utf16()
+                        .flat_map(to_bytes)
+                        .collect(),
+                )
             }
             Form::Unknown => None,
         }
@@ -79,10 +107,19 @@ impl SavedText {
             bytes.extend(self.text[next..span.end].as_bytes());
         };
         let (mut bytes, mut copied) = (Vec::with_capacity(self.text.len()), 0);
-        for Rewrite { span, replacement, .. } in rewrites {
-            let Some(replacement) = replacement else { continue };
+        for Rewrite {
+            span, replacement, ..
+        } in rewrites
+        {
+            let Some(replacement) = replacement else {
+                continue;
+            };
             copy(&mut bytes, copied..span.start);
-            let encoding = if foreign_in(span).is_empty() { UTF_8 } else { WINDOWS_1252 };
+            let encoding = if foreign_in(span).is_empty() {
+                UTF_8
+            } else {
+                WINDOWS_1252
+            };
             bytes.extend(&*encoding.encode(replacement).0);
             copied = span.end;
         }

@@ -7,10 +7,17 @@ use crate::document::links::resolve::{Base, Reading};
 /// The shortest path from `folder` to `target`, with no escapes. It is `.` for the folder itself.
 pub fn relative_path(folder: &str, target: &str) -> String {
     let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
-    let shared = parts(folder).zip(parts(target)).take_while(|(one, other)| one == other).count();
+    let shared = parts(folder)
+        .zip(parts(target))
+        .take_while(|(one, other)| one == other)
+        .count();
     let up = parts(folder).skip(shared).map(|_| "..");
     let steps: Vec<&str> = up.chain(parts(target).skip(shared)).collect();
-    if steps.is_empty() { ".".into() } else { steps.join("/") }
+    if steps.is_empty() {
+        ".".into()
+    } else {
+        steps.join("/")
+    }
 }
 
 /// The shortest way to write `reading` in the file `from`, with the leading `/` or `./` and the
@@ -24,8 +31,9 @@ pub fn in_style_of(model: &str, syntax: Syntax, from: &str, reading: &Reading) -
     }
     let is_bare = matches!(syntax, Syntax::Field | Syntax::Mention);
     let is_mere_word = is_bare && !path.contains('/') && !paths::is_document(&path);
-    let wants_dot =
-        model.starts_with("./") || syntax == Syntax::Module || (is_mere_word && !model.ends_with('/'));
+    let wants_dot = model.starts_with("./")
+        || syntax == Syntax::Module
+        || (is_mere_word && !model.ends_with('/'));
     let lead = match () {
         _ if model.starts_with('/') => "/",
         _ if wants_dot && reading.base == Base::OwnFolder && !climbs && path != "." => "./",

@@ -3,8 +3,14 @@ use std::fs;
 use super::{Move, Relinker, apply, relink_files};
 use crate::base::root::Root;
 
-const FILES: [&str; 6] =
-    ["README.md", "docs/README.md", "docs/a.md", "docs/b.md", "docs/img/c.png", "src/d.rs"];
+const FILES: [&str; 6] = [
+    "README.md",
+    "docs/README.md",
+    "docs/a.md",
+    "docs/b.md",
+    "docs/img/c.png",
+    "src/d.rs",
+];
 
 fn with_relinker<T>(from: &str, to: &str, run: impl FnOnce(&Root, &Relinker) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();
@@ -13,8 +19,16 @@ fn with_relinker<T>(from: &str, to: &str, run: impl FnOnce(&Root, &Relinker) -> 
         fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
         fs::write(root.path().join(path), "").unwrap();
     }
-    let moves = [Move { from: from.into(), to: to.into() }];
-    run(&root, &Relinker::new(&root, &moves).with_documents(FILES).with_mentions())
+    let moves = [Move {
+        from: from.into(),
+        to: to.into(),
+    }];
+    run(
+        &root,
+        &Relinker::new(&root, &moves)
+            .with_documents(FILES)
+            .with_mentions(),
+    )
 }
 
 /// The text of the file `path` after one move.
@@ -31,13 +45,15 @@ fn each_reference_keeps_its_style() {
                   [5](/a) [6](mdc:docs/a.md) <a HREF=a.md> [[docs/a|7]] `docs/a.md` @a.md [8](b.md)";
     let after = "---\nrelated: x/n.md\nparent: \"[[n]]\"\n---\n[1](./x/n.md:3) [2](x/n#top) [3](x/n.html) [4](/docs/x/n.md) \
                  [5](/x/n) [6](mdc:docs/x/n.md) <a HREF=x/n.md> [[docs/x/n|7]] `docs/x/n.md` @x/n.md [8](b.md)";
-    assert_eq!(relinked(("docs/a.md", "docs/x/n.md"), "docs/b.md", before), after);
+    assert_eq!(
+        relinked(("docs/a.md", "docs/x/n.md"), "docs/b.md", before),
+        after
+    );
 }
 
 #[test]
 fn a_moved_text_keeps_its_aims_and_its_lookalikes() {
-    let before =
-        "[1](b.md) [2](gone.md) [3](#top) ![4](img/) $r[i](t)$ `src/d.rs` `../src/d.rs` and/or @acme/ui";
+    let before = "[1](b.md) [2](gone.md) [3](#top) ![4](img/) $r[i](t)$ `src/d.rs` `../src/d.rs` and/or @acme/ui";
     let after = "[1](docs/b.md) [2](docs/gone.md) [3](#top) ![4](docs/img/) $r[i](t)$ `src/d.rs` `src/d.rs` and/or @acme/ui";
     assert_eq!(relinked(("docs/a.md", "a.md"), "docs/a.md", before), after);
 }
@@ -45,11 +61,15 @@ fn a_moved_text_keeps_its_aims_and_its_lookalikes() {
 #[test]
 fn a_folder_takes_its_files_and_patterns_along() {
     let moved = ("docs", "site/manual");
-    let before = "---\npaths: [\"docs/**\"]\n---\n[1](docs) ![2](docs/img/c.png) `docs/`, the docs, [[a]]";
+    let before =
+        "---\npaths: [\"docs/**\"]\n---\n[1](docs) ![2](docs/img/c.png) `docs/`, the docs, [[a]]";
     let after = "---\npaths: [\"site/manual/**\"]\n---\n[1](site/manual) ![2](site/manual/img/c.png) `site/manual/`, the docs, [[a]]";
     assert_eq!(relinked(moved, "README.md", before), after);
     let inside = "[1](./b.md) [2](/b) [3](../README.md)";
-    assert_eq!(relinked(moved, "docs/a.md", inside), "[1](./b.md) [2](/b) [3](../../README.md)");
+    assert_eq!(
+        relinked(moved, "docs/a.md", inside),
+        "[1](./b.md) [2](/b) [3](../../README.md)"
+    );
 }
 
 #[test]
@@ -63,13 +83,18 @@ fn other_encodings_keep_every_other_byte_or_are_reported() {
     with_relinker("docs/a.md", "docs/n o.md", |root, relinker| {
         let relink = |bytes: &[u8]| {
             fs::write(root.path().join("docs/b.md"), bytes).unwrap();
-            relink_files(relinker, &["docs/b.md"], &|_| {}).unwrap().remove(0)
+            relink_files(relinker, &["docs/b.md"], &|_| {})
+                .unwrap()
+                .remove(0)
         };
         assert_eq!(
             relink(b"Caf\xe9 \x81 \xc3\xa9 [a](a.md) \xff").after(),
             b"Caf\xe9 \x81 \xc3\xa9 [a](n%20o.md) \xff"
         );
-        let unmarked: Vec<u8> = "\n[a](a.md)".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let unmarked: Vec<u8> = "\n[a](a.md)"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(relink(&unmarked).stuck(false), [(2, "docs/a.md")]);
         assert_eq!(relink(b"@a.md").stuck(false), [(1, "docs/a.md")]);
     });
@@ -78,6 +103,12 @@ fn other_encodings_keep_every_other_byte_or_are_reported() {
 #[test]
 fn a_link_between_the_addresses_of_a_site_stays_one() {
     let moved = ("docs/a.md", "docs/x/n.md");
-    assert_eq!(relinked(moved, "docs/b.md", "[a](../a/#top)"), "[a](../x/n/#top)");
-    assert_eq!(relinked(moved, "docs/a.md", "<img src='../img/c.png'>"), "<img src='../../img/c.png'>");
+    assert_eq!(
+        relinked(moved, "docs/b.md", "[a](../a/#top)"),
+        "[a](../x/n/#top)"
+    );
+    assert_eq!(
+        relinked(moved, "docs/a.md", "<img src='../img/c.png'>"),
+        "<img src='../../img/c.png'>"
+    );
 }

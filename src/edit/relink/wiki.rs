@@ -29,7 +29,10 @@ impl<'a> WikiNames<'a> {
             namesakes.sort_unstable();
             namesakes.dedup();
         }
-        Self { paths: names, moving: moving.iter().copied().map(key).collect() }
+        Self {
+            paths: names,
+            moving: moving.iter().copied().map(key).collect(),
+        }
     }
 
     /// Whether exactly one document has this file name.
@@ -51,7 +54,8 @@ impl<'a> WikiNames<'a> {
         let old = self.meant(from, name)?;
         let is_whole_path = name.contains('/') && name.len() == old.as_written().len();
         let Some(target) = relinker.destination(&old.target) else {
-            let is_listed = relinker.lists_unchanged && is_whole_path && relinker.move_of(from).is_some();
+            let is_listed =
+                relinker.lists_unchanged && is_whole_path && relinker.move_of(from).is_some();
             let (span, replacement) = (link.path.clone(), Some(name.into()));
             return is_listed.then(|| Rewrite {
                 span,
@@ -61,16 +65,34 @@ impl<'a> WikiNames<'a> {
                 replacement,
             });
         };
-        let ending = if old.ending == LITERAL { LITERAL } else { ending_of(&target) };
-        let new = Reading { target, ending, ..old.clone() };
+        let ending = if old.ending == LITERAL {
+            LITERAL
+        } else {
+            ending_of(&target)
+        };
+        let new = Reading {
+            target,
+            ending,
+            ..old.clone()
+        };
 
         let new_path = new.as_written();
         if !is_whole_path && ends_with(&new_path, name) {
             return None;
         }
-        let is_taken = self.namesakes(&new_path).iter().any(|other| *other != old.target);
-        let parts = if is_whole_path || is_taken { usize::MAX } else { name.split('/').count() };
-        let start = new_path.rmatch_indices('/').nth(parts - 1).map_or(0, |(slash, _)| slash + 1);
+        let is_taken = self
+            .namesakes(&new_path)
+            .iter()
+            .any(|other| *other != old.target);
+        let parts = if is_whole_path || is_taken {
+            usize::MAX
+        } else {
+            name.split('/').count()
+        };
+        let start = new_path
+            .rmatch_indices('/')
+            .nth(parts - 1)
+            .map_or(0, |(slash, _)| slash + 1);
         let replacement = Some(new_path[start..].to_owned());
         Some(Rewrite {
             span: link.path.clone(),
@@ -85,15 +107,25 @@ impl<'a> WikiNames<'a> {
     /// beside the linking file, then the one nearest to the top.
     fn meant(&self, from: &str, name: &str) -> Option<Reading> {
         let reading = |path: &&str| {
-            let ending = if ends_with(path, name) { LITERAL } else { ending_of(path) };
-            Reading { target: (*path).into(), base: Base::Fixed(String::new()), ending }
+            let ending = if ends_with(path, name) {
+                LITERAL
+            } else {
+                ending_of(path)
+            };
+            Reading {
+                target: (*path).into(),
+                base: Base::Fixed(String::new()),
+                ending,
+            }
         };
         let readings = self.namesakes(name).iter().map(reading);
-        readings.filter(|reading| ends_with(&reading.as_written(), name)).min_by_key(|reading| {
-            let is_exact = reading.as_written().len() == name.len();
-            let is_beside = paths::parent(&reading.target) == paths::parent(from);
-            (!is_exact, !is_beside, reading.target.matches('/').count())
-        })
+        readings
+            .filter(|reading| ends_with(&reading.as_written(), name))
+            .min_by_key(|reading| {
+                let is_exact = reading.as_written().len() == name.len();
+                let is_beside = paths::parent(&reading.target) == paths::parent(from);
+                (!is_exact, !is_beside, reading.target.matches('/').count())
+            })
     }
 
     fn namesakes(&self, path: &str) -> &[&'a str] {
@@ -107,7 +139,9 @@ fn key(path: &str) -> String {
 }
 
 fn ending_of(path: &str) -> Ending {
-    let extension = EXTENSIONS.into_iter().find(|extension| path.ends_with(extension));
+    let extension = EXTENSIONS
+        .into_iter()
+        .find(|extension| path.ends_with(extension));
     extension.map_or(LITERAL, |real| Ending { written: "", real })
 }
 

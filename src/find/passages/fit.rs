@@ -49,24 +49,39 @@ pub struct Fit {
 impl Fit {
     pub(super) fn new(ranking: &Ranking, mut units: Vec<Scored>) -> Self {
         keep_first(&mut units, BEST_UNITS, |a, b| b.score.total_cmp(&a.score));
-        let matched_weight = units.iter().map(|unit| unit.matched_weight).fold(0.0, f32::max);
+        let matched_weight = units
+            .iter()
+            .map(|unit| unit.matched_weight)
+            .fold(0.0, f32::max);
         let query_words = ranking.terms.iter().filter(|term| term.clause.is_word());
         let (chatter, subject): (Vec<&Term>, Vec<&Term>) =
             query_words.partition(|term| term.clause.is_chatter);
-        let pleasantries = chatter.iter().filter(|term| english::is_pleasantry(&term.clause.typed)).count();
+        let pleasantries = chatter
+            .iter()
+            .filter(|term| english::is_pleasantry(&term.clause.typed))
+            .count();
         let pleasantry_share = pleasantries as f32 / (pleasantries + subject.len()).max(1) as f32;
 
         let (mut absent, present): (Vec<&Term>, Vec<&Term>) =
             subject.iter().partition(|term| term.is_absent());
         let is_pair = |term: &Term| term.clause.typed.starts_with(words::is_unspaced);
         let weight_if_absent = |term: &Term| {
-            term.passage_weight * if is_pair(term) { ABSENT_PAIR_WEIGHT } else { term.surprise_if_absent }
+            term.passage_weight
+                * if is_pair(term) {
+                    ABSENT_PAIR_WEIGHT
+                } else {
+                    term.surprise_if_absent
+                }
         };
         absent.sort_by(|a, b| weight_if_absent(b).total_cmp(&weight_if_absent(a)));
         let absent_weight: f32 = absent.iter().map(|term| weight_if_absent(term)).sum();
         let present_weight: f32 = present.iter().map(|term| term.passage_weight).sum();
         let query_weight = (present_weight + absent_weight).max(f32::MIN_POSITIVE);
-        let coverage = if subject.is_empty() { 0.0 } else { (matched_weight / query_weight).min(1.0) };
+        let coverage = if subject.is_empty() {
+            0.0
+        } else {
+            (matched_weight / query_weight).min(1.0)
+        };
         Self {
             information: matched_weight / ranking.unique_weight,
             coverage: coverage * (1.0 - pleasantry_share),

@@ -17,16 +17,27 @@ pub struct TermMatcher<'t> {
 impl<'t> TermMatcher<'t> {
     pub fn new(terms: &'t [Term]) -> Self {
         let (mut by_spelling, mut compounds) = (HashMap::default(), Vec::new());
-        for (index, term) in terms.iter().enumerate().filter(|(_, term)| !term.is_absent()) {
+        for (index, term) in terms
+            .iter()
+            .enumerate()
+            .filter(|(_, term)| !term.is_absent())
+        {
             for spelling in term.spellings() {
                 by_spelling.entry(spelling).or_insert(index);
             }
             if !term.clause.is_word() {
-                let typed = term.clause.typed.trim_matches(|character: char| !character.is_alphanumeric());
+                let typed = term
+                    .clause
+                    .typed
+                    .trim_matches(|character: char| !character.is_alphanumeric());
                 compounds.push((index, Finder::new(typed)));
             }
         }
-        Self { terms, by_spelling, compounds }
+        Self {
+            terms,
+            by_spelling,
+            compounds,
+        }
     }
 
     /// Calls `found` with the number of the term and the offset of each match: first the words in
@@ -38,7 +49,9 @@ impl<'t> TermMatcher<'t> {
             }
         });
         for (term, finder) in &self.compounds {
-            finder.find_iter(text.as_bytes()).for_each(|offset| found(*term, offset));
+            finder
+                .find_iter(text.as_bytes())
+                .for_each(|offset| found(*term, offset));
         }
     }
 }

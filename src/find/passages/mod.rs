@@ -78,14 +78,22 @@ pub struct Source<'a> {
 /// Ranks the units of the documents that match best.
 pub fn rank<'a>(view: View<'a>, request: &PassageQuery) -> Result<PassageRanking<'a>> {
     let (mut ranking, turned_away) = admitted_documents(view, request)?;
-    for hit in ranking.hits.iter_mut().filter(|hit| (request.favours)(hit.entry)) {
+    for hit in ranking
+        .hits
+        .iter_mut()
+        .filter(|hit| (request.favours)(hit.entry))
+    {
         hit.prior *= FAVOURED;
     }
     let matcher = TermMatcher::new(&ranking.terms);
     let asks_why = request.query.asks_why();
     let mut notes = std::mem::take(&mut ranking.notes);
     let (mut sources, mut matches) = (Vec::new(), Vec::new());
-    for (hit, passages) in ranking.hits.iter().zip(passages_to_read(&ranking.hits, request.depth)) {
+    for (hit, passages) in ranking
+        .hits
+        .iter()
+        .zip(passages_to_read(&ranking.hits, request.depth))
+    {
         if passages.is_empty() {
             continue;
         }
@@ -98,14 +106,28 @@ pub fn rank<'a>(view: View<'a>, request: &PassageQuery) -> Result<PassageRanking
         };
         // The file may have changed since the snapshot was taken.
         let passages = passages.range(..outline.passages.len());
-        let units: Vec<Unit> = passages.flat_map(|passage| units::of_passage(&outline, *passage)).collect();
+        let units: Vec<Unit> = passages
+            .flat_map(|passage| units::of_passage(&outline, *passage))
+            .collect();
         let scored = score::units(hit, &outline, &units, &matcher, asks_why);
         let scores = scored.iter().map(|unit| unit.score).collect();
         matches.extend(scored);
-        sources.push(Source { entry: hit.entry, outline, units, scores, naming: hit.naming });
+        sources.push(Source {
+            entry: hit.entry,
+            outline,
+            units,
+            scores,
+            naming: hit.naming,
+        });
     }
     let fit = Fit::new(&ranking, matches);
-    Ok(PassageRanking { sources, fit, total: ranking.total, turned_away, notes })
+    Ok(PassageRanking {
+        sources,
+        fit,
+        total: ranking.total,
+        turned_away,
+        notes,
+    })
 }
 
 /// The best documents that the request admits, looking further down if it turns many away.
@@ -115,7 +137,8 @@ fn admitted_documents<'a>(
 ) -> Result<(Ranking<'a>, Option<Entry<'a>>)> {
     let mut depth = request.depth;
     loop {
-        let mut ranking = rank::rank_with(view, request.query, request.filter, depth, request.scorer)?;
+        let mut ranking =
+            rank::rank_with(view, request.query, request.filter, depth, request.scorer)?;
         let best = ranking.hits.first().map(|hit| hit.entry);
         let (looked_at, has_more) = (ranking.hits.len(), ranking.total > depth);
         ranking.hits.retain(|hit| (request.admits)(hit.entry));
@@ -134,15 +157,25 @@ fn passages_to_read(hits: &[Ranked], depth: usize) -> Vec<BTreeSet<usize>> {
     let mut candidates = Vec::new();
     let mut chosen = vec![BTreeSet::new(); hits.len()];
     for (rank, hit) in hits.iter().enumerate() {
-        let matching = hit.passages.iter().enumerate().filter(|(_, score)| **score > 0.0);
+        let matching = hit
+            .passages
+            .iter()
+            .enumerate()
+            .filter(|(_, score)| **score > 0.0);
         for (passage, score) in matching {
-            candidates.push(((score + DOCUMENT_WEIGHT * hit.bm25) * hit.prior, rank, passage));
+            candidates.push((
+                (score + DOCUMENT_WEIGHT * hit.bm25) * hit.prior,
+                rank,
+                passage,
+            ));
         }
         if hit.naming.is_some() {
             chosen[rank].insert(0);
         }
     }
-    keep_first(&mut candidates, depth, |a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+    keep_first(&mut candidates, depth, |a, b| {
+        b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2)))
+    });
     for (place, (_, rank, passage)) in candidates.into_iter().enumerate() {
         let hit = &hits[rank];
         let count = hit.passages.len();
@@ -161,14 +194,23 @@ fn passages_to_read(hits: &[Ranked], depth: usize) -> Vec<BTreeSet<usize>> {
 /// opening of the body delivers.
 fn last_neighbour(entry: Entry, passage: usize) -> usize {
     let passages = entry.passages();
-    let body = passages.iter().position(|passage| !passage.lead.is_frontmatter()).unwrap_or(0);
+    let body = passages
+        .iter()
+        .position(|passage| !passage.lead.is_frontmatter())
+        .unwrap_or(0);
     passage.max(body) + 1
 }
 
 impl<'a> Source<'a> {
     /// A document of which no unit has been read yet.
     pub fn open(view: View<'a>, entry: Entry<'a>) -> Result<Self> {
-        Ok(Self { entry, outline: view.outline(entry)?, units: Vec::new(), scores: Vec::new(), naming: None })
+        Ok(Self {
+            entry,
+            outline: view.outline(entry)?,
+            units: Vec::new(),
+            scores: Vec::new(),
+            naming: None,
+        })
     }
 
     /// Also reads the document from its start, for a little over `tokens` tokens. New units score 0.
@@ -178,7 +220,11 @@ impl<'a> Source<'a> {
         let mut read = 0;
         for (index, passage) in self.outline.passages.iter().enumerate() {
             if read <= tokens && !known.contains(&index) {
-                all.extend(units::of_passage(&self.outline, index).into_iter().map(|unit| (unit, 0.0)));
+                all.extend(
+                    units::of_passage(&self.outline, index)
+                        .into_iter()
+                        .map(|unit| (unit, 0.0)),
+                );
             }
             read += passage.tokens as usize;
         }
@@ -211,7 +257,8 @@ impl<'a> Source<'a> {
 
     /// The number of the unit that stands right before `unit`, if that was read.
     pub fn before(&self, unit: usize) -> Option<usize> {
-        unit.checked_sub(1).filter(|before| self.units[*before].range.end == self.units[unit].range.start)
+        unit.checked_sub(1)
+            .filter(|before| self.units[*before].range.end == self.units[unit].range.start)
     }
 
     /// The number of the unit that stands right after `unit`, if that was read.

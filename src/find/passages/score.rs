@@ -95,8 +95,13 @@ pub fn units(
         let support = PASSAGE_WEIGHT * passage_score + DOCUMENT_WEIGHT * hit.bm25;
         let prior = hit.prior * passage_prior(hit, outline, passage, asks_why);
         for (unit, scored) in same_passage.iter().zip(&mut remaining) {
-            let can_answer = unit.kind.is_content() || (!has_content && unit.kind != UnitKind::Noise);
-            scored.score = if can_answer { (scored.score + support) * prior } else { 0.0 };
+            let can_answer =
+                unit.kind.is_content() || (!has_content && unit.kind != UnitKind::Noise);
+            scored.score = if can_answer {
+                (scored.score + support) * prior
+            } else {
+                0.0
+            };
         }
     }
     scored
@@ -105,7 +110,11 @@ pub fn units(
 /// How likely a passage is to hold an answer, whatever its words.
 fn passage_prior(hit: &Ranked, outline: &Outline, index: usize, asks_why: bool) -> f32 {
     let passage = outline.passages[index];
-    let tells_why = |heading: String| words::normalised(&heading).split(' ').any(english::tells_why);
+    let tells_why = |heading: String| {
+        words::normalised(&heading)
+            .split(' ')
+            .any(english::tells_why)
+    };
     let by_kind = match passage.lead {
         Lead::Metadata => METADATA_PRIOR,
         // A skill's description advertises it, and its body says what to do.
@@ -129,7 +138,9 @@ fn occurrences(
         matcher.each_match(&outline.text[unit.range.clone()], |term, offset| {
             let occurrences = found.entry(term).or_default();
             occurrences.units.push(index);
-            if previous.is_some_and(|(other, at)| other + 1 == term && offset.abs_diff(at) <= PAIR_BYTES) {
+            if previous
+                .is_some_and(|(other, at)| other + 1 == term && offset.abs_diff(at) <= PAIR_BYTES)
+            {
                 occurrences.paired.push(index);
             }
             previous = Some((term, offset));
@@ -142,13 +153,23 @@ fn occurrences(
             trail.push(hit.entry.title().into());
         }
         for (depth, heading) in trail.iter().enumerate() {
-            let count = if depth + 1 == trail.len() { 1.0 } else { OUTER_CONTEXT };
+            let count = if depth + 1 == trail.len() {
+                1.0
+            } else {
+                OUTER_CONTEXT
+            };
             matcher.each_match(heading, |term, _| {
-                found.entry(term).or_default().in_headings.insert(passage, count);
+                found
+                    .entry(term)
+                    .or_default()
+                    .in_headings
+                    .insert(passage, count);
             });
         }
     }
-    matcher.each_match(hit.entry.path(), |term, _| found.entry(term).or_default().describes_document = true);
+    matcher.each_match(hit.entry.path(), |term, _| {
+        found.entry(term).or_default().describes_document = true
+    });
     for (index, term) in matcher.terms.iter().enumerate() {
         if term.is_featured_in(hit.layer, hit.entry.doc) {
             found.entry(index).or_default().describes_document = true;
@@ -160,8 +181,15 @@ fn occurrences(
 impl Occurrences {
     /// What the term counts for in every unit of a passage.
     fn context_of(&self, passage: usize) -> f32 {
-        let of_document = if self.describes_document { OUTER_CONTEXT } else { 0.0 };
-        self.in_headings.get(&passage).copied().unwrap_or(of_document)
+        let of_document = if self.describes_document {
+            OUTER_CONTEXT
+        } else {
+            0.0
+        };
+        self.in_headings
+            .get(&passage)
+            .copied()
+            .unwrap_or(of_document)
     }
 }
 
@@ -172,7 +200,11 @@ fn carry_factors(units: &[Unit]) -> Vec<f32> {
         if first.range.end != second.range.start {
             return 0.0;
         }
-        let boundary = if second.kind == UnitKind::Heading { SECTION_DISTANCE } else { 0.0 };
+        let boundary = if second.kind == UnitKind::Heading {
+            SECTION_DISTANCE
+        } else {
+            0.0
+        };
         let between_middles = (first.range.len() + second.range.len()) as f32 / 2.0;
         (-(between_middles + boundary) / REACH).exp()
     };

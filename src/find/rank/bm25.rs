@@ -92,20 +92,35 @@ impl<'a> Collection<'a> {
             |field: usize| totals.words[field].max(1) as f32 / totals.filled[field].max(1) as f32;
         let documents = totals.filled[BODY] as f32;
         let passages = documents.max(totals.words[BODY] as f32 / PASSAGE_WORDS);
-        Self { view, selection, documents, passages, mean_lengths: std::array::from_fn(mean_length) }
+        Self {
+            view,
+            selection,
+            documents,
+            passages,
+            mean_lengths: std::array::from_fn(mean_length),
+        }
     }
 
     /// Looks `clause` up in every layer.
     pub fn term(&self, clause: Clause) -> Result<Term> {
         let look_up = |layer: &LiveLayer| match &clause.matcher {
             Matcher::Word(patterns) => self.word_postings(layer, patterns),
-            Matcher::Sequence(sequence) => Ok(self.sequence_postings(layer, layer.sequence(sequence)?)),
+            Matcher::Sequence(sequence) => {
+                Ok(self.sequence_postings(layer, layer.sequence(sequence)?))
+            }
         };
-        let layers: Vec<Postings> =
-            self.view.layers().par_iter().with_min_len(3).map(look_up).collect::<Result<_>>()?;
+        let layers: Vec<Postings> = self
+            .view
+            .layers()
+            .par_iter()
+            .with_min_len(3)
+            .map(look_up)
+            .collect::<Result<_>>()?;
         let matches = || layers.iter().flat_map(|postings| &postings.matches);
         // Whole numbers add up to the same in any order, however the layers came to be.
-        let passages = matches().map(|found| found.passages.round() as u64).sum::<u64>() as f32;
+        let passages = matches()
+            .map(|found| found.passages.round() as u64)
+            .sum::<u64>() as f32;
         let commonness = share_of_ordinary_texts(&clause.typed);
         Ok(Term {
             weight: clause.weight * self.document_idf(matches().count() as f32, commonness),
@@ -129,7 +144,10 @@ impl<'a> Collection<'a> {
                     scores[found.doc as usize] += term.weight * found.strength;
                 }
             }
-            for phrase in terms.iter().filter(|term| term.clause.is_required && !term.is_absent()) {
+            for phrase in terms
+                .iter()
+                .filter(|term| term.clause.is_required && !term.is_absent())
+            {
                 let mut kept = vec![0.0; scores.len()];
                 for found in &phrase.layers[index].matches {
                     kept[found.doc as usize] = scores[found.doc as usize];
@@ -138,14 +156,20 @@ impl<'a> Collection<'a> {
             }
             scores
         };
-        self.view.layers().iter().enumerate().map(of_layer).collect()
+        self.view
+            .layers()
+            .iter()
+            .enumerate()
+            .map(of_layer)
+            .collect()
     }
 
     /// BM25's inverse document frequency, lowered for a word that is rare in this tree but common
     /// in the language.
     fn document_idf(&self, matches: f32, commonness: f32) -> f32 {
         let idf = (1.0 + ((self.documents - matches).max(0.0) + 0.5) / (matches + 0.5)).ln();
-        let with_ordinary = |matches: f32| (1.0 + (self.documents + ORDINARY_TEXTS) / (matches + 0.5)).ln();
+        let with_ordinary =
+            |matches: f32| (1.0 + (self.documents + ORDINARY_TEXTS) / (matches + 0.5)).ln();
         idf * with_ordinary(matches + ORDINARY_TEXTS * commonness) / with_ordinary(matches)
     }
 
@@ -167,9 +191,13 @@ impl<'a> Collection<'a> {
         }
         let frequencies = (0..).zip(self.frequencies(layer, &spellings)?);
         let present = frequencies.filter(|(_, frequency)| frequency.in_body > 0);
-        let matches =
-            present.filter_map(|(doc, frequency)| Some(Match::new(self.visible(layer, doc)?, frequency)));
-        Ok(Postings { matches: matches.collect(), spellings, starts: Vec::new() })
+        let matches = present
+            .filter_map(|(doc, frequency)| Some(Match::new(self.visible(layer, doc)?, frequency)));
+        Ok(Postings {
+            matches: matches.collect(),
+            spellings,
+            starts: Vec::new(),
+        })
     }
 
     /// How often any of `spellings` occurs in each document of the layer.
@@ -179,7 +207,8 @@ impl<'a> Collection<'a> {
         for field in Field::TEXT {
             let mut add = |doc: u32, count: u32| {
                 let length = rows[doc as usize].lengths[field as usize].to_native() as f32;
-                let normalised = normalised(count as f32, length, self.mean_lengths[field as usize]);
+                let normalised =
+                    normalised(count as f32, length, self.mean_lengths[field as usize]);
                 let frequency = &mut frequencies[doc as usize];
                 frequency.weighted += FIELD_WEIGHTS[field as usize] * normalised;
                 match field {
@@ -190,8 +219,9 @@ impl<'a> Collection<'a> {
             for spelling in spellings {
                 if field == Field::Body {
                     layer.each_posting(field, spelling, &mut add)?;
-                } else if let Some(same) =
-                    layer.spellings(field, &Pattern::Exact(spelling.word.clone()))?.first()
+                } else if let Some(same) = layer
+                    .spellings(field, &Pattern::Exact(spelling.word.clone()))?
+                    .first()
                 {
                     layer.each_posting(field, same, &mut add)?;
                 }
@@ -203,23 +233,44 @@ impl<'a> Collection<'a> {
     fn sequence_postings(&self, layer: &LiveLayer, starts: Vec<(u32, Vec<u32>)>) -> Postings {
         let to_match = |(doc, starts): &(u32, Vec<u32>)| {
             let entry = self.visible(layer, *doc)?;
-            let weighted = normalised(starts.len() as f32, body_length(entry), self.mean_lengths[BODY]);
-            Some(Match::new(entry, Frequency { in_body: starts.len() as u32, weighted, is_featured: false }))
+            let weighted = normalised(
+                starts.len() as f32,
+                body_length(entry),
+                self.mean_lengths[BODY],
+            );
+            Some(Match::new(
+                entry,
+                Frequency {
+                    in_body: starts.len() as u32,
+                    weighted,
+                    is_featured: false,
+                },
+            ))
         };
-        Postings { matches: starts.iter().filter_map(to_match).collect(), spellings: Vec::new(), starts }
+        Postings {
+            matches: starts.iter().filter_map(to_match).collect(),
+            spellings: Vec::new(),
+            starts,
+        }
     }
 
     fn visible<'l>(&self, layer: &'l LiveLayer, doc: u32) -> Option<Entry<'l>> {
-        layer.entry(doc).filter(|entry| self.selection.may_see(*entry))
+        layer
+            .entry(doc)
+            .filter(|entry| self.selection.may_see(*entry))
     }
 }
 
 impl Match {
     fn new(entry: Entry, frequency: Frequency) -> Self {
-        let (count, passages) = (frequency.in_body as f32, (body_length(entry) / PASSAGE_WORDS).max(1.0));
+        let (count, passages) = (
+            frequency.in_body as f32,
+            (body_length(entry) / PASSAGE_WORDS).max(1.0),
+        );
         Self {
             doc: entry.doc,
-            strength: saturated(frequency.weighted) + if frequency.is_featured { FEATURED } else { 0.0 },
+            strength: saturated(frequency.weighted)
+                + if frequency.is_featured { FEATURED } else { 0.0 },
             // The expected number of passages that are hit, where a word tends to recur in place.
             passages: passages * count / (passages + count - 1.0),
             is_featured: frequency.is_featured,
@@ -230,17 +281,23 @@ impl Match {
 impl Term {
     /// Whether no document has it.
     pub fn is_absent(&self) -> bool {
-        self.layers.iter().all(|postings| postings.matches.is_empty())
+        self.layers
+            .iter()
+            .all(|postings| postings.matches.is_empty())
     }
 
     /// The words of the documents that it stands for. One may come several times.
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        self.layers.iter().flat_map(|postings| &postings.spellings).map(|spelling| spelling.word.as_str())
+        self.layers
+            .iter()
+            .flat_map(|postings| &postings.spellings)
+            .map(|spelling| spelling.word.as_str())
     }
 
     /// Whether a document has it in its title or summary.
     pub fn is_featured_in(&self, layer: usize, doc: u32) -> bool {
-        self.match_in(layer, doc).is_some_and(|found| found.is_featured)
+        self.match_in(layer, doc)
+            .is_some_and(|found| found.is_featured)
     }
 
     /// Gives each document the better of what it has here and in `wider`, which includes these.
@@ -250,7 +307,8 @@ impl Term {
             let mut exact = own.matches.iter().peekable();
             for found in &mut all.matches {
                 let exact = exact.next_if(|exact| exact.doc == found.doc);
-                found.strength = (found.strength * scale).max(exact.map_or(0.0, |exact| exact.strength));
+                found.strength =
+                    (found.strength * scale).max(exact.map_or(0.0, |exact| exact.strength));
             }
             own.matches = all.matches;
         }
@@ -283,7 +341,9 @@ pub fn coverage(terms: &[Term], scores: &[Vec<f32>]) -> f32 {
         }
     }
     let Some((layer, doc)) = best else { return 0.0 };
-    let present = terms.iter().filter(|term| term.match_in(layer, doc).is_some());
+    let present = terms
+        .iter()
+        .filter(|term| term.match_in(layer, doc).is_some());
     let total: f32 = terms.iter().map(|term| term.weight).sum();
     present.map(|term| term.weight).sum::<f32>() / total
 }
@@ -292,7 +352,10 @@ pub fn coverage(terms: &[Term], scores: &[Vec<f32>]) -> f32 {
 pub fn reasons(terms: &[Term], layer: usize, doc: u32) -> impl Iterator<Item = Reason> {
     terms.iter().filter_map(move |term| {
         let points = term.weight * term.match_in(layer, doc)?.strength;
-        Some(Reason { cause: Cause::Term(term.clause.typed.clone()), points })
+        Some(Reason {
+            cause: Cause::Term(term.clause.typed.clone()),
+            points,
+        })
     })
 }
 

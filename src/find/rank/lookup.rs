@@ -20,7 +20,10 @@ const HALF_LETTERS: usize = 4;
 
 /// A term for each clause, and what had to be changed for them to match.
 pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<Note>)> {
-    let codes = query.text.split_whitespace().filter(|term| term.contains(|c: char| c.is_ascii_digit()));
+    let codes = query
+        .text
+        .split_whitespace()
+        .filter(|term| term.contains(|c: char| c.is_ascii_digit()));
     let codes = codes.collect::<Vec<_>>().join(" ").to_lowercase();
     let is_sentence = query.is_sentence();
     let (mut terms, mut notes) = (Vec::new(), Vec::from_iter(query.note.clone()));
@@ -36,32 +39,50 @@ pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<N
         } else if term.is_absent() && is_plain_word {
             let searched = stand_ins(collection, &clause.typed, is_sentence)?;
             if !searched.is_empty() {
-                term = guess(collection, clause, searched.iter().map(|word| any_form(word)).collect())?;
-                notes.push(Note::Corrected { typed: clause.typed.clone(), searched });
+                term = guess(
+                    collection,
+                    clause,
+                    searched.iter().map(|word| any_form(word)).collect(),
+                )?;
+                notes.push(Note::Corrected {
+                    typed: clause.typed.clone(),
+                    searched,
+                });
             }
         } else if is_plain_word
             && is_sentence
             && let Some(start) = shared_start(&clause.typed)
         {
-            term.widen(guess(collection, clause, vec![any_form(&clause.typed), Pattern::Prefix(start)])?);
+            term.widen(guess(
+                collection,
+                clause,
+                vec![any_form(&clause.typed), Pattern::Prefix(start)],
+            )?);
         }
         terms.push(term);
     }
     for joined in query.joined_words() {
-        terms.extend(Some(collection.term(Clause::word(&joined))?).filter(|term| !term.is_absent()));
+        terms
+            .extend(Some(collection.term(Clause::word(&joined))?).filter(|term| !term.is_absent()));
     }
     Ok((terms, notes))
 }
 
 fn guess(collection: &Collection, clause: &Clause, patterns: Vec<Pattern>) -> Result<Term> {
     let weight = clause.weight * GUESS_WEIGHT;
-    collection.term(Clause { matcher: Matcher::Word(patterns), weight, ..clause.clone() })
+    collection.term(Clause {
+        matcher: Matcher::Word(patterns),
+        weight,
+        ..clause.clone()
+    })
 }
 
 /// The words of the tree that may be meant by one that it lacks. A real word is no misspelling, so
 /// only its relatives may stand in for it.
 fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Result<Vec<String>> {
-    let Collection { view, selection, .. } = *collection;
+    let Collection {
+        view, selection, ..
+    } = *collection;
     let is_real = english::is_real_word(word);
     if !is_real {
         let near = spelling::one_slip_from(view, selection, word)?;
@@ -71,21 +92,35 @@ fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Resul
     }
     // Here the whole stem must be shared, or `stripe` would become `strip`.
     let stem = english::stem(word);
-    let start = if is_in_sentence && stem.len() > SHARED_LETTERS { &stem } else { word };
+    let start = if is_in_sentence && stem.len() > SHARED_LETTERS {
+        &stem
+    } else {
+        word
+    };
     let longer = spelling::starting_with(view, selection, start)?;
-    if longer.is_empty() && !is_real { halves(collection, word) } else { Ok(longer) }
+    if longer.is_empty() && !is_real {
+        halves(collection, word)
+    } else {
+        Ok(longer)
+    }
 }
 
 /// How words related to `word` start, where stemming does not join them: finance and financial.
 fn shared_start(word: &str) -> Option<String> {
-    let Pattern::Stem(mut stem) = any_form(word) else { return None };
+    let Pattern::Stem(mut stem) = any_form(word) else {
+        return None;
+    };
     stem.truncate(stem.len().saturating_sub(FREE_LETTERS).max(SHARED_LETTERS));
     (stem.len() >= MIN_STEM_LETTERS).then_some(stem)
 }
 
 /// The two words of the tree that `word` is made of, if it is.
 fn halves(collection: &Collection, word: &str) -> Result<Vec<String>> {
-    let exists = |half: &str| collection.term(Clause::word(half)).map(|term| !term.is_absent());
+    let exists = |half: &str| {
+        collection
+            .term(Clause::word(half))
+            .map(|term| !term.is_absent())
+    };
     let cuts = HALF_LETTERS..(word.len() + 1).saturating_sub(HALF_LETTERS);
     for (front, back) in cuts.filter_map(|cut| word.split_at_checked(cut)) {
         if exists(front)? && exists(back)? {

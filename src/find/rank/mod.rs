@@ -92,7 +92,12 @@ pub enum Cause {
 }
 
 /// The first `limit` documents for `query`, or all for 0, by their words.
-pub(crate) fn rank<'a>(view: View<'a>, query: &Query, filter: &Filter, limit: usize) -> Result<Ranking<'a>> {
+pub(crate) fn rank<'a>(
+    view: View<'a>,
+    query: &Query,
+    filter: &Filter,
+    limit: usize,
+) -> Result<Ranking<'a>> {
     rank_with(view, query, filter, limit, |_, _, _, _, _, _| Ok(None))
 }
 
@@ -112,8 +117,12 @@ pub(crate) fn rank_with<'a>(
     let hit_scorer = scorer(view, query, &selection, &terms, &mut scores, &mut notes)?;
 
     let depth = if limit == 0 { 0 } else { limit.max(RESCORED) };
-    let Shortlist { mut hits, total, archived, filtered } =
-        Shortlist::draw(view, query, &selection, &priors, scores, depth)?;
+    let Shortlist {
+        mut hits,
+        total,
+        archived,
+        filtered,
+    } = Shortlist::draw(view, query, &selection, &priors, scores, depth)?;
     let rescored = hits.partition_point(|hit| hit.naming.is_some()) + RESCORED;
     proximity::rescore(view, &terms, &mut hits, rescored)?;
     known::put_first(query, &mut hits, rescored);
@@ -121,13 +130,17 @@ pub(crate) fn rank_with<'a>(
         hits.truncate(limit);
     }
     for hit in &mut hits {
-        hit.reasons.splice(0..0, bm25::reasons(&terms, hit.layer, hit.entry.doc));
+        hit.reasons
+            .splice(0..0, bm25::reasons(&terms, hit.layer, hit.entry.doc));
         if let Some(hit_scorer) = &hit_scorer {
             hit_scorer.rescore(hit);
         }
         if let Some(demotion) = priors.demotion(hit.entry) {
             let points = hit.score - hit.reasons.iter().map(|reason| reason.points).sum::<f32>();
-            hit.reasons.push(Reason { cause: Cause::Demoted(demotion), points });
+            hit.reasons.push(Reason {
+                cause: Cause::Demoted(demotion),
+                points,
+            });
         }
     }
 

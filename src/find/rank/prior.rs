@@ -10,14 +10,22 @@ use crate::find::syntax::Query;
 use crate::index::Entry;
 
 /// The words by which a query asks for what has been put away.
-const ASKS_FOR_THE_PAST: [&str; 6] = ["archive", "archived", "completed", "history", "why", "rationale"];
+const ASKS_FOR_THE_PAST: [&str; 6] = [
+    "archive",
+    "archived",
+    "completed",
+    "history",
+    "why",
+    "rationale",
+];
 
 static GENRES: LazyLock<Vec<Genre>> = LazyLock::new(|| {
     #[derive(Deserialize)]
     struct File {
         genre: Vec<Genre>,
     }
-    let file: File = toml::from_str(include_str!("../../../config/genres.toml")).expect("genres are valid");
+    let file: File =
+        toml::from_str(include_str!("../../../config/genres.toml")).expect("genres are valid");
     file.genre
 });
 
@@ -82,7 +90,10 @@ impl Priors {
         let text = words::normalised(&query.text);
         let has = |wanted: &str| text.split(' ').any(|word| word == wanted);
         Self {
-            genres: GENRES.iter().filter(|genre| !genre.asked_by.iter().any(|word| has(word))).collect(),
+            genres: GENRES
+                .iter()
+                .filter(|genre| !genre.asked_by.iter().any(|word| has(word)))
+                .collect(),
             demotes_put_away: !ASKS_FOR_THE_PAST.into_iter().any(has),
         }
     }
@@ -101,8 +112,14 @@ impl Priors {
     pub fn demotion(&self, entry: Entry) -> Option<Demotion> {
         let path = entry.path().to_ascii_lowercase();
         let genres = self.genres.iter().filter(|genre| genre.includes(&path));
-        let by_genre = genres.map(|genre| Demotion::Genre { label: &genre.label, prior: genre.prior });
-        self.by_state(entry).into_iter().chain(by_genre).min_by(|a, b| a.factor().total_cmp(&b.factor()))
+        let by_genre = genres.map(|genre| Demotion::Genre {
+            label: &genre.label,
+            prior: genre.prior,
+        });
+        self.by_state(entry)
+            .into_iter()
+            .chain(by_genre)
+            .min_by(|a, b| a.factor().total_cmp(&b.factor()))
     }
 
     fn by_state(&self, entry: Entry) -> Option<Demotion> {
@@ -123,12 +140,18 @@ impl Genre {
     fn includes(&self, path: &str) -> bool {
         let is_below = |folder: &String| {
             paths::ancestors(paths::parent(path)).any(|above| {
-                above.strip_suffix(folder.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+                above
+                    .strip_suffix(folder.as_str())
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
             })
         };
         let is_in_folder = self.folders.iter().any(is_below);
         let file_stem = paths::stem(path);
         let has_name = self.names.iter().any(|name| name == file_stem);
-        if self.both { is_in_folder && has_name } else { is_in_folder || has_name }
+        if self.both {
+            is_in_folder && has_name
+        } else {
+            is_in_folder || has_name
+        }
     }
 }

@@ -28,7 +28,10 @@ pub fn rescore(view: View, terms: &[Term], hits: &mut [Ranked], rescored: usize)
         let by_document_weights = passage_scores(hit.entry, &terms, positions, |term| term.weight);
         let best_passage = by_document_weights.into_iter().fold(0.0, f32::max);
         let bonuses = [
-            (Cause::Proximity, PAIR_WEIGHT * pair_score(&terms, positions)),
+            (
+                Cause::Proximity,
+                PAIR_WEIGHT * pair_score(&terms, positions),
+            ),
             (Cause::BestPassage, PASSAGE_WEIGHT * best_passage),
         ];
         for (cause, points) in bonuses.into_iter().filter(|(_, points)| *points > 0.0) {
@@ -50,10 +53,12 @@ fn locate(view: View, terms: &[&Term], hits: &[Ranked]) -> Result<Vec<Positions>
             let mut cursor = view.layers()[layer].cursor(&postings.spellings)?;
             for &rank in ranks {
                 let doc = hits[rank].entry.doc;
-                found[rank].push(match postings.starts.binary_search_by_key(&doc, |(doc, _)| *doc) {
-                    Ok(index) => postings.starts[index].1.clone(),
-                    Err(_) => cursor.positions(doc),
-                });
+                found[rank].push(
+                    match postings.starts.binary_search_by_key(&doc, |(doc, _)| *doc) {
+                        Ok(index) => postings.starts[index].1.clone(),
+                        Err(_) => cursor.positions(doc),
+                    },
+                );
             }
         }
     }
@@ -63,7 +68,11 @@ fn locate(view: View, terms: &[&Term], hits: &[Ranked]) -> Result<Vec<Positions>
 /// Rewards neighbours in the query for being neighbours in the document.
 fn pair_score(terms: &[&Term], positions: &Positions) -> f32 {
     let is_subject_word = |term: &Term| term.clause.is_word() && !term.clause.is_chatter;
-    let words: Vec<_> = terms.iter().zip(positions).filter(|(term, _)| is_subject_word(term)).collect();
+    let words: Vec<_> = terms
+        .iter()
+        .zip(positions)
+        .filter(|(term, _)| is_subject_word(term))
+        .collect();
     let mut score = 0.0;
     for pair in words.windows(2) {
         let ((first, firsts), (second, seconds)) = (pair[0], pair[1]);
@@ -71,7 +80,10 @@ fn pair_score(terms: &[&Term], positions: &Positions) -> f32 {
             let next = seconds.get(seconds.partition_point(|second| *second <= position));
             next.is_some_and(|next| next - position <= PAIR_DISTANCE)
         };
-        let pairs = firsts.iter().filter(|position| is_followed(**position)).count();
+        let pairs = firsts
+            .iter()
+            .filter(|position| is_followed(**position))
+            .count();
         score += (first.weight + second.weight) / 2.0 * saturated(pairs as f32);
     }
     score
@@ -85,15 +97,19 @@ fn passage_scores(
     weight: fn(&Term) -> f32,
 ) -> Vec<f32> {
     let record = entry.record();
-    let passage_of =
-        |position: &u32| record.word_starts.partition_point(|start| start.to_native() <= *position);
+    let passage_of = |position: &u32| {
+        record
+            .word_starts
+            .partition_point(|start| start.to_native() <= *position)
+    };
     let mut scores = vec![0.0; record.passages.len()];
     for (term, positions) in terms.iter().zip(positions) {
         let passages: Vec<usize> = positions.iter().map(passage_of).collect();
         for occurrences in passages.chunk_by(|a, b| a == b) {
             let passage = occurrences[0];
             // Very short passages are bare headings, which are no answer.
-            let length = (record.passages[passage].tokens.to_native() as f32).max(USUAL_PASSAGE / 3.0);
+            let length =
+                (record.passages[passage].tokens.to_native() as f32).max(USUAL_PASSAGE / 3.0);
             let frequency = normalised(occurrences.len() as f32, length, USUAL_PASSAGE);
             scores[passage] += weight(term) * saturated(frequency);
         }

@@ -55,10 +55,18 @@ impl<'a> Shortlist<'a> {
         scores: Vec<Vec<f32>>,
         depth: usize,
     ) -> Result<Self> {
-        let draw = Draw { view, query, selection, priors, named: names::named(view, &query.text)?, depth };
+        let draw = Draw {
+            view,
+            query,
+            selection,
+            priors,
+            named: names::named(view, &query.text)?,
+            depth,
+        };
         let layers = scores.into_par_iter().enumerate().with_min_len(3);
-        let parts: Vec<Self> =
-            layers.map(|(layer, scores)| draw.of_layer(layer, scores)).collect::<Result<_>>()?;
+        let parts: Vec<Self> = layers
+            .map(|(layer, scores)| draw.of_layer(layer, scores))
+            .collect::<Result<_>>()?;
         let mut all = Self::default();
         for part in parts {
             all.hits.extend(part.hits);
@@ -81,18 +89,30 @@ impl<'a> Draw<'a, '_> {
         for &(naming, _, entry) in self.named.iter().filter(|(_, layer, _)| *layer == index) {
             let bm25 = std::mem::take(&mut scores[entry.doc as usize]);
             if self.count(index, entry, &mut list) {
-                list.hits.push(Ranked { naming: Some(naming), ..self.hit(index, entry, bm25) });
+                list.hits.push(Ranked {
+                    naming: Some(naming),
+                    ..self.hit(index, entry, bm25)
+                });
             }
         }
         let mut excluded = HashSet::default();
         for sequence in &self.query.excluded {
             excluded.extend(layer.sequence(sequence)?.into_iter().map(|(doc, _)| doc));
         }
-        let matched = (0..).zip(scores).filter(|(doc, score)| *score > 0.0 && !excluded.contains(doc));
+        let matched = (0..)
+            .zip(scores)
+            .filter(|(doc, score)| *score > 0.0 && !excluded.contains(doc));
         let mut candidates = Vec::new();
         for (doc, bm25) in matched {
-            if let Some(entry) = layer.entry(doc).filter(|entry| self.count(index, *entry, &mut list)) {
-                candidates.push(Candidate { entry, bm25, bound: bm25 * self.priors.at_most(entry) });
+            if let Some(entry) = layer
+                .entry(doc)
+                .filter(|entry| self.count(index, *entry, &mut list))
+            {
+                candidates.push(Candidate {
+                    entry,
+                    bm25,
+                    bound: bm25 * self.priors.at_most(entry),
+                });
             }
         }
         list.hits.extend(self.best_of(index, candidates));
@@ -104,7 +124,11 @@ impl<'a> Draw<'a, '_> {
         if !self.selection.may_see(entry) {
             return false;
         }
-        let is_among = self.query.among.as_ref().is_none_or(|docs| docs[layer].contains(entry.doc as usize));
+        let is_among = self
+            .query
+            .among
+            .as_ref()
+            .is_none_or(|docs| docs[layer].contains(entry.doc as usize));
         if !is_among || !self.selection.fits(layer, entry) {
             list.filtered += 1;
             false
@@ -125,13 +149,19 @@ impl<'a> Draw<'a, '_> {
             return candidates.iter().map(score).collect();
         }
         let likeliest_first = |a: &Candidate, b: &Candidate| {
-            b.bound.total_cmp(&a.bound).then_with(|| newest_first(&a.entry, &b.entry))
+            b.bound
+                .total_cmp(&a.bound)
+                .then_with(|| newest_first(&a.entry, &b.entry))
         };
         candidates.select_nth_unstable_by(self.depth, likeliest_first);
         let (likeliest, rest) = candidates.split_at(self.depth);
         let mut hits: Vec<Ranked> = likeliest.iter().map(score).collect();
         let lowest = hits.iter().map(|hit| hit.score).fold(f32::MAX, f32::min);
-        hits.extend(rest.iter().filter(|candidate| candidate.bound >= lowest).map(score));
+        hits.extend(
+            rest.iter()
+                .filter(|candidate| candidate.bound >= lowest)
+                .map(score),
+        );
         keep_first(&mut hits, self.depth, best_first);
         hits
     }
@@ -139,11 +169,23 @@ impl<'a> Draw<'a, '_> {
     fn hit(&self, layer: usize, entry: Entry<'a>, bm25: f32) -> Ranked<'a> {
         let prior = self.priors.of(entry);
         let (passages, reasons) = (Vec::new(), Vec::new());
-        Ranked { entry, score: bm25 * prior, bm25, prior, passages, reasons, naming: None, layer }
+        Ranked {
+            entry,
+            score: bm25 * prior,
+            bm25,
+            prior,
+            passages,
+            reasons,
+            naming: None,
+            layer,
+        }
     }
 }
 
 /// Ties go to the newer document, then by path, never by how the index was built.
 fn best_first(a: &Ranked, b: &Ranked) -> Ordering {
-    a.naming.cmp(&b.naming).then(b.score.total_cmp(&a.score)).then_with(|| newest_first(&a.entry, &b.entry))
+    a.naming
+        .cmp(&b.naming)
+        .then(b.score.total_cmp(&a.score))
+        .then_with(|| newest_first(&a.entry, &b.entry))
 }

@@ -34,7 +34,11 @@ pub(crate) fn score(
 
 /// Fails if embedding was requested: this build cannot search by meaning.
 pub fn embed(_: &Project, _: View, request: &EmbedRequest) -> Result<Option<Coverage>> {
-    if request.requested { Err(not_built()) } else { Ok(None) }
+    if request.requested {
+        Err(not_built())
+    } else {
+        Ok(None)
+    }
 }
 
 /// Always false: this build cannot search by meaning.
@@ -48,5 +52,6 @@ pub fn coverage(view: View) -> Result<Coverage> {
 }
 
 fn not_built() -> Error {
-    Error::invalid("this build of ctxdex cannot search by meaning").with_hint(NextStep::BuildWithSemantic)
+    Error::invalid("this build of ctxdex cannot search by meaning")
+        .with_hint(NextStep::BuildWithSemantic)
 }

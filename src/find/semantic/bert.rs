@@ -46,7 +46,10 @@ impl Bert {
         shape.check()?;
         let weights = Weights::parse(&file)?;
         let table = |name: &str, rows| {
-            weights.locate(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.hidden_size])
+            weights.locate(
+                &format!("embeddings.{name}_embeddings.weight"),
+                &[rows, shape.hidden_size],
+            )
         };
         Ok(Self {
             words: table("word", shape.vocab_size)?,
@@ -80,7 +83,8 @@ impl Bert {
     }
 
     fn row(&self, table: &Range<usize>, row: usize) -> Result<impl Iterator<Item = f32>, Unusable> {
-        let mut rows = self.file[table.clone()].chunks_exact(self.shape.hidden_size * size_of::<f32>());
+        let mut rows =
+            self.file[table.clone()].chunks_exact(self.shape.hidden_size * size_of::<f32>());
         rows.nth(row).map(floats).ok_or(Unusable::Vocabulary)
     }
 }
@@ -153,17 +157,33 @@ impl Layer {
         let mut mixed = vec![0.0; tokens * head_size];
         for start in (0..hidden).step_by(head_size) {
             let head = start..start + head_size;
-            let [query, key, value] = projected
-                .each_ref()
-                .map(|all| Matrix::from_data([tokens, hidden], all.as_slice()).slice((.., head.clone())));
-            let scaled = GemmOptions { alpha: (head_size as f32).sqrt().recip(), ..GemmOptions::default() };
-            multiply(&mut attention, query, GemmInputB::Unpacked(key.transposed()), scaled);
+            let [query, key, value] = projected.each_ref().map(|all| {
+                Matrix::from_data([tokens, hidden], all.as_slice()).slice((.., head.clone()))
+            });
+            let scaled = GemmOptions {
+                alpha: (head_size as f32).sqrt().recip(),
+                ..GemmOptions::default()
+            };
+            multiply(
+                &mut attention,
+                query,
+                GemmInputB::Unpacked(key.transposed()),
+                scaled,
+            );
             for row in attention.chunks_exact_mut(tokens) {
                 Softmax::new_mut(row).dispatch();
             }
             let attention = Matrix::from_data([tokens, tokens], attention.as_slice());
-            multiply(&mut mixed, attention, GemmInputB::Unpacked(value), GemmOptions::default());
-            for (row, part) in attended.chunks_exact_mut(hidden).zip(mixed.chunks_exact(head_size)) {
+            multiply(
+                &mut mixed,
+                attention,
+                GemmInputB::Unpacked(value),
+                GemmOptions::default(),
+            );
+            for (row, part) in attended
+                .chunks_exact_mut(hidden)
+                .zip(mixed.chunks_exact(head_size))
+            {
                 row[head.clone()].copy_from_slice(part);
             }
         }
@@ -198,13 +218,21 @@ impl Linear {
     /// Adding in place is the residual connection.
     fn add_to(&self, output: &mut [f32], input: &[f32]) {
         let input = Matrix::from_data([input.len() / self.inputs, self.inputs], input);
-        let options =
-            GemmOptions { beta: 1.0, bias: Some(BiasVector::Row(&self.bias)), ..GemmOptions::default() };
+        let options = GemmOptions {
+            beta: 1.0,
+            bias: Some(BiasVector::Row(&self.bias)),
+            ..GemmOptions::default()
+        };
         multiply(output, input, GemmInputB::Packed(&self.weight), options);
     }
 }
 
-fn multiply(output: &mut [f32], left: Matrix, right: GemmInputB<f32>, options: GemmOptions<f32, f32, f32>) {
+fn multiply(
+    output: &mut [f32],
+    left: Matrix,
+    right: GemmInputB<f32>,
+    options: GemmOptions<f32, f32, f32>,
+) {
     GemmExecutor::new()
         .gemm(output, GemmInputA::Unpacked(left), right, options)
         .expect("every tensor's shape was checked when it was read");
@@ -219,7 +247,11 @@ struct LayerNorm {
 impl LayerNorm {
     fn load(weights: &Weights, owner: &str, shape: &Shape) -> Result<Self, Unusable> {
         let read = |part| weights.read(&format!("{owner}.LayerNorm.{part}"), &[shape.hidden_size]);
-        Ok(Self { scale: read("weight")?, bias: read("bias")?, epsilon: shape.layer_norm_eps })
+        Ok(Self {
+            scale: read("weight")?,
+            bias: read("bias")?,
+            epsilon: shape.layer_norm_eps,
+        })
     }
 
     fn apply(&self, states: &mut [f32]) {

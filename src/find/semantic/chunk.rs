@@ -39,22 +39,30 @@ impl Chunk {
 /// The description, the prose in other fields, then the body. There is always at least one.
 pub fn chunks(document: &Document) -> Vec<Chunk> {
     let title = opening(&document.title, TITLE_PIECES);
-    let chunk = |passage: &str, span| Chunk { text: plain(&format!("{title}: {passage}")), span };
+    let chunk = |passage: &str, span| Chunk {
+        text: plain(&format!("{title}: {passage}")),
+        span,
+    };
     let (body, body_start) = (document.body(), document.body_start);
-    let description = document.summary.as_deref().filter(|_| document.is_described);
+    let description = document
+        .summary
+        .as_deref()
+        .filter(|_| document.is_described);
     let fields = FieldProse::of(document, description);
 
-    let mut chunks = Vec::from_iter(description.map(|text| chunk(opening(text, MAX_PIECES), 0..body_start)));
+    let mut chunks =
+        Vec::from_iter(description.map(|text| chunk(opening(text, MAX_PIECES), 0..body_start)));
     chunks.extend(
         passages(&fields.text)
             .into_iter()
             .map(|span| chunk(&fields.text[span.clone()], fields.in_file(span, body_start))),
     );
-    chunks.extend(
-        passages(body)
-            .into_iter()
-            .map(|span| chunk(&body[span.clone()], body_start + span.start..body_start + span.end)),
-    );
+    chunks.extend(passages(body).into_iter().map(|span| {
+        chunk(
+            &body[span.clone()],
+            body_start + span.start..body_start + span.end,
+        )
+    }));
     if chunks.is_empty() {
         chunks.push(chunk("", 0..body_start));
     }
@@ -72,16 +80,23 @@ struct FieldProse {
 impl FieldProse {
     fn of(document: &Document, description: Option<&str>) -> Self {
         let frontmatter = &document.outline.text[..document.body_start];
-        let line_starts: Vec<usize> = text::lines_with_offsets(frontmatter).map(|(start, _)| start).collect();
-        let embedded_whole = description.filter(|text| opening(text, MAX_PIECES).len() == text.len());
+        let line_starts: Vec<usize> = text::lines_with_offsets(frontmatter)
+            .map(|(start, _)| start)
+            .collect();
+        let embedded_whole =
+            description.filter(|text| opening(text, MAX_PIECES).len() == text.len());
         let mut prose = Self::default();
         document.fields.each_scalar(&mut |_, value, line| {
             let value = text::one_line(value, value.len());
             let is_prose = value.len() >= PROSE_BYTES && (value.contains(' ') || !value.is_ascii());
             if is_prose && value != document.title && Some(value.as_str()) != embedded_whole {
-                prose
-                    .starts
-                    .push((prose.text.len(), line_starts.get(line.saturating_sub(1)).copied().unwrap_or(0)));
+                prose.starts.push((
+                    prose.text.len(),
+                    line_starts
+                        .get(line.saturating_sub(1))
+                        .copied()
+                        .unwrap_or(0),
+                ));
                 prose.text.extend([&value, "\n"]);
             }
         });
@@ -90,8 +105,15 @@ impl FieldProse {
 
     /// The bytes of the fields that a span of `text` was taken from.
     fn in_file(&self, span: Range<usize>, frontmatter_end: usize) -> Range<usize> {
-        let first = self.starts.partition_point(|(start, _)| *start <= span.start) - 1;
-        let next = self.starts.iter().skip(first).find(|(start, _)| *start >= span.end);
+        let first = self
+            .starts
+            .partition_point(|(start, _)| *start <= span.start)
+            - 1;
+        let next = self
+            .starts
+            .iter()
+            .skip(first)
+            .find(|(start, _)| *start >= span.end);
         self.starts[first].1..next.map_or(frontmatter_end, |(_, in_file)| *in_file)
     }
 }

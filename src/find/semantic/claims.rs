@@ -33,9 +33,14 @@ pub fn all(vectors: &Vectors) -> Result<HashSet<Key>> {
     let mut claimed = HashSet::default();
     for file in fs::read_dir(&folder).map_err(failure(&folder))?.flatten() {
         // Another process's draft may be gone by now.
-        let Ok(claim) = fs::read(file.path()) else { continue };
+        let Ok(claim) = fs::read(file.path()) else {
+            continue;
+        };
         let mut parts = claim.splitn(2, |byte| *byte == 0);
-        let (project, keys) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let (project, keys) = (
+            parts.next().unwrap_or_default(),
+            parts.next().unwrap_or_default(),
+        );
         let is_gone = str::from_utf8(project).is_ok_and(|project| !Path::new(project).exists());
         let age = file
             .metadata()

@@ -50,26 +50,42 @@ struct Pinned {
 
 /// The standard model's folder, if it has been downloaded.
 pub fn existing() -> Option<PathBuf> {
-    folder().ok().filter(|folder| FILES.iter().all(|file| file.is_in(folder)))
+    folder()
+        .ok()
+        .filter(|folder| FILES.iter().all(|file| file.is_in(folder)))
 }
 
 /// Downloads what is missing of the standard model.
 pub fn fetch(on_progress: &dyn Fn(Progress)) -> Result<()> {
     let folder = folder()?;
     let _lock = user_cache::lock(&folder, || {
-        on_progress(Progress { stage: "Waiting for another download", done: 0, total: 1 })
+        on_progress(Progress {
+            stage: "Waiting for another download",
+            done: 0,
+            total: 1,
+        })
     })?;
     for file in FILES.iter().filter(|file| !file.is_in(&folder)) {
         let total = file.bytes as usize >> 10;
         let report = |bytes: usize| {
-            on_progress(Progress { stage: "Downloading the model (KiB)", done: bytes >> 10, total })
+            on_progress(Progress {
+                stage: "Downloading the model (KiB)",
+                done: bytes >> 10,
+                total,
+            })
         };
         if let Err(cause) = file.copy_from_hub_cache(&folder) {
-            log::debug!("no usable {} in the cache of Hugging Face's tools: {cause}", file.name);
+            log::debug!(
+                "no usable {} in the cache of Hugging Face's tools: {cause}",
+                file.name
+            );
             file.download(&folder, report).map_err(|cause| {
-                Error::new(ErrorKind::Io, format!("cannot download {} of {OWNER}/{NAME}: {cause}", file.name))
-                    .with_hint(NextStep::RetryDownload)
-                    .with_cause(cause)
+                Error::new(
+                    ErrorKind::Io,
+                    format!("cannot download {} of {OWNER}/{NAME}: {cause}", file.name),
+                )
+                .with_hint(NextStep::RetryDownload)
+                .with_cause(cause)
             })?;
         }
     }
@@ -81,7 +97,10 @@ fn folder() -> Result<PathBuf> {
 }
 
 /// It trusts the system's certificates, and takes its proxy from the environment.
-#[allow(deprecated, reason = "public files with pinned checksums need no post-quantum secrecy")]
+#[allow(
+    deprecated,
+    reason = "public files with pinned checksums need no post-quantum secrecy"
+)]
 fn agent(endpoint: &str) -> io::Result<Agent> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
@@ -104,15 +123,23 @@ fn proxy_for(endpoint: &str) -> io::Result<Option<Proxy>> {
         ("https_proxy", "http_proxy")
     };
     let in_either_case = |name: &str| variable(name).or_else(|| variable(&name.to_uppercase()));
-    let configured =
-        [own, "all_proxy", other].into_iter().find_map(|name| Some((name, in_either_case(name)?)));
-    let Some((name, address)) = configured else { return Ok(None) };
+    let configured = [own, "all_proxy", other]
+        .into_iter()
+        .find_map(|name| Some((name, in_either_case(name)?)));
+    let Some((name, address)) = configured else {
+        return Ok(None);
+    };
     // The address may hold a password, so it is not repeated.
-    let invalid = |cause: ureq::Error| io::Error::other(format!("{name} names no usable proxy: {cause}"));
+    let invalid =
+        |cause: ureq::Error| io::Error::other(format!("{name} names no usable proxy: {cause}"));
     let proxy = Proxy::new(&address).map_err(invalid)?;
-    let mut builder = Proxy::builder(proxy.protocol()).host(proxy.host()).port(proxy.port());
+    let mut builder = Proxy::builder(proxy.protocol())
+        .host(proxy.host())
+        .port(proxy.port());
     if let Some(username) = proxy.username() {
-        builder = builder.username(username).password(proxy.password().unwrap_or_default());
+        builder = builder
+            .username(username)
+            .password(proxy.password().unwrap_or_default());
     }
     for host in in_either_case("no_proxy").unwrap_or_default().split(',') {
         builder = builder.no_proxy(host.trim());
@@ -144,7 +171,10 @@ impl Pinned {
 
     fn copy_from_hub_cache(&self, folder: &Path) -> io::Result<()> {
         let cache = hub_cache().ok_or(io::ErrorKind::NotFound)?;
-        let copy = cache.join(format!("models--{OWNER}--{NAME}/snapshots/{REVISION}/{}", self.name));
+        let copy = cache.join(format!(
+            "models--{OWNER}--{NAME}/snapshots/{REVISION}/{}",
+            self.name
+        ));
         self.save(File::open(copy)?, folder, |_| {})
     }
 
@@ -155,13 +185,24 @@ impl Pinned {
         let endpoint = variable("HF_ENDPOINT").unwrap_or(HUB.into());
         let repository = format!("{}/{OWNER}/{NAME}", endpoint.trim_end_matches('/'));
         let agent = agent(&endpoint)?;
-        let get = |revision| agent.get(format!("{repository}/resolve/{revision}/{}", self.name)).call();
+        let get = |revision| {
+            agent
+                .get(format!("{repository}/resolve/{revision}/{}", self.name))
+                .call()
+        };
         let response = match get(REVISION) {
             // Some mirrors hold only the main branch.
             Err(ureq::Error::StatusCode(403 | 404)) => get("main"),
             response => response,
         };
-        self.save(response.map_err(ureq::Error::into_io)?.into_body().into_reader(), folder, report)
+        self.save(
+            response
+                .map_err(ureq::Error::into_io)?
+                .into_body()
+                .into_reader(),
+            folder,
+            report,
+        )
     }
 
     /// The file gets its name only once it is whole and right.
@@ -176,7 +217,12 @@ impl Pinned {
             done += count;
             report(done);
         }
-        let sha256: String = digest.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let sha256: String = digest
+            .finish()
+            .as_ref()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         if sha256 != self.sha256 {
             return Err(io::Error::other("what arrived has the wrong checksum"));
         }

@@ -28,7 +28,9 @@ pub fn embed(project: &Project, view: View, request: &EmbedRequest) -> Result<Op
     if request.requested && find()?.is_none() {
         download::fetch(&project.on_progress)?;
     }
-    let Some(files) = find()? else { return Ok(Some(Coverage::default())) };
+    let Some(files) = find()? else {
+        return Ok(Some(Coverage::default()));
+    };
     let embedder = Embedder::open(&files)?;
     let (vectors, table) = (Vectors::of(&embedder)?, Table::of(view));
     let mut pending = table.keys(view);
@@ -37,9 +39,15 @@ pub fn embed(project: &Project, view: View, request: &EmbedRequest) -> Result<Op
     model::register(view.root(), request.model.as_deref())?;
 
     vectors.strike_from(&mut pending)?;
-    let added =
-        if pending.is_empty() { 0 } else { fill(project, view, &table, &embedder, &vectors, &mut pending)? };
-    Ok(Some(Coverage { added, ..coverage_by(&embedder, chunks, &pending) }))
+    let added = if pending.is_empty() {
+        0
+    } else {
+        fill(project, view, &table, &embedder, &vectors, &mut pending)?
+    };
+    Ok(Some(Coverage {
+        added,
+        ..coverage_by(&embedder, chunks, &pending)
+    }))
 }
 
 /// Moves keys from `pending` into the log, and returns how many.
@@ -57,21 +65,34 @@ fn fill(
     vectors.strike_from(pending)?;
     let total = pending.len();
 
-    let lacks_vectors = |entry: &Entry| table.chunks(*entry).iter().any(|chunk| pending.contains(&chunk.key));
+    let lacks_vectors = |entry: &Entry| {
+        table
+            .chunks(*entry)
+            .iter()
+            .any(|chunk| pending.contains(&chunk.key))
+    };
     let mut entries: Vec<Entry> = view.entries().filter(lacks_vectors).collect();
     // A long run is of use before it ends if what is most often sought comes first.
     entries.sort_by_key(|entry| (entry.is_put_away(), entry.is_event(), entry.path()));
-    let all_chunks = entries.into_iter().filter_map(|entry| table::read(view, entry)).flatten();
+    let all_chunks = entries
+        .into_iter()
+        .filter_map(|entry| table::read(view, entry))
+        .flatten();
     let mut chunks = all_chunks.filter(|chunk| pending.remove(&chunk.key()));
 
     let mut done = 0;
     loop {
         report("Embedding", done, total);
-        let batch: Vec<_> = chunks.by_ref().take(BATCH_PER_THREAD * rayon::current_num_threads()).collect();
+        let batch: Vec<_> = chunks
+            .by_ref()
+            .take(BATCH_PER_THREAD * rayon::current_num_threads())
+            .collect();
         if batch.is_empty() {
             break;
         }
-        let embedded = batch.par_iter().map(|chunk| Ok((chunk.key(), embedder.embed(&chunk.text)?)));
+        let embedded = batch
+            .par_iter()
+            .map(|chunk| Ok((chunk.key(), embedder.embed(&chunk.text)?)));
         writer.append(&embedded.collect::<Result<Vec<_>>>()?)?;
         done += batch.len();
     }
@@ -90,7 +111,9 @@ pub fn coverage(view: View) -> Result<Coverage> {
     if !super::has_vectors(view) && !Settings::of(view.config())?.semantic {
         return Ok(Coverage::default());
     }
-    let Some(files) = ModelFiles::find(view, None)? else { return Ok(Coverage::default()) };
+    let Some(files) = ModelFiles::find(view, None)? else {
+        return Ok(Coverage::default());
+    };
     let embedder = Embedder::open(&files)?;
     let mut pending = Table::of(view).keys(view);
     let chunks = pending.len();

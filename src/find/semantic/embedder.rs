@@ -32,36 +32,62 @@ impl Embedder {
         static LAST: Mutex<Option<(u64, Arc<Embedder>)>> = Mutex::new(None);
         let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
 
-        let paths = [&files.config, &files.tokenizer, &files.weights].into_iter().chain(&files.pooling);
-        let stamps = paths.flat_map(fs::metadata).fold(0, |seed, metadata| stamp(&metadata, seed));
+        let paths = [&files.config, &files.tokenizer, &files.weights]
+            .into_iter()
+            .chain(&files.pooling);
+        let stamps = paths
+            .flat_map(fs::metadata)
+            .fold(0, |seed, metadata| stamp(&metadata, seed));
         if let Some((_, embedder)) = last().as_ref().filter(|(loaded, _)| *loaded == stamps) {
             return Ok(embedder.clone());
         }
-        let embedder = Arc::new(Self::load(files).map_err(|cause| cause.of_model(files.folder.display()))?);
+        let embedder =
+            Arc::new(Self::load(files).map_err(|cause| cause.of_model(files.folder.display()))?);
         *last() = Some((stamps, embedder.clone()));
         Ok(embedder)
     }
 
     fn load(files: &ModelFiles) -> Result<Self, Unusable> {
-        let (config, tokenizer) = (root::read_bounded(&files.config)?, root::read_bounded(&files.tokenizer)?);
-        let pooling = files.pooling.as_deref().map(root::read_bounded).transpose()?;
-        let settings =
-            [&config, &tokenizer].into_iter().chain(&pooling).fold(0, |seed, bytes| seed ^ xxh3_64(bytes));
+        let (config, tokenizer) = (
+            root::read_bounded(&files.config)?,
+            root::read_bounded(&files.tokenizer)?,
+        );
+        let pooling = files
+            .pooling
+            .as_deref()
+            .map(root::read_bounded)
+            .transpose()?;
+        let settings = [&config, &tokenizer]
+            .into_iter()
+            .chain(&pooling)
+            .fold(0, |seed, bytes| seed ^ xxh3_64(bytes));
         // SAFETY: the map is only read as plain bytes, and ctxdex never changes a model in place. If
         // another program truncates the file, the process can die of SIGBUS.
         let weights = unsafe { Mmap::map(&File::open(&files.weights)?) }?;
         let load_weights = || {
             let fingerprint = xxh3_128_with_seed(&weights, settings);
-            Result::<_, Unusable>::Ok((fingerprint, Bert::load(serde_json::from_slice(&config)?, weights)?))
+            Result::<_, Unusable>::Ok((
+                fingerprint,
+                Bert::load(serde_json::from_slice(&config)?, weights)?,
+            ))
         };
         let (tokenizer, encoder) = rayon::join(|| tokenizers::from_bytes(&tokenizer), load_weights);
         let (fingerprint, bert) = encoder?;
         Ok(Self {
-            name: files.folder.file_name().unwrap_or(files.folder.as_os_str()).display().to_string(),
+            name: files
+                .folder
+                .file_name()
+                .unwrap_or(files.folder.as_os_str())
+                .display()
+                .to_string(),
             fingerprint,
             tokenizer: tokenizer.map_err(|cause| Unusable::File(cause.into()))?,
             bert,
-            pooling: pooling.as_deref().map(Pooling::parse).transpose()?.unwrap_or_default(),
+            pooling: pooling
+                .as_deref()
+                .map(Pooling::parse)
+                .transpose()?
+                .unwrap_or_default(),
         })
     }
 
@@ -70,9 +96,13 @@ impl Embedder {
     }
 
     pub fn embed(&self, text: &str) -> Result<Vector> {
-        let states =
-            self.bert.encode(&self.tokens(text, true)?).map_err(|cause| cause.of_model(&self.name))?;
-        Ok(Vector::along(&self.pooling.apply(&states, self.dimensions())))
+        let states = self
+            .bert
+            .encode(&self.tokens(text, true)?)
+            .map_err(|cause| cause.of_model(&self.name))?;
+        Ok(Vector::along(
+            &self.pooling.apply(&states, self.dimensions()),
+        ))
     }
 
     /// Whether `word` is in the model's language. It takes a real word in a few long pieces, and
@@ -89,7 +119,9 @@ impl Embedder {
 
     fn tokens(&self, text: &str, framed: bool) -> Result<Vec<u32>> {
         let mut truncation = TruncationParams::default();
-        truncation.max_length = truncation.max_length.min(self.bert.shape.max_position_embeddings);
+        truncation.max_length = truncation
+            .max_length
+            .min(self.bert.shape.max_position_embeddings);
         let mut options = EncodeOptions::default();
         options.add_special_tokens = framed;
         options.padding = Override::Off;
@@ -99,6 +131,10 @@ impl Embedder {
             .encode(text, &options)
             .wait()
             .map_err(|cause| Unusable::File(cause.into()).of_model(&self.name))?;
-        Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
+        Ok(encodings
+            .iter()
+            .flat_map(|encoding| encoding.ids())
+            .copied()
+            .collect())
     }
 }

@@ -84,10 +84,10 @@ impl Meaning {
         scores: &mut [Vec<f32>],
         notes: &mut Vec<Note>,
     ) -> Result<Option<Self>> {
-        if !query
-            .semantic
-            .map_or_else(|| Settings::of(view.config()).map(|settings| settings.semantic), Ok)?
-        {
+        if !query.semantic.map_or_else(
+            || Settings::of(view.config()).map(|settings| settings.semantic),
+            Ok,
+        )? {
             return Ok(None);
         }
         let Some(files) = ModelFiles::find(view, None)? else {
@@ -107,18 +107,34 @@ impl Meaning {
             .each(|key, vector| _ = similarities.insert(key, wanted.similarity(vector)))?;
 
         let layers = view.layers().iter().enumerate();
-        let entries = layers.flat_map(|(index, layer)| layer.entries().map(move |entry| (index, entry)));
+        let entries =
+            layers.flat_map(|(index, layer)| layer.entries().map(move |entry| (index, entry)));
         let measure = |(layer, entry): (usize, Entry)| {
             let chunks = table.chunks(entry);
-            let pending = chunks.iter().filter(|chunk| !similarities.contains_key(&chunk.key)).count();
-            ((layer, entry.doc), Nearness::of(chunks, &similarities), pending)
+            let pending = chunks
+                .iter()
+                .filter(|chunk| !similarities.contains_key(&chunk.key))
+                .count();
+            (
+                (layer, entry.doc),
+                Nearness::of(chunks, &similarities),
+                pending,
+            )
         };
-        let documents: Vec<_> = entries.filter(|(_, entry)| selection.may_see(*entry)).map(measure).collect();
+        let documents: Vec<_> = entries
+            .filter(|(_, entry)| selection.may_see(*entry))
+            .map(measure)
+            .collect();
         notes.extend(pending_note(documents.iter().map(|(.., pending)| *pending)));
 
         let coverage = bm25::coverage(terms, scores);
-        let weight = WEIGHT_WITHOUT_WORDS + coverage * (WEIGHT_WITH_ALL_WORDS - WEIGHT_WITHOUT_WORDS);
-        let most_points = if best_by_words > 0.0 { weight * best_by_words } else { 1.0 };
+        let weight =
+            WEIGHT_WITHOUT_WORDS + coverage * (WEIGHT_WITH_ALL_WORDS - WEIGHT_WITHOUT_WORDS);
+        let most_points = if best_by_words > 0.0 {
+            weight * best_by_words
+        } else {
+            1.0
+        };
         let nearnesses = documents.iter().filter_map(|(_, nearness, _)| *nearness);
         let scale = Scale::new(nearnesses.map(|nearness| nearness.overall), most_points);
         let needs_words = query.clauses.iter().any(|clause| clause.is_required);
@@ -130,51 +146,86 @@ impl Meaning {
                 && measured >= MIN_SHARE * scale.most_points
                 && nearness.is_some_and(|nearness| nearness.best_chunk >= MIN_SIMILARITY);
             if *score > 0.0 || stands_alone {
-                let presumed = if pending > 0 || nearness.is_none() { weight * *score } else { 0.0 };
+                let presumed = if pending > 0 || nearness.is_none() {
+                    weight * *score
+                } else {
+                    0.0
+                };
                 *score += measured.max(presumed);
                 gains.insert(
                     (layer, doc),
-                    if presumed > measured { Gain::Presumed(presumed) } else { Gain::Measured(measured) },
+                    if presumed > measured {
+                        Gain::Presumed(presumed)
+                    } else {
+                        Gain::Measured(measured)
+                    },
                 );
             }
         }
-        Ok(Some(Self { table, similarities, scale, gains }))
+        Ok(Some(Self {
+            table,
+            similarities,
+            scale,
+            gains,
+        }))
     }
 }
 
 impl HitScorer for Meaning {
     fn rescore(&self, hit: &mut Ranked) {
         let chunks = self.table.chunks(hit.entry);
-        let reason =
-            match (self.gains.get(&(hit.layer, hit.entry.doc)), Nearness::of(chunks, &self.similarities)) {
-                (Some(&Gain::Measured(points)), Some(near)) => {
-                    Reason { cause: Cause::Meaning(near.best_chunk), points }
-                }
-                (Some(&Gain::Presumed(points)), _) => Reason { cause: Cause::NotEmbedded, points },
-                _ => return,
-            };
-        hit.reasons.extend(Some(reason).filter(|reason| reason.points > 0.0));
+        let reason = match (
+            self.gains.get(&(hit.layer, hit.entry.doc)),
+            Nearness::of(chunks, &self.similarities),
+        ) {
+            (Some(&Gain::Measured(points)), Some(near)) => Reason {
+                cause: Cause::Meaning(near.best_chunk),
+                points,
+            },
+            (Some(&Gain::Presumed(points)), _) => Reason {
+                cause: Cause::NotEmbedded,
+                points,
+            },
+            _ => return,
+        };
+        hit.reasons
+            .extend(Some(reason).filter(|reason| reason.points > 0.0));
 
-        let starts: Vec<u32> = hit.entry.passages().iter().map(|passage| passage.start).collect();
+        let starts: Vec<u32> = hit
+            .entry
+            .passages()
+            .iter()
+            .map(|passage| passage.start)
+            .collect();
         let mut gains = vec![0.0; starts.len()];
         for chunk in chunks {
-            let points =
-                self.similarities.get(&chunk.key).map_or(0.0, |similarity| self.scale.points(*similarity));
+            let points = self
+                .similarities
+                .get(&chunk.key)
+                .map_or(0.0, |similarity| self.scale.points(*similarity));
             for (passage, share) in shares(&starts, chunk) {
                 gains[passage] = f32::max(gains[passage], points * share);
             }
         }
-        hit.passages.iter_mut().zip(gains).for_each(|(score, gain)| *score += gain);
+        hit.passages
+            .iter_mut()
+            .zip(gains)
+            .for_each(|(score, gain)| *score += gain);
     }
 }
 
 impl Nearness {
     /// `None` if no chunk has a vector.
     fn of(chunks: &[Located], similarities: &HashMap<Key, f32>) -> Option<Self> {
-        let mut known = chunks.iter().filter_map(|chunk| similarities.get(&chunk.key).copied());
+        let mut known = chunks
+            .iter()
+            .filter_map(|chunk| similarities.get(&chunk.key).copied());
         let opening = known.next()?;
         let best_chunk = known.fold(opening, f32::max);
-        Some(Self { best_chunk, overall: best_chunk + OPENING_SHARE * (opening - best_chunk) })
+        Some(Self {
+            best_chunk,
+            overall: best_chunk + OPENING_SHARE * (opening - best_chunk),
+        })
     }
 }
 
@@ -184,10 +235,18 @@ impl Scale {
         const UNRELATED_DOCUMENTS: f64 = 3.0;
         let (mut count, mut sum, mut nearest) = (UNRELATED_DOCUMENTS, 0.0, MIN_SIMILARITY);
         for similarity in similarities {
-            (count, sum, nearest) = (count + 1.0, sum + f64::from(similarity), nearest.max(similarity));
+            (count, sum, nearest) = (
+                count + 1.0,
+                sum + f64::from(similarity),
+                nearest.max(similarity),
+            );
         }
 
-        Self { average: (sum / count) as f32, nearest, most_points }
+        Self {
+            average: (sum / count) as f32,
+            nearest,
+            most_points,
+        }
     }
 
     fn points(&self, similarity: f32) -> f32 {
@@ -197,8 +256,12 @@ impl Scale {
 
 /// Whether the model knows at least half of the query's words.
 fn makes_sense(embedder: &Embedder, query: &Query) -> bool {
-    let words = query.clauses.iter().filter(|clause| matches!(clause.matcher, Matcher::Word(_)));
-    let (known, unknown): (Vec<_>, Vec<_>) = words.partition(|clause| embedder.knows(&clause.typed));
+    let words = query
+        .clauses
+        .iter()
+        .filter(|clause| matches!(clause.matcher, Matcher::Word(_)));
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        words.partition(|clause| embedder.knows(&clause.typed));
     !known.is_empty() && known.len() >= unknown.len()
 }
 
@@ -207,7 +270,9 @@ fn shares(starts: &[u32], chunk: &Located) -> impl Iterator<Item = (usize, f32)>
     /// A shorter passage, such as a bare heading, is not likely to be what the chunk is about.
     const SUBSTANTIAL_BYTES: usize = 200;
     let span = &chunk.span;
-    let first = starts.partition_point(|start| *start <= span.start).saturating_sub(1);
+    let first = starts
+        .partition_point(|start| *start <= span.start)
+        .saturating_sub(1);
     (first..starts.partition_point(|start| *start < span.end)).map(move |index| {
         let passage = starts[index]..starts.get(index + 1).copied().unwrap_or(span.end);
         let overlap = passage.start.max(span.start)..passage.end.min(span.end);
@@ -220,6 +285,8 @@ fn shares(starts: &[u32], chunk: &Located) -> impl Iterator<Item = (usize, f32)>
 fn pending_note(pending: impl Iterator<Item = usize>) -> Option<Note> {
     let (chunks, documents) = pending
         .filter(|count| *count > 0)
-        .fold((0, 0), |(chunks, documents), count| (chunks + count, documents + 1));
+        .fold((0, 0), |(chunks, documents), count| {
+            (chunks + count, documents + 1)
+        });
     (documents > 0).then_some(Note::PartlyEmbedded { chunks, documents })
 }

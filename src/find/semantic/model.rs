@@ -33,16 +33,22 @@ impl ModelFiles {
     /// The model named by `flag`, the environment, an earlier flag or the config, in that order;
     /// else the standard one. `None` if that has yet to be downloaded.
     pub fn find(view: View, flag: Option<&Path>) -> Result<Option<Self>> {
-        let from_environment =
-            env::var_os("CTXDEX_MODEL").filter(|value| !value.is_empty()).map(PathBuf::from);
-        let named = flag.map(PathBuf::from).or(from_environment).or_else(|| remembered(view.root()));
+        let from_environment = env::var_os("CTXDEX_MODEL")
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from);
+        let named = flag
+            .map(PathBuf::from)
+            .or(from_environment)
+            .or_else(|| remembered(view.root()));
         let configured = Settings::of(view.config())?.model;
         let folder = match named {
             Some(folder) if folder.as_os_str() != STANDARD => Some(folder),
             None if !configured.is_empty() => return Self::in_project(view, &configured).map(Some),
             _ => download::existing(),
         };
-        folder.map(|folder| Self::gather(folder.clone(), |name| Ok(folder.join(name)))).transpose()
+        folder
+            .map(|folder| Self::gather(folder.clone(), |name| Ok(folder.join(name))))
+            .transpose()
     }
 
     /// A checkout is not trusted, so neither its config nor its links may lead out of it.
@@ -50,17 +56,26 @@ impl ModelFiles {
         let resolve = |name: &str| {
             view.root()
                 .resolve(&paths::join(folder, name))
-                .map_err(|cause| view.config().error(SETTING, cause).with_hint(NextStep::NameOutsideModel))
+                .map_err(|cause| {
+                    view.config()
+                        .error(SETTING, cause)
+                        .with_hint(NextStep::NameOutsideModel)
+                })
         };
         Self::gather(folder.into(), resolve)
     }
 
     fn gather(folder: PathBuf, locate: impl Fn(&str) -> Result<PathBuf>) -> Result<Self> {
         let required = |name| {
-            Some(locate(name)?).filter(|path| path.is_file()).ok_or_else(|| {
-                Error::invalid(format!("{} is not a model's folder: it has no {name}", folder.display()))
+            Some(locate(name)?)
+                .filter(|path| path.is_file())
+                .ok_or_else(|| {
+                    Error::invalid(format!(
+                        "{} is not a model's folder: it has no {name}",
+                        folder.display()
+                    ))
                     .with_hint(NextStep::UseStandardModel)
-            })
+                })
         };
         Ok(Self {
             config: required(CONFIG)?,
@@ -76,10 +91,17 @@ impl ModelFiles {
 pub fn register(root: &Root, flag: Option<&Path>) -> Result<()> {
     let folder = match flag {
         Some(folder) if folder.as_os_str() == STANDARD => Some(folder.into()),
-        Some(folder) => Some(folder.canonicalize().map_err(|cause| Error::io(folder.display(), cause))?),
+        Some(folder) => Some(
+            folder
+                .canonicalize()
+                .map_err(|cause| Error::io(folder.display(), cause))?,
+        ),
         None => remembered(root),
     };
-    user_cache::write(&registration(root)?, folder.unwrap_or_default().as_os_str().as_encoded_bytes())
+    user_cache::write(
+        &registration(root)?,
+        folder.unwrap_or_default().as_os_str().as_encoded_bytes(),
+    )
 }
 
 pub fn is_registered(root: &Root) -> bool {
@@ -87,7 +109,10 @@ pub fn is_registered(root: &Root) -> bool {
 }
 
 fn remembered(root: &Root) -> Option<PathBuf> {
-    fs::read_to_string(registration(root).ok()?).ok().filter(|folder| !folder.is_empty()).map(PathBuf::from)
+    fs::read_to_string(registration(root).ok()?)
+        .ok()
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from)
 }
 
 fn registration(root: &Root) -> Result<PathBuf> {

@@ -23,7 +23,9 @@ impl Pooling {
             Some(Value::Array(modes)) => modes.iter().filter_map(Value::as_str).collect(),
             _ => {
                 let switched_on = settings.iter().filter(|(_, value)| **value == true);
-                switched_on.filter_map(|(key, _)| key.strip_prefix("pooling_mode_")).collect()
+                switched_on
+                    .filter_map(|(key, _)| key.strip_prefix("pooling_mode_"))
+                    .collect()
             }
         };
         match modes[..] {
@@ -39,7 +41,11 @@ impl Pooling {
     /// Pools `states`, which holds `dimensions` numbers for each token. The result's length is arbitrary.
     pub fn apply(self, states: &[f32], dimensions: usize) -> Vec<f32> {
         let mut tokens = states.chunks_exact(dimensions);
-        let first = if self == Self::LastToken { tokens.next_back() } else { tokens.next() };
+        let first = if self == Self::LastToken {
+            tokens.next_back()
+        } else {
+            tokens.next()
+        };
         let mut pooled = first.map_or_else(|| vec![0.0; dimensions], <[f32]>::to_vec);
         let combine: fn(f32, f32) -> f32 = match self {
             Self::FirstToken | Self::LastToken => return pooled,
@@ -65,18 +71,23 @@ mod tests {
 
     #[test]
     fn both_forms_of_the_file_are_read() {
-        let older =
-            r#"{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false, "include_prompt": true}"#;
+        let older = r#"{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false, "include_prompt": true}"#;
         assert_eq!(parse(older), Ok(Pooling::FirstToken));
         assert_eq!(parse(r#"{"pooling_mode": "cls"}"#), Ok(Pooling::FirstToken));
-        assert_eq!(parse(r#"{"pooling_mode_max_tokens": true}"#), Ok(Pooling::Max));
+        assert_eq!(
+            parse(r#"{"pooling_mode_max_tokens": true}"#),
+            Ok(Pooling::Max)
+        );
         assert_eq!(parse(r#"{"pooling_mode": ["mean"]}"#), Ok(Pooling::Mean));
     }
 
     #[test]
     fn an_unknown_mode_is_not_taken_for_the_mean() {
         let refusal = "its pooling, cls and max, is not supported";
-        assert_eq!(parse(r#"{"pooling_mode": ["cls", "max"]}"#), Err(refusal.into()));
+        assert_eq!(
+            parse(r#"{"pooling_mode": ["cls", "max"]}"#),
+            Err(refusal.into())
+        );
         assert!(parse(r#"{"pooling_mode_weightedmean_tokens": true}"#).is_err());
     }
 

@@ -36,10 +36,16 @@ impl Table {
             .collect();
         missing.sort_unstable_by_key(|entry| identity(*entry));
         missing.dedup_by_key(|entry| identity(*entry));
-        let locate =
-            |chunk: Chunk| Located { key: chunk.key(), span: chunk.span.start as u32..chunk.span.end as u32 };
-        let row =
-            |entry: Entry| Some((identity(entry), read(view, entry)?.into_iter().map(locate).collect()));
+        let locate = |chunk: Chunk| Located {
+            key: chunk.key(),
+            span: chunk.span.start as u32..chunk.span.end as u32,
+        };
+        let row = |entry: Entry| {
+            Some((
+                identity(entry),
+                read(view, entry)?.into_iter().map(locate).collect(),
+            ))
+        };
         let added: Rows = missing.into_par_iter().filter_map(row).collect();
         if !added.is_empty() {
             let live: HashSet<u64> = view.unrestricted().entries().map(identity).collect();
@@ -58,14 +64,19 @@ impl Table {
 
     /// The keys of every document's chunks.
     pub fn keys(&self, view: View) -> HashSet<Key> {
-        view.unrestricted().entries().flat_map(|entry| self.chunks(entry)).map(|chunk| chunk.key).collect()
+        view.unrestricted()
+            .entries()
+            .flat_map(|entry| self.chunks(entry))
+            .map(|chunk| chunk.key)
+            .collect()
     }
 }
 
 /// Reads and cuts a document. `None` if it has changed since the snapshot was taken.
 pub fn read(view: View, entry: Entry) -> Option<Vec<Chunk>> {
     let document = view.document(entry).ok()?;
-    (xxh3_64(document.outline.text.as_bytes()) == entry.text_hash()).then(|| chunk::chunks(&document))
+    (xxh3_64(document.outline.text.as_bytes()) == entry.text_hash())
+        .then(|| chunk::chunks(&document))
 }
 
 /// An index page only repeats other documents' titles, and changes whenever they do.
@@ -75,7 +86,10 @@ fn is_embeddable(entry: Entry) -> bool {
 
 /// Equal for documents with equal chunks. The title counts, as it may come from the file's name.
 fn identity(entry: Entry) -> u64 {
-    xxh3_64_with_seed(entry.title().as_bytes(), entry.text_hash() ^ entry.role() as u64)
+    xxh3_64_with_seed(
+        entry.title().as_bytes(),
+        entry.text_hash() ^ entry.role() as u64,
+    )
 }
 
 fn load(view: View) -> Option<Rows> {
@@ -86,5 +100,7 @@ fn load(view: View) -> Option<Rows> {
 fn save(view: View, rows: &Rows) -> Option<()> {
     view.cache().create().ok()?;
     let bytes = rkyv::to_bytes::<rancor::Failure>(rows).ok()?.into_vec();
-    view.cache().put_sealed(FILE, bytes, view.store().fingerprint).ok()
+    view.cache()
+        .put_sealed(FILE, bytes, view.store().fingerprint)
+        .ok()
 }

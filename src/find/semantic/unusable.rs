@@ -46,11 +46,18 @@ impl fmt::Display for Unusable {
         match self {
             Self::File(cause) => cause.fmt(f),
             Self::Architecture { kind, activation } => {
-                write!(f, "it is a {kind} model with {activation}, not bert with gelu")
+                write!(
+                    f,
+                    "it is a {kind} model with {activation}, not bert with gelu"
+                )
             }
             Self::Sizes => f.write_str("its sizes do not fit together"),
             Self::MissingTensor(name) => write!(f, "it has no tensor {name}"),
-            Self::WrongTensor { name, found, expected } => {
+            Self::WrongTensor {
+                name,
+                found,
+                expected,
+            } => {
                 write!(f, "tensor {name} is {found}, not {expected}")
             }
             Self::Vocabulary => f.write_str("its tokenizer does not match its weights"),

@@ -14,9 +14,13 @@ const LOCK_POLL: Duration = Duration::from_millis(100);
 
 /// The path of `name` in the user's cache.
 pub fn path(name: impl AsRef<Path>) -> Result<PathBuf> {
-    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let base =
-        named.chain(env::home_dir().map(|home| home.join(".cache"))).find(|folder| folder.is_absolute());
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from);
+    let base = named
+        .chain(env::home_dir().map(|home| home.join(".cache")))
+        .find(|folder| folder.is_absolute());
     let base = base.ok_or_else(|| {
         Error::invalid("there is no home folder for the model and its vectors").with_hint(HINT)
     })?;
@@ -28,7 +32,10 @@ pub fn create(folder: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(failure(folder))
+    builder
+        .recursive(true)
+        .create(folder)
+        .map_err(failure(folder))
 }
 
 /// Replaces a file atomically, unless it holds `bytes` already.

@@ -29,10 +29,17 @@ pub struct Vector<Bytes = Vec<u8>> {
 
 impl Vector {
     pub fn along(values: &[f32]) -> Self {
-        let largest = values.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
-        let steps: Vec<u8> =
-            values.iter().map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned()).collect();
-        Self { scale: (dot(&steps, &steps).max(1) as f32).sqrt().recip(), steps }
+        let largest = values
+            .iter()
+            .fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+        let steps: Vec<u8> = values
+            .iter()
+            .map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned())
+            .collect();
+        Self {
+            scale: (dot(&steps, &steps).max(1) as f32).sqrt().recip(),
+            steps,
+        }
     }
 
     /// The cosine of the angle between the two.
@@ -43,7 +50,10 @@ impl Vector {
 
 fn dot(left: &[u8], right: &[u8]) -> i32 {
     let widen = |step: &u8| i32::from(step.cast_signed());
-    left.iter().zip(right).map(|(left, right)| widen(left) * widen(right)).sum()
+    left.iter()
+        .zip(right)
+        .map(|(left, right)| widen(left) * widen(right))
+        .sum()
 }
 
 pub struct Vectors {
@@ -61,15 +71,22 @@ pub struct Writer<'a> {
 
 impl Vectors {
     pub fn of(embedder: &Embedder) -> Result<Self> {
-        let folder = user_cache::path(Path::new("vectors").join(format!("{:032x}", embedder.fingerprint)))?;
+        let folder =
+            user_cache::path(Path::new("vectors").join(format!("{:032x}", embedder.fingerprint)))?;
         let record_bytes = KEY_BYTES + SCALE_BYTES + embedder.dimensions() + CHECKSUM_BYTES;
-        Ok(Self { path: folder.join("log"), folder, record_bytes })
+        Ok(Self {
+            path: folder.join("log"),
+            folder,
+            record_bytes,
+        })
     }
 
     /// Streams every sound record, so memory does not grow with the log.
     pub fn each(&self, mut visit: impl FnMut(Key, Vector<&[u8]>)) -> Result<()> {
         self.each_record(|record| {
-            decode(record).into_iter().for_each(|(key, vector)| visit(key, vector));
+            decode(record)
+                .into_iter()
+                .for_each(|(key, vector)| visit(key, vector));
             Ok(())
         })
     }
@@ -83,13 +100,21 @@ impl Vectors {
     pub fn writer(&self, on_wait: impl Fn()) -> Result<Writer<'_>> {
         let lock = user_cache::lock(&self.folder, on_wait)?;
         let open = || {
-            let mut log = File::options().write(true).create(true).truncate(false).open(&self.path)?;
+            let mut log = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&self.path)?;
             let length = log.metadata()?.len();
             log.set_len(length - length % self.record_bytes as u64)?;
             io::Seek::seek(&mut log, io::SeekFrom::End(0))?;
             Ok(log)
         };
-        Ok(Writer { vectors: self, log: open().map_err(failure(&self.path))?, _lock: lock })
+        Ok(Writer {
+            vectors: self,
+            log: open().map_err(failure(&self.path))?,
+            _lock: lock,
+        })
     }
 
     fn each_record(&self, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> Result<()> {
@@ -110,15 +135,24 @@ impl Vectors {
 
 impl Writer<'_> {
     pub fn append(&mut self, batch: &[(Key, Vector)]) -> Result<()> {
-        let records: Vec<u8> = batch.iter().flat_map(|(key, vector)| encode(*key, vector)).collect();
-        self.log.write_all(&records).map_err(failure(&self.vectors.path))
+        let records: Vec<u8> = batch
+            .iter()
+            .flat_map(|(key, vector)| encode(*key, vector))
+            .collect();
+        self.log
+            .write_all(&records)
+            .map_err(failure(&self.vectors.path))
     }
 
     /// Rewrites the log with only the `live` keys, once it is more than twice the size that they
     /// need. Until then, going back to another branch or an earlier draft embeds nothing.
     pub fn compact(self, mut live: HashSet<Key>) -> Result<()> {
-        let Vectors { path, record_bytes, .. } = self.vectors;
-        if self.log.metadata().map_err(failure(path))?.len() <= (2 * live.len() * record_bytes) as u64 {
+        let Vectors {
+            path, record_bytes, ..
+        } = self.vectors;
+        if self.log.metadata().map_err(failure(path))?.len()
+            <= (2 * live.len() * record_bytes) as u64
+        {
             return Ok(());
         }
         let draft_path = path.with_extension("draft");
@@ -136,16 +170,29 @@ impl Writer<'_> {
 }
 
 fn encode(key: Key, vector: &Vector) -> Vec<u8> {
-    let mut record = [&key.to_le_bytes()[..], &vector.scale.to_le_bytes(), &vector.steps].concat();
+    let mut record = [
+        &key.to_le_bytes()[..],
+        &vector.scale.to_le_bytes(),
+        &vector.steps,
+    ]
+    .concat();
     record.extend(checksum(&record));
     record
 }
 
 fn decode(record: &[u8]) -> Option<(Key, Vector<&[u8]>)> {
-    let (content, _) = record.split_last_chunk().filter(|(content, sum)| checksum(content) == **sum)?;
+    let (content, _) = record
+        .split_last_chunk()
+        .filter(|(content, sum)| checksum(content) == **sum)?;
     let (key, rest) = content.split_first_chunk()?;
     let (scale, steps) = rest.split_first_chunk()?;
-    Some((Key::from_le_bytes(*key), Vector { scale: f32::from_le_bytes(*scale), steps }))
+    Some((
+        Key::from_le_bytes(*key),
+        Vector {
+            scale: f32::from_le_bytes(*scale),
+            steps,
+        },
+    ))
 }
 
 fn checksum(content: &[u8]) -> [u8; CHECKSUM_BYTES] {

@@ -23,7 +23,9 @@ pub(super) fn list_tools<'a>(
     variables: impl Iterator<Item = (&'a str, &'a str)>,
 ) -> Result<ToolList> {
     let Some((program, arguments)) = command_line.split_first() else {
-        return Err(Error::invalid("it has no command, and a server at a URL is not asked"));
+        return Err(Error::invalid(
+            "it has no command, and a server at a URL is not asked",
+        ));
     };
     let mut command = Command::new(expand(program, root));
     command.args(arguments.iter().map(|argument| expand(argument, root)));
@@ -31,17 +33,24 @@ pub(super) fn list_tools<'a>(
     let mut connection = Connection::start(command.current_dir(root.path()), program)?;
 
     let client = json!({"name": "ctxdex", "version": env!("CARGO_PKG_VERSION")});
-    let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let greeting =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
     let welcome = connection.request("initialize", greeting)?;
     connection.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
     let instructions = welcome["instructions"].as_str().unwrap_or_default().into();
-    let mut list = ToolList { instructions, tools: Vec::new() };
+    let mut list = ToolList {
+        instructions,
+        tools: Vec::new(),
+    };
 
     let mut next_page = welcome["capabilities"].get("tools").map(|_| json!({}));
     while let Some(parameters) = next_page {
         let page = connection.request("tools/list", parameters)?;
-        list.tools.extend(page["tools"].as_array().into_iter().flatten().cloned());
-        next_page = page["nextCursor"].as_str().map(|cursor| json!({ "cursor": cursor }));
+        list.tools
+            .extend(page["tools"].as_array().into_iter().flatten().cloned());
+        next_page = page["nextCursor"]
+            .as_str()
+            .map(|cursor| json!({ "cursor": cursor }));
     }
     Ok(list)
 }
@@ -72,40 +81,67 @@ struct Connection {
 
 impl Connection {
     fn start(command: &mut Command, program: &str) -> Result<Self> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut server = command.spawn().map_err(|cause| Error::io(text::unbroken(program), cause))?;
-        let output = server.stdout.take().expect("the output is piped").take(limits::FILE_BYTES);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut server = command
+            .spawn()
+            .map_err(|cause| Error::io(text::unbroken(program), cause))?;
+        let output = server
+            .stdout
+            .take()
+            .expect("the output is piped")
+            .take(limits::FILE_BYTES);
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
             // Some servers print a banner, which hosts pass over too.
             let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
-            lines.filter_map(|line| serde_json::from_slice(&line).ok()).try_for_each(|json| sender.send(json))
+            lines
+                .filter_map(|line| serde_json::from_slice(&line).ok())
+                .try_for_each(|json| sender.send(json))
         });
-        Ok(Self { server, messages, deadline: Instant::now() + PATIENCE, last_id: 0 })
+        Ok(Self {
+            server,
+            messages,
+            deadline: Instant::now() + PATIENCE,
+            last_id: 0,
+        })
     }
 
     fn send(&mut self, message: &Value) -> Result<()> {
         let input = self.server.stdin.as_mut().expect("the input is piped");
-        input.write_all(format!("{message}\n").as_bytes()).map_err(|cause| ended().with_cause(cause))
+        input
+            .write_all(format!("{message}\n").as_bytes())
+            .map_err(|cause| ended().with_cause(cause))
     }
 
     fn request(&mut self, method: &str, parameters: Value) -> Result<Value> {
         self.last_id += 1;
-        self.send(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": parameters}))?;
+        self.send(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": parameters}),
+        )?;
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now());
-            let message = self.messages.recv_timeout(left).map_err(|cause| match cause {
-                RecvTimeoutError::Timeout => {
-                    Error::invalid(format!("it gave no answer in {} seconds", PATIENCE.as_secs()))
-                }
-                RecvTimeoutError::Disconnected => ended(),
-            })?;
+            let message = self
+                .messages
+                .recv_timeout(left)
+                .map_err(|cause| match cause {
+                    RecvTimeoutError::Timeout => Error::invalid(format!(
+                        "it gave no answer in {} seconds",
+                        PATIENCE.as_secs()
+                    )),
+                    RecvTimeoutError::Disconnected => ended(),
+                })?;
             if message["id"] != self.last_id || message.get("method").is_some() {
                 continue;
             }
             return message.get("result").cloned().ok_or_else(|| {
                 let cause = message["error"]["message"].as_str().unwrap_or_default();
-                Error::invalid(format!("it refused {method}: {}", text::one_line(cause, MESSAGE_CHARS)))
+                Error::invalid(format!(
+                    "it refused {method}: {}",
+                    text::one_line(cause, MESSAGE_CHARS)
+                ))
             });
         }
     }

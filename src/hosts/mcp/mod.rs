@@ -15,12 +15,14 @@ use crate::base::error::Result;
 use crate::base::root::Root;
 use crate::base::{paths, text};
 
-static OWN_SERVER: LazyLock<OwnServer> =
-    LazyLock::new(|| toml::from_str(include_str!("../../../config/mcp.toml")).expect("mcp.toml is valid"));
+static OWN_SERVER: LazyLock<OwnServer> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../config/mcp.toml")).expect("mcp.toml is valid")
+});
 
 /// What ctxdex's own server lists. A test keeps the file equal to that.
 static OWN_LISTS: LazyLock<OwnLists> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../../config/tool-lists.json")).expect("the tool lists are valid")
+    serde_json::from_str(include_str!("../../../config/tool-lists.json"))
+        .expect("the tool lists are valid")
 });
 
 #[derive(Deserialize)]
@@ -95,7 +97,11 @@ pub fn is_core_tool(name: &str) -> bool {
 
 /// The names of ctxdex's own tools that change nothing.
 pub(super) fn read_only_tools() -> impl Iterator<Item = &'static str> {
-    let read_only = OWN_LISTS.native.tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
+    let read_only = OWN_LISTS
+        .native
+        .tools
+        .iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == true);
     read_only.map(name_of)
 }
 
@@ -115,7 +121,10 @@ impl Host {
     /// The servers that it starts in the project's `folder`.
     pub(crate) fn servers(self, root: &Root, folder: &str, user: bool) -> Result<Vec<Server>> {
         let profile = self.profile();
-        let disk = Disk { host_home: profile.home.as_ref(), ..Disk::new(root, folder, user)? };
+        let disk = Disk {
+            host_home: profile.home.as_ref(),
+            ..Disk::new(root, folder, user)?
+        };
         let mut servers: Vec<Server> = Vec::new();
         let mut names = foldhash::HashSet::default();
         for folder in disk.folders(profile.mcp.folders) {
@@ -124,7 +133,8 @@ impl Host {
                 servers.extend(found.filter(|server| names.insert(server.name.clone())));
             }
         }
-        servers.retain(|server| server.entry["enabled"] != false && server.entry["disabled"] != true);
+        servers
+            .retain(|server| server.entry["enabled"] != false && server.entry["disabled"] != true);
         Ok(servers)
     }
 
@@ -133,13 +143,26 @@ impl Host {
         let mcp = &self.profile().mcp;
         let mut sent = Wording::default();
         if !list.instructions.is_empty() {
-            let kept: String =
-                list.instructions.chars().take(mcp.instructions_cap.unwrap_or(usize::MAX)).collect();
-            sent.add(&mcp.instructions.filled(&[("server", &server.name), ("instructions", &kept)]));
+            let kept: String = list
+                .instructions
+                .chars()
+                .take(mcp.instructions_cap.unwrap_or(usize::MAX))
+                .collect();
+            sent.add(
+                &mcp.instructions
+                    .filled(&[("server", &server.name), ("instructions", &kept)]),
+            );
         }
-        let only = mcp.only_key.as_ref().and_then(|key| server.entry.get(key)?.as_array());
+        let only = mcp
+            .only_key
+            .as_ref()
+            .and_then(|key| server.entry.get(key)?.as_array());
         let is_offered = |tool: &&Value| {
-            only.is_none_or(|names| names.iter().any(|name| name == "*" || name == name_of(tool)))
+            only.is_none_or(|names| {
+                names
+                    .iter()
+                    .any(|name| name == "*" || name == name_of(tool))
+            })
         };
         for tool in list.tools.iter().filter(is_offered) {
             sent.add(&mcp.tool.filled(&[
@@ -153,11 +176,21 @@ impl Host {
     }
 }
 
-fn servers_in(disk: &Disk, folder: Option<&std::path::Path>, file: &ServerFile) -> Result<Vec<Server>> {
-    let Some(place) = disk.find(folder, &file.path)?.pop() else { return Ok(Vec::new()) };
-    let Some(real) = disk.real(&place) else { return Ok(Vec::new()) };
+fn servers_in(
+    disk: &Disk,
+    folder: Option<&std::path::Path>,
+    file: &ServerFile,
+) -> Result<Vec<Server>> {
+    let Some(place) = disk.find(folder, &file.path)?.pop() else {
+        return Ok(Vec::new());
+    };
+    let Some(real) = disk.real(&place) else {
+        return Ok(Vec::new());
+    };
     let path = disk.name(&place);
-    let values = disk.read(&path, &real).and_then(|(text, _)| Ok(settings::parse(&path, &text)?));
+    let values = disk
+        .read(&path, &real)
+        .and_then(|(text, _)| Ok(settings::parse(&path, &text)?));
     let values = values.unwrap_or_else(|error| {
         log::warn!("the host starts no server from this file: {error}");
         Value::Null
@@ -167,7 +200,12 @@ fn servers_in(disk: &Disk, folder: Option<&std::path::Path>, file: &ServerFile) 
         path: path.clone(),
         entry: entry.clone(),
     };
-    Ok(values[&file.key].as_object().into_iter().flatten().map(server).collect())
+    Ok(values[&file.key]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(server)
+        .collect())
 }
 
 impl Server {
@@ -191,21 +229,28 @@ impl Server {
 
     /// Whether it was told to serve private documents.
     pub fn gives_private(&self) -> bool {
-        self.command_line().contains(&OWN_SERVER.arguments.private.as_str())
+        self.command_line()
+            .contains(&OWN_SERVER.arguments.private.as_str())
     }
 
     /// Starts it in the project, and asks what it lists.
     pub fn ask(&self, root: &Root) -> Result<ToolList> {
-        let variables = ["env", "environment"].into_iter().filter_map(|key| self.entry[key].as_object());
-        let variables =
-            variables.flatten().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
+        let variables = ["env", "environment"]
+            .into_iter()
+            .filter_map(|key| self.entry[key].as_object());
+        let variables = variables
+            .flatten()
+            .filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
         client::list_tools(root, &self.command_line(), variables)
     }
 
     /// The program and its arguments. Empty for a server at a URL.
     fn command_line(&self) -> Vec<&str> {
         let parts = [&self.entry["command"], &self.entry["args"]].into_iter();
-        let words = parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
+        let words = parts.flat_map(|part| {
+            part.as_array()
+                .map_or(std::slice::from_ref(part), Vec::as_slice)
+        });
         words.filter_map(Value::as_str).collect()
     }
 }

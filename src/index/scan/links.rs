@@ -26,7 +26,8 @@ impl Walk<'_> {
     /// Follows the links that were met, and those behind them, in a fixed order.
     pub fn follow_links(&mut self) {
         loop {
-            let mut links = std::mem::take(self.links.get_mut().unwrap_or_else(PoisonError::into_inner));
+            let mut links =
+                std::mem::take(self.links.get_mut().unwrap_or_else(PoisonError::into_inner));
             if links.is_empty() {
                 return;
             }
@@ -57,22 +58,37 @@ impl Walk<'_> {
             return;
         }
         self.require_full_sweeps();
-        let is_ignored =
-            if is_folder { self.ignores.is_ignored_folder(&real) } else { self.ignores.is_ignored(&real) };
+        let is_ignored = if is_folder {
+            self.ignores.is_ignored_folder(&real)
+        } else {
+            self.ignores.is_ignored(&real)
+        };
         // An ignored tree or private folder is indexed, wherever it really lies.
-        let is_spared = is_folder && (place.is_top() || paths::name(&path).eq_ignore_ascii_case("private"));
+        let is_spared =
+            is_folder && (place.is_top() || paths::name(&path).eq_ignore_ascii_case("private"));
         if is_ignored && !is_spared {
             return log::debug!("{path} is skipped, since it leads to {real}, which is ignored");
         }
-        place.is_private |=
-            paths::is_private(&if is_folder { paths::join(&real, "file") } else { real.clone() });
+        place.is_private |= paths::is_private(&if is_folder {
+            paths::join(&real, "file")
+        } else {
+            real.clone()
+        });
         place.enclosing_skills.extend(SkillFile::above(root, &real));
-        place.detour =
-            Some(Detour { link: path.as_str().into(), target: real.as_str().into(), is_spared: is_ignored });
+        place.detour = Some(Detour {
+            link: path.as_str().into(),
+            target: real.as_str().into(),
+            is_spared: is_ignored,
+        });
         if is_folder {
             self.walk(&path, place, None);
         } else if let Some(role) = role.filter(|_| target.is_file() && paths::is_document(&real)) {
-            self.keep(Vec::from_iter(self.stamped(path, role, target.metadata(), &place)));
+            self.keep(Vec::from_iter(self.stamped(
+                path,
+                role,
+                target.metadata(),
+                &place,
+            )));
         } else {
             return;
         }
@@ -98,7 +114,11 @@ impl Walk<'_> {
         if is_folder && place.region != Region::Tree && !FORMAT.layout.is_for_hosts(&path) {
             return log::debug!("{path} is skipped, since it leads outside the project");
         }
-        let cause = if exists { "leads outside the project" } else { "leads nowhere" };
+        let cause = if exists {
+            "leads outside the project"
+        } else {
+            "leads nowhere"
+        };
         self.report(path, place, format!("the link {cause}"));
     }
 }
@@ -119,12 +139,19 @@ impl Covered {
 
     fn has_below(&self, folder: &str) -> bool {
         let prefix = paths::join(folder, "");
-        self.0.range(prefix.clone()..).next().is_some_and(|inner| inner.starts_with(&prefix))
+        self.0
+            .range(prefix.clone()..)
+            .next()
+            .is_some_and(|inner| inner.starts_with(&prefix))
     }
 }
 
 impl Detour {
     pub fn real_path(&self, path: &str) -> Option<String> {
-        Some(format!("{}{}", self.target, path.strip_prefix(&*self.link)?))
+        Some(format!(
+            "{}{}",
+            self.target,
+            path.strip_prefix(&*self.link)?
+        ))
     }
 }

@@ -90,8 +90,15 @@ impl Sweep<'_> {
 
     fn walk(&self) -> Result<Walk<'_>> {
         let index = &self.config.index;
-        if let Some(missing) = index.roots.iter().find(|folder| !self.root.path().join(folder).is_dir()) {
-            return Err(self.config.error("context.index.roots", format!("there is no folder {missing}")));
+        if let Some(missing) = index
+            .roots
+            .iter()
+            .find(|folder| !self.root.path().join(folder).is_dir())
+        {
+            return Err(self.config.error(
+                "context.index.roots",
+                format!("there is no folder {missing}"),
+            ));
         }
         let (excluded, error) = ignores::compile(index.exclude.iter().map(String::as_str));
         if let Some(cause) = error {
@@ -120,7 +127,11 @@ impl Found {
 
     fn faulty(path: String, cause: String) -> Self {
         let stamp = xxh3_64(format!("{path}: {cause}").as_bytes());
-        Self { stamp, fault: Some(cause.into()), ..Self::unread(path) }
+        Self {
+            stamp,
+            fault: Some(cause.into()),
+            ..Self::unread(path)
+        }
     }
 }
 
@@ -131,7 +142,8 @@ impl Swept {
 
     /// Equal for two sweeps that saw the same files unchanged.
     pub fn digest(&self) -> u64 {
-        self.iter().fold(0, |sum, file| sum.wrapping_add(file.stamp))
+        self.iter()
+            .fold(0, |sum, file| sum.wrapping_add(file.stamp))
     }
 }
 

@@ -19,15 +19,25 @@ pub struct SkillFile {
 
 impl SkillFile {
     pub fn at(root: &Root, path: &str) -> Option<Self> {
-        let metadata = root.path().join(path).metadata().ok().filter(Metadata::is_file)?;
-        Some(Self { path: path.into(), metadata })
+        let metadata = root
+            .path()
+            .join(path)
+            .metadata()
+            .ok()
+            .filter(Metadata::is_file)?;
+        Some(Self {
+            path: path.into(),
+            metadata,
+        })
     }
 
     /// Those in the folders above `path`. The project's root is never a skill's folder.
     pub fn above(root: &Root, path: &str) -> impl Iterator<Item = Self> {
         let folders = paths::ancestors(paths::parent(path)).filter(|folder| !folder.is_empty());
         folders.flat_map(|folder| {
-            SKILL_FILES.iter().filter_map(|name| Self::at(root, &paths::join(folder, name)))
+            SKILL_FILES
+                .iter()
+                .filter_map(|name| Self::at(root, &paths::join(folder, name)))
         })
     }
 }
@@ -43,5 +53,7 @@ pub fn is_marked_private(root: &Root, path: &str) -> bool {
         log::debug!("cannot look for a privacy mark: {error}");
         Vec::new()
     });
-    metadata::is_marked_private(&Frontmatter::of_file(path, &encoding_rs::UTF_8.decode(&bytes).0).fields)
+    metadata::is_marked_private(
+        &Frontmatter::of_file(path, &encoding_rs::UTF_8.decode(&bytes).0).fields,
+    )
 }

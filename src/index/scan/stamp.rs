@@ -27,24 +27,38 @@ pub fn stamp(metadata: &Metadata, seed: u64) -> u64 {
 /// Whether the file changed so near `now` that another write could leave the same stamp.
 pub fn is_racy(metadata: &Metadata, now: SystemTime) -> bool {
     let (changed, _) = changed(metadata);
-    let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
+    let tick = if changed.subsec_nanos() == 0 {
+        COARSE_TICK
+    } else {
+        FINE_TICK
+    };
     let now = since_epoch(Some(now));
     changed + tick > now && changed < now + LONGEST_SWEEP
 }
 
 fn since_epoch(time: Option<SystemTime>) -> Duration {
-    time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
+    time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+        .unwrap_or_default()
 }
 
 #[cfg(unix)]
 fn changed(metadata: &Metadata) -> (Duration, u64) {
     use std::os::unix::fs::MetadataExt;
-    (Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32), metadata.ino())
+    (
+        Duration::new(
+            metadata.ctime().unsigned_abs(),
+            metadata.ctime_nsec() as u32,
+        ),
+        metadata.ino(),
+    )
 }
 
 #[cfg(not(unix))]
 fn changed(metadata: &Metadata) -> (Duration, u64) {
-    (since_epoch(metadata.modified().ok()), since_epoch(metadata.created().ok()).as_nanos() as u64)
+    (
+        since_epoch(metadata.modified().ok()),
+        since_epoch(metadata.created().ok()).as_nanos() as u64,
+    )
 }
 
 /// Whether the file has hard links, through which it can change with no event in its folder.

@@ -98,7 +98,14 @@ impl<'a> Walk<'a> {
             self.walk_tree(top, focus);
         }
         self.follow_links();
-        self.finish(if configured.is_empty() { Region::Rest } else { Region::BesideRoots }, focus)
+        self.finish(
+            if configured.is_empty() {
+                Region::Rest
+            } else {
+                Region::BesideRoots
+            },
+            focus,
+        )
     }
 
     /// Walks all that has not been walked yet, as a `region`.
@@ -108,8 +115,12 @@ impl<'a> Walk<'a> {
             self.follow_links();
         }
         Swept {
-            needs_full_sweeps: self.needs_full_sweeps.into_inner() || self.ignores.depend_on_contents(),
-            files: self.files.into_inner().unwrap_or_else(PoisonError::into_inner),
+            needs_full_sweeps: self.needs_full_sweeps.into_inner()
+                || self.ignores.depend_on_contents(),
+            files: self
+                .files
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner),
         }
     }
 
@@ -118,7 +129,11 @@ impl<'a> Walk<'a> {
         if self.covered.contains(top) || root.path().join(top).symlink_metadata().is_err() {
             return;
         }
-        let rules = if top.is_empty() { self.ignores.rules_in("") } else { self.ignores.rules_for_tree(top) };
+        let rules = if top.is_empty() {
+            self.ignores.rules_in("")
+        } else {
+            self.ignores.rules_for_tree(top)
+        };
         let place = Place {
             enclosing_skills: SkillFile::above(root, top).collect(),
             ..Place::new(Region::Tree, rules)
@@ -136,12 +151,17 @@ impl<'a> Walk<'a> {
     }
 
     fn folder<'s>(&'s self, scope: &Scope<'s>, path: &str, mut place: Place, focus: Focus<'s>) {
-        let focus = focus.filter(|changed| !changed.iter().any(|outer| paths::is_within(path, outer)));
+        let focus =
+            focus.filter(|changed| !changed.iter().any(|outer| paths::is_within(path, outer)));
         let mut items = match self.list(path, &place, focus) {
             Ok(items) => items,
             Err(cause) if is_gone(&cause) => return,
             Err(cause) => {
-                return self.report(path.into(), &place, format!("cannot read the folder: {cause}"));
+                return self.report(
+                    path.into(),
+                    &place,
+                    format!("cannot read the folder: {cause}"),
+                );
             }
         };
         // The root's own rules are known from the start, and it is no skill.
@@ -152,7 +172,11 @@ impl<'a> Walk<'a> {
         place.state_files = StateFiles::among(self.sweep.root, files, place.state_files.as_deref());
         place.depth += 1;
         if let Some(changed) = focus {
-            items.retain(|item| changed.iter().any(|inner| paths::is_within(inner, &item.path)));
+            items.retain(|item| {
+                changed
+                    .iter()
+                    .any(|inner| paths::is_within(inner, &item.path))
+            });
         }
         while items.len() > BATCH {
             let (batch, place) = (items.split_off(items.len() - BATCH), place.clone());
@@ -164,17 +188,26 @@ impl<'a> Walk<'a> {
     /// Adds to `place` what the folder's own `items` say. `false` if the folder is to be skipped.
     fn enter(&self, folder: &str, items: &[Item], place: &mut Place) -> bool {
         let root = self.sweep.root;
-        if items.iter().any(|item| RULE_SOURCES.contains(&paths::name(&item.path))) {
+        if items
+            .iter()
+            .any(|item| RULE_SOURCES.contains(&paths::name(&item.path)))
+        {
             // Another checkout of this repository has its own index.
             let repository = Repository::at(&root.path().join(folder));
-            if place.depth > 0 && repository.is_some_and(|repository| repository.is_linked_worktree()) {
+            if place.depth > 0
+                && repository.is_some_and(|repository| repository.is_linked_worktree())
+            {
                 return false;
             }
             self.ignores.enter(&mut place.rules, folder);
         }
-        let skill_files =
-            items.iter().map(|item| &item.path).filter(|path| FileRole::of(path) == FileRole::Skill);
-        let Some(skill) = skill_files.min().and_then(|path| SkillFile::at(root, path)) else { return true };
+        let skill_files = items
+            .iter()
+            .map(|item| &item.path)
+            .filter(|path| FileRole::of(path) == FileRole::Skill);
+        let Some(skill) = skill_files.min().and_then(|path| SkillFile::at(root, path)) else {
+            return true;
+        };
         place.skill.get_or_insert_with(|| skill.path.clone());
         place.enclosing_skills.push(skill);
         // Beside the roots, every skill is found under its own name.
@@ -194,10 +227,16 @@ impl<'a> Walk<'a> {
         let mut items = Vec::new();
         for entry in fs::read_dir(self.sweep.root.path().join(folder))? {
             let entry = entry?;
-            let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
+            let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else {
+                continue;
+            };
             let path = paths::join(folder, &name.to_string_lossy());
             if name.to_str().is_some_and(|name| !is_refused_name(name)) {
-                items.push(Item { path, kind, entry: Some(entry) });
+                items.push(Item {
+                    path,
+                    kind,
+                    entry: Some(entry),
+                });
             } else if kind.is_dir() || place.role_of(&path).is_some() {
                 self.refuse_name(&path, kind.is_dir(), place);
             }
@@ -206,8 +245,11 @@ impl<'a> Walk<'a> {
     }
 
     fn refuse_name(&self, path: &str, is_folder: bool, place: &Place) {
-        let is_ignored =
-            if is_folder { self.ignores.is_ignored_folder(path) } else { self.ignores.is_ignored(path) };
+        let is_ignored = if is_folder {
+            self.ignores.is_ignored_folder(path)
+        } else {
+            self.ignores.is_ignored(path)
+        };
         if is_ignored || self.is_skipped(path, is_folder, place) {
             return;
         }
@@ -225,16 +267,35 @@ impl<'a> Walk<'a> {
     }
 
     fn list_toward(&self, folder: &str, changed: &[&str]) -> Vec<Item> {
-        let next_steps = changed.iter().filter_map(|path| paths::below(path, folder)?.split('/').next());
+        let next_steps = changed
+            .iter()
+            .filter_map(|path| paths::below(path, folder)?.split('/').next());
         let mut names: Vec<&str> = next_steps.collect();
         let state_files: Vec<String> = state_files::possible_names(&names).collect();
-        names.extend(state_files.iter().map(String::as_str).chain(RULE_SOURCES).chain(SKILL_FILES));
+        names.extend(
+            state_files
+                .iter()
+                .map(String::as_str)
+                .chain(RULE_SOURCES)
+                .chain(SKILL_FILES),
+        );
         names.sort_unstable();
         names.dedup();
         let item = |name: &str| {
             let path = paths::join(folder, name);
-            let kind = self.sweep.root.path().join(&path).symlink_metadata().ok()?.file_type();
-            Some(Item { path, kind, entry: None })
+            let kind = self
+                .sweep
+                .root
+                .path()
+                .join(&path)
+                .symlink_metadata()
+                .ok()?
+                .file_type();
+            Some(Item {
+                path,
+                kind,
+                entry: None,
+            })
         };
         names.into_iter().filter_map(item).collect()
     }
@@ -260,7 +321,10 @@ impl<'a> Walk<'a> {
             let is_counted = place.region != Region::BesideRoots
                 && FORMAT.layout.unread_extension(&path).is_some()
                 && !self.is_left_out(&path, place);
-            return is_counted.then(|| Found { is_private: place.is_private, ..Found::unread(path) });
+            return is_counted.then(|| Found {
+                is_private: place.is_private,
+                ..Found::unread(path)
+            });
         };
         if self.is_left_out(&path, place) {
             return None;
@@ -281,12 +345,14 @@ impl<'a> Walk<'a> {
             return None;
         }
         // A tree's private folders are kept out of git, yet are part of the tree.
-        let is_spared = outer.region == Region::Tree && paths::name(path).eq_ignore_ascii_case("private");
+        let is_spared =
+            outer.region == Region::Tree && paths::name(path).eq_ignore_ascii_case("private");
         let rules = if is_spared {
             self.ignores.sparing(outer.rules.clone(), path)
         } else if kind.is_dir() {
-            let is_really_ignored =
-                outer.path_to_check(path).is_some_and(|real| self.ignores.is_ignored_folder(&real));
+            let is_really_ignored = outer
+                .path_to_check(path)
+                .is_some_and(|real| self.ignores.is_ignored_folder(&real));
             Some(self.ignores.descend(&outer.rules, path))
                 .filter(|rules| !rules.hides_everything() && !is_really_ignored)?
         } else if self.is_left_out(path, outer) {
@@ -300,10 +366,10 @@ impl<'a> Walk<'a> {
             skill: outer.skill.clone(),
             enclosing_skills: outer.enclosing_skills.clone(),
             state_files: outer.state_files.clone(),
-            detour: outer
-                .detour
-                .clone()
-                .map(|detour| Detour { is_spared: detour.is_spared || is_spared, ..detour }),
+            detour: outer.detour.clone().map(|detour| Detour {
+                is_spared: detour.is_spared || is_spared,
+                ..detour
+            }),
             ..*outer
         })
     }
@@ -312,12 +378,18 @@ impl<'a> Walk<'a> {
     fn is_left_out(&self, path: &str, place: &Place) -> bool {
         self.is_skipped(path, false, place)
             || self.ignores.hides(&place.rules, path)
-            || place.path_to_check(path).is_some_and(|real| self.ignores.is_ignored(&real))
+            || place
+                .path_to_check(path)
+                .is_some_and(|real| self.ignores.is_ignored(&real))
     }
 
     fn is_skipped(&self, path: &str, is_folder: bool, place: &Place) -> bool {
         let name = paths::name(path);
-        FORMAT.layout.skipped_names.iter().any(|skipped| skipped == name)
+        FORMAT
+            .layout
+            .skipped_names
+            .iter()
+            .any(|skipped| skipped == name)
             || self.excluded.matched(path, is_folder).is_ignore()
             || (place.region != Region::Tree && self.covered.has_exactly(path))
     }
@@ -326,8 +398,13 @@ impl<'a> Walk<'a> {
     /// folder for each source, and never a document at the top.
     fn is_mirror(&self, path: &str) -> bool {
         self.sweep.observer.folder(path);
-        let entries = fs::read_dir(self.sweep.root.path().join(path)).into_iter().flatten().flatten();
-        let names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
+        let entries = fs::read_dir(self.sweep.root.path().join(path))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let names: Vec<String> = entries
+            .map(|entry| entry.file_name().to_string_lossy().into())
+            .collect();
         paths::name(path).starts_with('.')
             || names.iter().any(|name| name == "processkit")
             || !names.iter().any(|name| paths::is_markdown(name))
@@ -343,11 +420,18 @@ impl<'a> Walk<'a> {
     ) -> Option<Found> {
         let metadata = match metadata {
             Ok(metadata) => metadata,
-            Err(cause) => return (!is_gone(&cause)).then(|| Found::faulty(path, cause.to_string())),
+            Err(cause) => {
+                return (!is_gone(&cause)).then(|| Found::faulty(path, cause.to_string()));
+            }
         };
-        let real_path = place.detour.as_ref().and_then(|detour| detour.real_path(&path));
+        let real_path = place
+            .detour
+            .as_ref()
+            .and_then(|detour| detour.real_path(&path));
         let seed = xxh3_64_with_seed(path.as_bytes(), role as u64);
-        let seed = real_path.as_ref().map_or(seed, |real| xxh3_64_with_seed(real.as_bytes(), seed));
+        let seed = real_path
+            .as_ref()
+            .map_or(seed, |real| xxh3_64_with_seed(real.as_bytes(), seed));
         let mut found = Found {
             path,
             role,
@@ -379,7 +463,9 @@ impl<'a> Walk<'a> {
             .state_files
             .as_ref()
             .filter(|_| role == FileRole::Document && paths::is_document(&found.path));
-        if let Some(file) = state_files.and_then(|files| files.speaking_for(self.sweep.root, &found.path)) {
+        if let Some(file) =
+            state_files.and_then(|files| files.speaking_for(self.sweep.root, &found.path))
+        {
             self.observe_hard_links(&file.path, &file.metadata);
             self.add_to_stamp(&mut found, &file.metadata);
             found.state_file = Some(file.path);
@@ -395,7 +481,9 @@ impl<'a> Walk<'a> {
 
     fn observe_hard_links(&self, path: &str, metadata: &Metadata) {
         if stamp::has_other_names(metadata) {
-            self.sweep.observer.unwatched(&self.sweep.root.path().join(path), Some(metadata));
+            self.sweep
+                .observer
+                .unwatched(&self.sweep.root.path().join(path), Some(metadata));
         }
     }
 
@@ -413,12 +501,18 @@ impl<'a> Walk<'a> {
     }
 
     fn defer_link(&self, path: String, place: Place) {
-        self.links.lock().unwrap_or_else(PoisonError::into_inner).push((path, place));
+        self.links
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((path, place));
     }
 
     pub fn keep(&self, files: Vec<Found>) {
         if !files.is_empty() {
-            self.files.lock().unwrap_or_else(PoisonError::into_inner).push(files);
+            self.files
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(files);
         }
     }
 }
@@ -445,11 +539,17 @@ impl Place {
     /// `None` for a file that is not indexed.
     pub fn role_of(&self, path: &str) -> Option<FileRole> {
         if let Some(skill) = &self.skill {
-            let role = if **skill == *path { FileRole::Skill } else { FileRole::Resource };
+            let role = if **skill == *path {
+                FileRole::Skill
+            } else {
+                FileRole::Resource
+            };
             return (!paths::name(path).starts_with('.')).then_some(role);
         }
         let is_indexed = match self.region {
-            Region::Tree => paths::is_document(path) || paths::is_yaml(path) || is_archive_manifest(path),
+            Region::Tree => {
+                paths::is_document(path) || paths::is_yaml(path) || is_archive_manifest(path)
+            }
             Region::Rest => paths::is_document(path),
             Region::BesideRoots => paths::is_markdown(path) && FORMAT.layout.is_for_hosts(path),
         };
@@ -458,10 +558,16 @@ impl Place {
 
     /// The real path of what lies behind a link, if that must pass the ignore rules too.
     fn path_to_check(&self, path: &str) -> Option<String> {
-        self.detour.as_ref().filter(|detour| !detour.is_spared)?.real_path(path)
+        self.detour
+            .as_ref()
+            .filter(|detour| !detour.is_spared)?
+            .real_path(path)
     }
 }
 
 fn is_gone(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        cause.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }

@@ -48,7 +48,9 @@ impl Cache {
     /// `.ctxdex/` in the project, or a folder of the project's own under `shared`.
     pub fn locate(root: &Root, shared: Option<&Path>) -> Self {
         Self(match shared {
-            Some(folder) => std::path::absolute(folder).unwrap_or(folder.into()).join(root.cache_name()),
+            Some(folder) => std::path::absolute(folder)
+                .unwrap_or(folder.into())
+                .join(root.cache_name()),
             None => root.path().join(CACHE_FOLDER),
         })
     }
@@ -60,7 +62,8 @@ impl Cache {
     /// Makes sure that the folder exists, and is no link to somewhere else.
     pub fn create(&self) -> io::Result<()> {
         // A project that has been deleted must not come back for its cache's sake.
-        if !self.0.exists() && (!self.0.ends_with(CACHE_FOLDER) || self.0.parent().is_some_and(Path::exists))
+        if !self.0.exists()
+            && (!self.0.ends_with(CACHE_FOLDER) || self.0.parent().is_some_and(Path::exists))
         {
             fs::create_dir_all(&self.0)?;
         }
@@ -79,24 +82,39 @@ impl Cache {
     /// The path of a file in the cache, if it is there and is no link.
     pub fn existing(&self, name: &str) -> Option<PathBuf> {
         let path = self.0.join(name);
-        (self.0.symlink_metadata().ok()?.is_dir() && path.symlink_metadata().ok()?.is_file()).then_some(path)
+        (self.0.symlink_metadata().ok()?.is_dir() && path.symlink_metadata().ok()?.is_file())
+            .then_some(path)
     }
 
     /// Opens a file that is only ever locked, creating it if need be.
     pub fn lock_file(&self, name: &str) -> io::Result<File> {
         self.create()?;
         let path = self.0.join(name);
-        if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        if path
+            .symlink_metadata()
+            .is_ok_and(|metadata| !metadata.is_file())
+        {
             fs::remove_file(&path)?;
         }
-        File::options().read(true).write(true).create(true).truncate(false).open(path)
+        File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
     }
 
     /// Waits for other writers. `None` where the cache cannot be written.
     pub fn lock(&self) -> Option<Lock<'_>> {
-        let locked = self.lock_file("lock").and_then(|file| file.lock().map(|()| file));
-        let report = |cause: &io::Error| log::warn!("cannot write the cache {}: {cause}", self.0.display());
-        Some(Lock { cache: self, _file: locked.inspect_err(report).ok()? })
+        let locked = self
+            .lock_file("lock")
+            .and_then(|file| file.lock().map(|()| file));
+        let report =
+            |cause: &io::Error| log::warn!("cannot write the cache {}: {cause}", self.0.display());
+        Some(Lock {
+            cache: self,
+            _file: locked.inspect_err(report).ok()?,
+        })
     }
 
     /// The last commit, if it is whole and was made with this `fingerprint`.
@@ -107,8 +125,9 @@ impl Cache {
     /// What [`Cache::put_sealed`] wrote, if it is whole and was made with this `fingerprint`.
     pub fn read_sealed(&self, name: &str, fingerprint: u64) -> Option<Vec<u8>> {
         let read = fs::read(self.existing(name)?);
-        let mut bytes =
-            read.inspect_err(|cause| log::warn!("cannot read the cache's {name}: {cause}")).ok()?;
+        let mut bytes = read
+            .inspect_err(|cause| log::warn!("cannot read the cache's {name}: {cause}"))
+            .ok()?;
         let Some(body) = unseal(&bytes, fingerprint) else {
             log::debug!("the cache's {name} is out of date or damaged");
             return None;
@@ -133,7 +152,9 @@ impl Cache {
         // Opening a pipe would wait for ever.
         self.holds(layer).then_some(())?;
         let mapped = self.map_layer(layer);
-        mapped.inspect_err(|cause| log::warn!("cannot open {}: {cause}", layer_name(layer.id))).ok()
+        mapped
+            .inspect_err(|cause| log::warn!("cannot open {}: {cause}", layer_name(layer.id)))
+            .ok()
     }
 
     fn map_layer(&self, layer: LayerFile) -> io::Result<Layer> {
@@ -156,7 +177,9 @@ impl Cache {
     }
 
     fn put(&self, name: &str, bytes: &[u8], durable: bool) -> io::Result<File> {
-        let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.0)?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .tempfile_in(&self.0)?;
         draft.write_all(bytes)?;
         if durable {
             draft.as_file().sync_data()?;
@@ -169,16 +192,30 @@ impl Lock<'_> {
     pub fn save_layer(&self, bytes: &[u8]) -> Option<Layer> {
         let id = xxh3_64(bytes);
         // After a power cut, a file can keep its stamp and lose its data.
-        let saved = self.cache.put(&layer_name(id), bytes, true).and_then(|file| file.metadata());
-        let metadata = saved.inspect_err(|cause| log::warn!("a layer stays in memory: {cause}")).ok()?;
-        self.cache.open_layer(LayerFile { id, stamp: stamp(&metadata, id) })
+        let saved = self
+            .cache
+            .put(&layer_name(id), bytes, true)
+            .and_then(|file| file.metadata());
+        let metadata = saved
+            .inspect_err(|cause| log::warn!("a layer stays in memory: {cause}"))
+            .ok()?;
+        self.cache.open_layer(LayerFile {
+            id,
+            stamp: stamp(&metadata, id),
+        })
     }
 
     /// Publishes `manifest`, then removes the layers that it dropped and what killed writers left.
     pub fn commit(&self, manifest: &Manifest, fingerprint: u64) -> io::Result<()> {
-        let bytes = rkyv::to_bytes::<rancor::Error>(manifest).map_err(io::Error::other)?.into_vec();
+        let bytes = rkyv::to_bytes::<rancor::Error>(manifest)
+            .map_err(io::Error::other)?
+            .into_vec();
         self.cache.put_sealed(MANIFEST, bytes, fingerprint)?;
-        let kept: Vec<String> = manifest.layers.iter().map(|(layer, _)| layer_name(layer.id)).collect();
+        let kept: Vec<String> = manifest
+            .layers
+            .iter()
+            .map(|(layer, _)| layer_name(layer.id))
+            .collect();
         for entry in fs::read_dir(&self.cache.0)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if (name.starts_with(DRAFT_PREFIX) && is_abandoned(&entry))

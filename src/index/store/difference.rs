@@ -25,8 +25,18 @@ struct Sighting<'s> {
 impl<'s> Difference<'s> {
     /// With a `focus`, `swept` holds only those paths, and other rows stay as they are.
     pub fn between(store: &Store, swept: &'s Swept, focus: Option<&[&str]>) -> Self {
-        let mut by_stamp: HashMap<u64, Sighting> =
-            swept.iter().map(|file| (file.stamp, Sighting { file, is_indexed: false })).collect();
+        let mut by_stamp: HashMap<u64, Sighting> = swept
+            .iter()
+            .map(|file| {
+                (
+                    file.stamp,
+                    Sighting {
+                        file,
+                        is_indexed: false,
+                    },
+                )
+            })
+            .collect();
         let mut stale = Vec::new();
         for layer in &store.layers {
             let mut stale_docs = FixedBitSet::new();
@@ -38,8 +48,13 @@ impl<'s> Difference<'s> {
             }
             stale.push(stale_docs);
         }
-        let unindexed = by_stamp.into_values().filter(|sighting| !sighting.is_indexed);
-        Self { stale, fresh: unindexed.map(|sighting| sighting.file).collect() }
+        let unindexed = by_stamp
+            .into_values()
+            .filter(|sighting| !sighting.is_indexed);
+        Self {
+            stale,
+            fresh: unindexed.map(|sighting| sighting.file).collect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -55,16 +70,22 @@ impl<'s> Difference<'s> {
     /// The files that have come, changed or gone.
     pub fn paths(&self, store: &'s Store) -> Vec<&'s str> {
         let fresh = self.fresh.iter().map(|file| file.path.as_str());
-        let paths: BTreeSet<&str> = self.stale_rows(store).map(Entry::file).chain(fresh).collect();
+        let paths: BTreeSet<&str> = self
+            .stale_rows(store)
+            .map(Entry::file)
+            .chain(fresh)
+            .collect();
         paths.into_iter().collect()
     }
 }
 
 fn rows_in_focus<'a>(layer: &'a LiveLayer, focus: Option<&[&str]>) -> Vec<Entry<'a>> {
     match focus {
-        Some(paths) => {
-            paths.iter().flat_map(|path| layer.within(path)).filter_map(|doc| layer.row(doc)).collect()
-        }
+        Some(paths) => paths
+            .iter()
+            .flat_map(|path| layer.within(path))
+            .filter_map(|doc| layer.row(doc))
+            .collect(),
         None => layer.rows().collect(),
     }
 }

@@ -28,12 +28,16 @@ impl<'a> Entry<'a> {
 
     /// Its path. For a member of a packed archive, the path that it had before.
     pub fn path(self) -> &'a str {
-        self.rare().and_then(|rare| rare.packed.as_ref()).map_or(self.file(), |packed| &packed.0)
+        self.rare()
+            .and_then(|rare| rare.packed.as_ref())
+            .map_or(self.file(), |packed| &packed.0)
     }
 
     /// Where its file really is. This differs from its path only behind a symbolic link.
     pub fn real_path(self) -> &'a str {
-        self.rare().and_then(|rare| rare.real_path.as_deref()).unwrap_or(self.path())
+        self.rare()
+            .and_then(|rare| rare.real_path.as_deref())
+            .unwrap_or(self.path())
     }
 
     /// Whether it lies in `context/`, or in a configured root.
@@ -177,7 +181,9 @@ impl<'a> Entry<'a> {
 
     /// Globs of the source files that it applies to.
     pub fn applies_to(self) -> impl Iterator<Item = &'a str> {
-        self.rare().into_iter().flat_map(|rare| rare.applies_to.iter().map(|glob| glob.as_str()))
+        self.rare()
+            .into_iter()
+            .flat_map(|rare| rare.applies_to.iter().map(|glob| glob.as_str()))
     }
 
     /// Equal for documents with the same text.
@@ -205,9 +211,17 @@ impl<'a> Entry<'a> {
     }
 
     pub(crate) fn problems(self) -> impl Iterator<Item = Diagnostic> {
-        let stored = self.rare().into_iter().flat_map(|rare| rare.problems.iter());
+        let stored = self
+            .rare()
+            .into_iter()
+            .flat_map(|rare| rare.problems.iter());
         stored.map(move |ArchivedTuple3(line, rule, message)| {
-            Diagnostic::new(self.path(), line.to_native() as usize, native(rule), message.as_str())
+            Diagnostic::new(
+                self.path(),
+                line.to_native() as usize,
+                native(rule),
+                message.as_str(),
+            )
         })
     }
 
@@ -259,5 +273,7 @@ impl fmt::Debug for Entry<'_> {
 }
 
 fn date(micros: i64) -> Option<Timestamp> {
-    (micros != NO_DATE).then(|| Timestamp::from_microsecond(micros).ok()).flatten()
+    (micros != NO_DATE)
+        .then(|| Timestamp::from_microsecond(micros).ok())
+        .flatten()
 }

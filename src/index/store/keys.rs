@@ -45,7 +45,9 @@ pub fn field(keys: &[&str], value: &str) -> String {
 
 /// The term of documents that go by `name`. It is short, so a hit needs checking.
 pub fn handle(name: &str) -> String {
-    std::iter::once('@').chain(digest(&words::normalised(name), 5)).collect()
+    std::iter::once('@')
+        .chain(digest(&words::normalised(name), 5))
+        .collect()
 }
 
 /// A hash as `length` printable characters of six bits each.
@@ -63,7 +65,10 @@ pub fn spec_key(words: &str, is_prefix: bool) -> String {
 /// The parts that single out an ID, before its slug: `20260509_1318` and `WarmOak`, or `42`.
 pub fn distinctive_parts(id: &str) -> impl Iterator<Item = &str> {
     let has_digit = |part: &str| part.contains(|c: char| c.is_ascii_digit());
-    let parts = id.split(['-', ' ']).enumerate().filter(move |(at, part)| *at > 0 || has_digit(part));
+    let parts = id
+        .split(['-', ' '])
+        .enumerate()
+        .filter(move |(at, part)| *at > 0 || has_digit(part));
     parts
         .map(|(_, part)| part)
         .take_while(|part| part.starts_with(|c: char| c.is_ascii_digit() || c.is_uppercase()))
@@ -72,14 +77,25 @@ pub fn distinctive_parts(id: &str) -> impl Iterator<Item = &str> {
 
 /// The name that a file gives its document: a skill's folder, or the file's stem.
 pub fn file_name(path: &str, role: FileRole) -> &str {
-    if role == FileRole::Skill { paths::name(paths::parent(path)) } else { paths::stem(path) }
+    if role == FileRole::Skill {
+        paths::name(paths::parent(path))
+    } else {
+        paths::stem(path)
+    }
 }
 
 /// Calls `emit` with each of a document's terms.
 pub fn each(document: &Document, mut emit: impl FnMut(&str)) {
-    let Document { path, role, metadata, .. } = document;
+    let Document {
+        path,
+        role,
+        metadata,
+        ..
+    } = document;
     if *role != FileRole::Resource {
-        document.fields.each_scalar(&mut |keys, value, _| emit(&field(keys, value)));
+        document
+            .fields
+            .each_scalar(&mut |keys, value, _| emit(&field(keys, value)));
     }
     if let Some(spec) = document.fields.get("spec").filter(|_| document.is_entity()) {
         each_spec_key(spec, &mut emit);
@@ -97,10 +113,20 @@ pub fn each(document: &Document, mut emit: impl FnMut(&str)) {
     }
     if *role != FileRole::Page {
         let (file_name, id) = (file_name(path, *role), metadata.id.as_deref());
-        let unpadded = id.map(text::unpadded).filter(|unpadded| Some(&**unpadded) != id);
-        let names =
-            [Some(file_name), id.filter(|id| *id != file_name), unpadded.as_deref(), Some(&document.title)];
-        for name in names.into_iter().flatten().chain(distinctive_parts(id.unwrap_or(file_name))) {
+        let unpadded = id
+            .map(text::unpadded)
+            .filter(|unpadded| Some(&**unpadded) != id);
+        let names = [
+            Some(file_name),
+            id.filter(|id| *id != file_name),
+            unpadded.as_deref(),
+            Some(&document.title),
+        ];
+        for name in names
+            .into_iter()
+            .flatten()
+            .chain(distinctive_parts(id.unwrap_or(file_name)))
+        {
             emit(&handle(name));
         }
     }
@@ -118,7 +144,9 @@ fn each_spec_key(node: &Node, emit: &mut impl FnMut(&str)) {
     for (key, inner) in node.entries() {
         let words = words::normalised(&key[..key.floor_char_boundary(KEY_BYTES)]);
         let starts = words.match_indices(' ').map(|(gap, _)| gap + 1);
-        starts.chain([0]).for_each(|start| emit(&spec_key(&words[start..], false)));
+        starts
+            .chain([0])
+            .for_each(|start| emit(&spec_key(&words[start..], false)));
         each_spec_key(inner, emit);
     }
 }

@@ -33,7 +33,11 @@ impl Layer {
     /// `bytes` must be what this build's `LayerWriter` wrote. Checking that here would read the
     /// whole layer at every start.
     pub unsafe fn new(bytes: OwnedBytes, file: Option<LayerFile>) -> Self {
-        Self { bytes, file, segment: OnceLock::new() }
+        Self {
+            bytes,
+            file,
+            segment: OnceLock::new(),
+        }
     }
 
     pub fn table(&self) -> &ArchivedTable {
@@ -50,15 +54,23 @@ impl Layer {
     }
 
     fn open_segment(&self) -> Result<Vec<Arc<InvertedIndexReader>>> {
-        let files = self.table().index_files.iter().map(|ArchivedTuple3(name, start, end)| {
-            let range = start.to_native() as usize..end.to_native() as usize;
-            (PathBuf::from(name.as_str()), self.bytes.slice(range))
-        });
+        let files = self
+            .table()
+            .index_files
+            .iter()
+            .map(|ArchivedTuple3(name, start, end)| {
+                let range = start.to_native() as usize..end.to_native() as usize;
+                (PathBuf::from(name.as_str()), self.bytes.slice(range))
+            });
         let segments = Index::open(Slices(Arc::new(files.collect())))?.searchable_segments()?;
-        let segment =
-            segments.first().ok_or_else(|| TantivyError::InternalError("a layer has no segment".into()))?;
+        let segment = segments
+            .first()
+            .ok_or_else(|| TantivyError::InternalError("a layer has no segment".into()))?;
         let reader = SegmentReader::open(segment)?;
-        Field::ALL.iter().map(|field| Ok(reader.inverted_index(field.id())?)).collect()
+        Field::ALL
+            .iter()
+            .map(|field| Ok(reader.inverted_index(field.id())?))
+            .collect()
     }
 }
 
@@ -68,7 +80,9 @@ struct Slices(Arc<BTreeMap<PathBuf, OwnedBytes>>);
 
 impl Slices {
     fn get(&self, path: &Path) -> Result<&OwnedBytes, OpenReadError> {
-        self.0.get(path).ok_or_else(|| OpenReadError::FileDoesNotExist(path.into()))
+        self.0
+            .get(path)
+            .ok_or_else(|| OpenReadError::FileDoesNotExist(path.into()))
     }
 }
 
@@ -90,7 +104,10 @@ impl Directory for Slices {
     }
 
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        Err(OpenWriteError::wrap_io_error(io::ErrorKind::ReadOnlyFilesystem.into(), path.into()))
+        Err(OpenWriteError::wrap_io_error(
+            io::ErrorKind::ReadOnlyFilesystem.into(),
+            path.into(),
+        ))
     }
 
     fn atomic_write(&self, _: &Path, _: &[u8]) -> io::Result<()> {

@@ -16,7 +16,10 @@ const MERGE_BYTES: u64 = 2 << 20;
 
 /// How much work it is to index `files`, in bytes of text.
 pub fn weight(files: &[&Found]) -> u64 {
-    files.iter().map(|file| file.bytes.min(limits::FILE_BYTES) + FILE_WEIGHT).sum()
+    files
+        .iter()
+        .map(|file| file.bytes.min(limits::FILE_BYTES) + FILE_WEIGHT)
+        .sum()
 }
 
 /// Takes out the layers that are mostly dead, or small beside the new text, and returns their
@@ -28,12 +31,19 @@ pub fn take_for_merge(layers: &mut Vec<LiveLayer>, new_weight: u64) -> Vec<Found
     let mut taken_weight = 0;
     layers.retain(|layer| {
         let weight = live_weight(layer);
-        let is_mostly_dead = layer.totals.bytes * 5 < layer.layer.table().totals.bytes.to_native() * 3;
-        let is_small = weight <= (new_weight + taken_weight) * 2 && taken_weight + weight <= MERGE_BYTES;
+        let is_mostly_dead =
+            layer.totals.bytes * 5 < layer.layer.table().totals.bytes.to_native() * 3;
+        let is_small =
+            weight <= (new_weight + taken_weight) * 2 && taken_weight + weight <= MERGE_BYTES;
         let is_taken = weight == 0 || is_mostly_dead || is_small;
         if is_taken {
             taken_weight += weight;
-            files.extend(layer.rows().filter(|entry| entry.row().has(Flags::FIRST)).map(found_again));
+            files.extend(
+                layer
+                    .rows()
+                    .filter(|entry| entry.row().has(Flags::FIRST))
+                    .map(found_again),
+            );
         }
         !is_taken
     });
@@ -52,10 +62,16 @@ fn found_again(entry: Entry) -> Found {
         bytes: row.bytes.to_native().into(),
         is_racy: row.has(Flags::RACY),
         is_private: entry.is_private(),
-        real_path: Some(entry.real_path()).filter(|real| *real != path).map(Into::into),
+        real_path: Some(entry.real_path())
+            .filter(|real| *real != path)
+            .map(Into::into),
         skills: Vec::new(),
         state_file: entry.state_file().map(Into::into),
-        fault: entry.problems().next().filter(|_| is_fault).map(|problem| problem.message.into()),
+        fault: entry
+            .problems()
+            .next()
+            .filter(|_| is_fault)
+            .map(|problem| problem.message.into()),
     }
 }
 

@@ -50,38 +50,67 @@ impl Store {
     /// The cache's last commit, without any damaged layer. Layers that `held` has open are reused.
     pub fn open(cache: &Cache, fingerprint: u64, held: Option<&Self>) -> Self {
         let Some(Manifest { roots, layers }) = cache.manifest(fingerprint) else {
-            return Self { fingerprint, ..Self::default() };
+            return Self {
+                fingerprint,
+                ..Self::default()
+            };
         };
         let expected = layers.len();
         let open = |(file, dead): (_, Vec<u32>)| {
-            let reused = held.iter().flat_map(|held| &held.layers).find(|live| live.layer.file == Some(file));
+            let reused = held
+                .iter()
+                .flat_map(|held| &held.layers)
+                .find(|live| live.layer.file == Some(file));
             let layer = match reused {
                 Some(reused) => cache.holds(file).then(|| reused.layer.clone())?,
                 None => Arc::new(cache.open_layer(file)?),
             };
-            Some(LiveLayer::new(layer, dead.iter().map(|doc| *doc as usize).collect()))
+            Some(LiveLayer::new(
+                layer,
+                dead.iter().map(|doc| *doc as usize).collect(),
+            ))
         };
         let layers: Vec<_> = layers.into_iter().filter_map(open).collect();
         if layers.len() < expected {
-            log::debug!("{} of the cache's layers are missing or damaged", expected - layers.len());
+            log::debug!(
+                "{} of the cache's layers are missing or damaged",
+                expected - layers.len()
+            );
         }
-        Self { is_whole: layers.len() == expected, layers, roots, fingerprint, is_unsaved: false }
+        Self {
+            is_whole: layers.len() == expected,
+            layers,
+            roots,
+            fingerprint,
+            is_unsaved: false,
+        }
     }
 
     /// Whether none of its files has been changed or removed since it was opened.
     pub fn is_intact(&self, cache: &Cache) -> bool {
-        self.layers.iter().filter_map(|live| live.layer.file).all(|file| cache.holds(file))
+        self.layers
+            .iter()
+            .filter_map(|live| live.layer.file)
+            .all(|file| cache.holds(file))
     }
 
     pub fn totals(&self) -> Totals {
-        self.layers.iter().fold(Totals::default(), |sum, layer| sum.plus(layer.totals))
+        self.layers
+            .iter()
+            .fold(Totals::default(), |sum, layer| sum.plus(layer.totals))
     }
 
     /// `None` if some layer is only in memory.
     fn manifest(&self) -> Option<Manifest> {
         let dead_docs = |live: &LiveLayer| live.dead.ones().map(|doc| doc as u32).collect();
-        let layers = self.layers.iter().map(|live| Some((live.layer.file?, dead_docs(live))));
-        Some(Manifest { roots: self.roots.clone(), layers: layers.collect::<Option<_>>()? })
+        let layers = self
+            .layers
+            .iter()
+            .map(|live| Some((live.layer.file?, dead_docs(live))));
+        Some(Manifest {
+            roots: self.roots.clone(),
+            layers: layers.collect::<Option<_>>()?,
+        })
     }
 }
 
@@ -90,7 +119,11 @@ impl LiveLayer {
         let table = layer.table();
         let dead_rows = dead.ones().map(|doc| table.rows[doc].totals());
         let totals = dead_rows.fold(native(&table.totals), Totals::minus);
-        Self { layer, dead, totals }
+        Self {
+            layer,
+            dead,
+            totals,
+        }
     }
 
     pub fn len(&self) -> u32 {
@@ -114,7 +147,8 @@ impl LiveLayer {
 
     /// The document numbered `doc`, if it stands.
     pub fn entry(&self, doc: u32) -> Option<Entry<'_>> {
-        self.row(doc).filter(|entry| !entry.row().has(Flags::HIDDEN))
+        self.row(doc)
+            .filter(|entry| !entry.row().has(Flags::HIDDEN))
     }
 
     /// Its documents, in file order.
@@ -134,7 +168,8 @@ impl LiveLayer {
 
     fn between(&self, start: &str, end: &str) -> Range<u32> {
         let records = &self.layer.table().records;
-        let first_from = |bound: &str| records.partition_point(|record| record.file.as_str() < bound) as u32;
+        let first_from =
+            |bound: &str| records.partition_point(|record| record.file.as_str() < bound) as u32;
         first_from(start)..first_from(end)
     }
 }

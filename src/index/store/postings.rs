@@ -36,18 +36,29 @@ impl LiveLayer {
         let (start, stem) = match pattern {
             Pattern::Exact(word) => {
                 let info = terms.get(word).map_err(TantivyError::from)?;
-                return Ok(Vec::from_iter(info.map(|info| Spelling { word: word.clone(), info })));
+                return Ok(Vec::from_iter(info.map(|info| Spelling {
+                    word: word.clone(),
+                    info,
+                })));
             }
             Pattern::Prefix(start) => (start.as_str(), None),
             Pattern::Stem(stem) => (english::common_start(stem), Some(stem)),
         };
         let end = [start.as_bytes(), &[0xff]].concat();
-        let mut stream = terms.range().ge(start).lt(end).into_stream().map_err(TantivyError::from)?;
+        let mut stream = terms
+            .range()
+            .ge(start)
+            .lt(end)
+            .into_stream()
+            .map_err(TantivyError::from)?;
         let mut found = Vec::new();
         while let Some((word, info)) = stream.next() {
             let word = String::from_utf8_lossy(word);
             if stem.is_none_or(|stem| english::has_stem(&word, stem)) {
-                found.push(Spelling { word: word.into(), info: info.clone() });
+                found.push(Spelling {
+                    word: word.into(),
+                    info: info.clone(),
+                });
             }
         }
         Ok(found)
@@ -55,11 +66,17 @@ impl LiveLayer {
 
     /// The words of the body that `automaton` accepts.
     pub fn near_spellings(&self, automaton: &DFA, alphabets_only: bool) -> Result<Vec<Spelling>> {
-        let search = self.layer.words(Field::Body)?.terms().search(Near { automaton, alphabets_only });
+        let search = self.layer.words(Field::Body)?.terms().search(Near {
+            automaton,
+            alphabets_only,
+        });
         let mut stream = search.into_stream().map_err(TantivyError::from)?;
         let mut found = Vec::new();
         while let Some((word, info)) = stream.next() {
-            found.push(Spelling { word: String::from_utf8_lossy(word).into(), info: info.clone() });
+            found.push(Spelling {
+                word: String::from_utf8_lossy(word).into(),
+                info: info.clone(),
+            });
         }
         Ok(found)
     }
@@ -72,7 +89,8 @@ impl LiveLayer {
         mut visit: impl FnMut(u32, u32),
     ) -> Result<()> {
         let words = self.layer.words(field)?;
-        let blocks = words.read_block_postings_from_terminfo(&spelling.info, IndexRecordOption::WithFreqs);
+        let blocks =
+            words.read_block_postings_from_terminfo(&spelling.info, IndexRecordOption::WithFreqs);
         let mut blocks = blocks.map_err(TantivyError::from)?;
         while !blocks.docs().is_empty() {
             for (at, &doc) in blocks.docs().iter().enumerate() {
@@ -96,9 +114,18 @@ impl LiveLayer {
     pub fn cursor(&self, spellings: &[Spelling]) -> Result<Cursor> {
         let words: &InvertedIndexReader = self.layer.words(Field::Body)?;
         let open = |spelling: &Spelling| {
-            words.read_postings_from_terminfo(&spelling.info, IndexRecordOption::WithFreqsAndPositions)
+            words.read_postings_from_terminfo(
+                &spelling.info,
+                IndexRecordOption::WithFreqsAndPositions,
+            )
         };
-        Ok(Cursor(spellings.iter().map(open).collect::<Result<_, _>>().map_err(TantivyError::from)?))
+        Ok(Cursor(
+            spellings
+                .iter()
+                .map(open)
+                .collect::<Result<_, _>>()
+                .map_err(TantivyError::from)?,
+        ))
     }
 
     /// The documents, dead or not, in which each pattern stands at its offset from a common start,
@@ -111,7 +138,10 @@ impl LiveLayer {
                 return Ok(Vec::new());
             }
             steps.push((
-                spellings.iter().map(|spelling| spelling.info.doc_freq).sum::<u32>(),
+                spellings
+                    .iter()
+                    .map(|spelling| spelling.info.doc_freq)
+                    .sum::<u32>(),
                 *offset,
                 self.cursor(&spellings)?,
             ));
@@ -119,17 +149,26 @@ impl LiveLayer {
         steps.sort_by_key(|(frequency, ..)| *frequency);
         let (mut found, mut doc) = (Vec::new(), 0);
         while doc != TERMINATED && !steps.is_empty() {
-            if let Some(ahead) =
-                steps.iter_mut().map(|(.., cursor)| cursor.seek(doc)).find(|next| *next != doc)
+            if let Some(ahead) = steps
+                .iter_mut()
+                .map(|(.., cursor)| cursor.seek(doc))
+                .find(|next| *next != doc)
             {
                 doc = ahead;
                 continue;
             }
             let (_, offset, rarest) = &mut steps[0];
-            let mut starts: Vec<u32> =
-                rarest.positions(doc).iter().filter_map(|at| at.checked_sub(*offset)).collect();
+            let mut starts: Vec<u32> = rarest
+                .positions(doc)
+                .iter()
+                .filter_map(|at| at.checked_sub(*offset))
+                .collect();
             for (_, offset, cursor) in &mut steps[1..] {
-                let positions = if starts.is_empty() { break } else { cursor.positions(doc) };
+                let positions = if starts.is_empty() {
+                    break;
+                } else {
+                    cursor.positions(doc)
+                };
                 starts.retain(|start| positions.binary_search(&(start + *offset)).is_ok());
             }
             found.extend((!starts.is_empty()).then_some((doc, starts)));
@@ -142,10 +181,13 @@ impl LiveLayer {
 impl Cursor {
     /// Moves to the first document from `doc` on. A cursor never moves back.
     fn seek(&mut self, doc: u32) -> u32 {
-        let next = self
-            .0
-            .iter_mut()
-            .map(|postings| if postings.doc() < doc { postings.seek(doc) } else { postings.doc() });
+        let next = self.0.iter_mut().map(|postings| {
+            if postings.doc() < doc {
+                postings.seek(doc)
+            } else {
+                postings.doc()
+            }
+        });
         next.min().unwrap_or(TERMINATED)
     }
 
@@ -184,6 +226,10 @@ impl tantivy_fst::Automaton for Near<'_> {
     }
 
     fn accept(&self, state: &u32, byte: u8) -> u32 {
-        if self.alphabets_only && byte >= 0xe0 { SINK_STATE } else { self.automaton.transition(*state, byte) }
+        if self.alphabets_only && byte >= 0xe0 {
+            SINK_STATE
+        } else {
+            self.automaton.transition(*state, byte)
+        }
     }
 }

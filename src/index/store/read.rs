@@ -31,15 +31,26 @@ struct Reader<'a> {
 
 /// At least one document, unless the file has vanished.
 pub fn read(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
-    let mut found = Reader { root, file, tokenizer }.documents();
+    let mut found = Reader {
+        root,
+        file,
+        tokenizer,
+    }
+    .documents();
     let mut problems = found.iter().flat_map(|read| &read.document.problems);
-    let is_text_refused = file.fault.is_none() && problems.any(|problem| problem.rule == Rule::Unreadable);
+    let is_text_refused =
+        file.fault.is_none() && problems.any(|problem| problem.rule == Rule::Unreadable);
     let is_private = file.is_private
-        || file.skills.iter().any(|skill| is_marked_private(root, skill))
+        || file
+            .skills
+            .iter()
+            .any(|skill| is_marked_private(root, skill))
         || (is_text_refused && is_marked_private(root, &file.path));
     let state = file.state_file.as_deref().and_then(|state_file| {
-        let text =
-            root.read(state_file).inspect_err(|cause| log::debug!("it gives no state: {cause}")).ok()?;
+        let text = root
+            .read(state_file)
+            .inspect_err(|cause| log::debug!("it gives no state: {cause}"))
+            .ok()?;
         conventions::state_from_file(&file.path, state_file, &text)
     });
     for read in &mut found {
@@ -53,7 +64,9 @@ pub fn read(root: &Root, file: &Found, tokenizer: Tokenizer) -> Vec<Read> {
 
 impl Reader<'_> {
     fn documents(&self) -> Vec<Read> {
-        let Found { path, role, fault, .. } = self.file;
+        let Found {
+            path, role, fault, ..
+        } = self.file;
         if let Some(cause) = fault {
             return vec![self.without_text(Some(self.unreadable(cause)))];
         }
@@ -76,7 +89,11 @@ impl Reader<'_> {
             Ok(text) => {
                 let read = self.parsed(path, text);
                 let is_document = self.is_listed_by_name() || read.document.is_entity();
-                vec![if is_document { read } else { self.without_text(None) }]
+                vec![if is_document {
+                    read
+                } else {
+                    self.without_text(None)
+                }]
             }
             // A skill may well ship images and fonts.
             Err(_) if *role == FileRole::Resource && !paths::is_document(path) => {
@@ -94,12 +111,20 @@ impl Reader<'_> {
             location: Some(member.location),
             ..self.parsed(&member.original_path, member.text)
         });
-        [self.without_text(problem)].into_iter().chain(members).collect()
+        [self.without_text(problem)]
+            .into_iter()
+            .chain(members)
+            .collect()
     }
 
     fn parsed(&self, path: &str, text: String) -> Read {
         let document = Document::parse(path, text, self.file.role, self.tokenizer);
-        Read { document, is_hidden: false, is_worth_retrying: false, location: None }
+        Read {
+            document,
+            is_hidden: false,
+            is_worth_retrying: false,
+            location: None,
+        }
     }
 
     fn without_text(&self, problem: Option<Diagnostic>) -> Read {

@@ -62,12 +62,16 @@ pub struct Refreshed {
 
 impl Changes {
     /// Compares the rows that a refresh drops with those that take their place.
-    fn between<'a>(stale: impl Iterator<Item = Entry<'a>>, fresh: impl Iterator<Item = Entry<'a>>) -> Self {
+    fn between<'a>(
+        stale: impl Iterator<Item = Entry<'a>>,
+        fresh: impl Iterator<Item = Entry<'a>>,
+    ) -> Self {
         let counts = |entry: &Entry| {
             !entry.row().has(Flags::HIDDEN | Flags::PRIVATE) && entry.role() != FileRole::Page
         };
-        let mut gone: HashMap<(&str, &str), Entry> =
-            stale.map(|entry| ((entry.file(), entry.path()), entry)).collect();
+        let mut gone: HashMap<(&str, &str), Entry> = stale
+            .map(|entry| ((entry.file(), entry.path()), entry))
+            .collect();
         let mut changes = Self::default();
         for entry in fresh {
             match gone.remove(&(entry.file(), entry.path())) {
@@ -75,7 +79,9 @@ impl Changes {
                 Some(_) => changes.updated += usize::from(counts(&entry)),
                 None => changes.added += usize::from(counts(&entry)),
             }
-            changes.problems.extend(entry.problems().filter(|_| !entry.is_private()));
+            changes
+                .problems
+                .extend(entry.problems().filter(|_| !entry.is_private()));
         }
         changes.removed = gone.into_values().filter(counts).count();
         changes
@@ -89,7 +95,11 @@ impl Changes {
 
 impl Refreshed {
     pub fn unchanged(store: Store) -> Self {
-        Self { store, changes: Changes::default(), needs_full_sweeps: false }
+        Self {
+            store,
+            changes: Changes::default(),
+            needs_full_sweeps: false,
+        }
     }
 }
 
@@ -97,16 +107,27 @@ impl Refreshed {
 pub fn fingerprint(config: &Config) -> u64 {
     // The build script hashes the source and the lockfile. A program that depends on this crate
     // has a lockfile of its own, but Cargo mixes the versions that it picks into every type's ID.
-    let build = (env!("CARGO_PKG_VERSION"), env!("CTXDEX_CACHE_VERSION"), TypeId::of::<Table>());
-    let settings =
-        (config.budget.tokenizer, &config.index.roots, &config.index.exclude, &config.index.archive);
+    let build = (
+        env!("CARGO_PKG_VERSION"),
+        env!("CTXDEX_CACHE_VERSION"),
+        TypeId::of::<Table>(),
+    );
+    let settings = (
+        config.budget.tokenizer,
+        &config.index.roots,
+        &config.index.exclude,
+        &config.index.archive,
+    );
     xxh3_64(format!("{build:?}{settings:?}").as_bytes())
 }
 
 impl Refresh<'_> {
     /// Takes a running watcher's word for it, or else sweeps.
     pub fn unless_vouched(&self, is_vouched: bool) -> Result<Refreshed> {
-        match is_vouched.then(|| self.latest()).filter(|store| store.is_whole && !store.is_unsaved) {
+        match is_vouched
+            .then(|| self.latest())
+            .filter(|store| store.is_whole && !store.is_unsaved)
+        {
             Some(store) => Ok(Refreshed::unchanged(store)),
             None => self.by_sweep(),
         }
@@ -129,13 +150,19 @@ impl Refresh<'_> {
         if swept.needs_full_sweeps {
             return self.update(None);
         }
-        self.update(Some(&Difference::between(&store, &swept, None).paths(&store)))
+        self.update(Some(
+            &Difference::between(&store, &swept, None).paths(&store),
+        ))
     }
 
     /// Looks again at the files and folders in `focus`, or with none, at everything.
     pub fn update(&self, focus: Option<&[&str]>) -> Result<Refreshed> {
         let stays_in_memory = self.held.is_some_and(|held| held.is_unsaved);
-        let lock = if stays_in_memory { None } else { self.sweep.cache.lock() };
+        let lock = if stays_in_memory {
+            None
+        } else {
+            self.sweep.cache.lock()
+        };
         let base = self.latest();
         let mut focus = focus.filter(|paths| base.is_whole && paths.len() <= MAX_FOCUS);
         let mut swept = self.sweep.run(focus)?;
@@ -145,11 +172,18 @@ impl Refresh<'_> {
         let needs_full_sweeps = swept.needs_full_sweeps;
         let difference = Difference::between(&base, &swept, focus);
         if base.is_whole && difference.is_empty() {
-            return Ok(Refreshed { needs_full_sweeps, ..Refreshed::unchanged(base) });
+            return Ok(Refreshed {
+                needs_full_sweeps,
+                ..Refreshed::unchanged(base)
+            });
         }
         let (mut store, changes) = self.apply(&base, &difference, lock.as_ref())?;
         store.is_unsaved = !lock.is_some_and(|lock| save(&store, &lock));
-        Ok(Refreshed { store, changes, needs_full_sweeps })
+        Ok(Refreshed {
+            store,
+            changes,
+            needs_full_sweeps,
+        })
     }
 
     /// The newest state to be had without looking at the project's files.
@@ -157,32 +191,51 @@ impl Refresh<'_> {
         let Sweep { config, cache, .. } = self.sweep;
         let fingerprint = fingerprint(config);
         match self.held {
-            Some(held) if held.is_unsaved && held.fingerprint == fingerprint && held.is_intact(cache) => {
+            Some(held)
+                if held.is_unsaved && held.fingerprint == fingerprint && held.is_intact(cache) =>
+            {
                 held.clone()
             }
             _ => Store::open(cache, fingerprint, self.held),
         }
     }
 
-    fn apply(&self, base: &Store, difference: &Difference, lock: Option<&Lock>) -> Result<(Store, Changes)> {
+    fn apply(
+        &self,
+        base: &Store,
+        difference: &Difference,
+        lock: Option<&Lock>,
+    ) -> Result<(Store, Changes)> {
         let without_stale = |(live, stale): (&LiveLayer, &FixedBitSet)| {
             LiveLayer::new(live.layer.clone(), &live.dead | stale)
         };
-        let mut layers: Vec<LiveLayer> =
-            base.layers.iter().zip(&difference.stale).map(without_stale).collect();
+        let mut layers: Vec<LiveLayer> = base
+            .layers
+            .iter()
+            .zip(&difference.stale)
+            .map(without_stale)
+            .collect();
         let merged = merge::take_for_merge(&mut layers, merge::weight(&difference.fresh));
         let mut files: Vec<&Found> = difference.fresh.iter().copied().chain(&merged).collect();
         files.par_sort_unstable_by_key(|file| &file.path);
         let built = self.build(&files, lock)?;
 
         let unchanged: HashSet<&str> = merged.iter().map(|file| file.path.as_str()).collect();
-        let fresh_rows =
-            built.iter().flat_map(LiveLayer::rows).filter(|entry| !unchanged.contains(entry.file()));
+        let fresh_rows = built
+            .iter()
+            .flat_map(LiveLayer::rows)
+            .filter(|entry| !unchanged.contains(entry.file()));
         let changes = Changes::between(difference.stale_rows(base), fresh_rows);
         layers.extend(built);
         let roots = roots(self.sweep.config, &layers);
         Ok((
-            Store { layers, roots, fingerprint: base.fingerprint, is_whole: true, is_unsaved: true },
+            Store {
+                layers,
+                roots,
+                fingerprint: base.fingerprint,
+                is_whole: true,
+                is_unsaved: true,
+            },
             changes,
         ))
     }
@@ -202,11 +255,15 @@ impl Refresh<'_> {
             let bytes = writer.finish()?;
             let saved = lock.and_then(|lock| lock.save_layer(&bytes));
             // SAFETY: the writer has just made these bytes.
-            let layer = saved.unwrap_or_else(|| unsafe { Layer::new(OwnedBytes::new(bytes), None) });
+            let layer =
+                saved.unwrap_or_else(|| unsafe { Layer::new(OwnedBytes::new(bytes), None) });
             Ok(LiveLayer::new(Arc::new(layer), FixedBitSet::new()))
         };
-        let layers: Vec<LiveLayer> =
-            merge::shares(files).into_par_iter().with_max_len(1).map(build_layer).collect::<Result<_>>()?;
+        let layers: Vec<LiveLayer> = merge::shares(files)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(build_layer)
+            .collect::<Result<_>>()?;
         Ok(layers.into_iter().filter(|layer| layer.len() > 0).collect())
     }
 }
@@ -215,14 +272,19 @@ impl Refresh<'_> {
 fn save(store: &Store, lock: &Lock) -> bool {
     store.manifest().is_some_and(|manifest| {
         let committed = lock.commit(&manifest, store.fingerprint);
-        committed.inspect_err(|cause| log::warn!("the index stays in memory: {cause}")).is_ok()
+        committed
+            .inspect_err(|cause| log::warn!("the index stays in memory: {cause}"))
+            .is_ok()
     })
 }
 
 /// The configured roots, or `context/` if it holds documents, or else none.
 fn roots(config: &Config, layers: &[LiveLayer]) -> Vec<String> {
     let has_tree = |layer: &LiveLayer| {
-        layer.within(&FORMAT.layout.tree).filter_map(|doc| layer.row(doc)).any(makes_a_tree)
+        layer
+            .within(&FORMAT.layout.tree)
+            .filter_map(|doc| layer.row(doc))
+            .any(makes_a_tree)
     };
     if !config.index.roots.is_empty() || layers.iter().any(has_tree) {
         config.index.tree_folders().to_vec()
@@ -234,7 +296,9 @@ fn roots(config: &Config, layers: &[LiveLayer]) -> Vec<String> {
 /// A folder of source code called `context` may well have a README.
 fn makes_a_tree(entry: Entry) -> bool {
     let path = entry.file();
-    let is_entity = entry.api_version().is_some_and(|version| version.starts_with("processkit"));
+    let is_entity = entry
+        .api_version()
+        .is_some_and(|version| version.starts_with("processkit"));
     entry.role() != FileRole::Page
         && !paths::is_private(path)
         && !paths::stem(path).eq_ignore_ascii_case("readme")

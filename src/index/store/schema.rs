@@ -41,7 +41,10 @@ pub fn schema() -> Schema {
             .set_tokenizer(TOKENIZER)
             .set_index_option(detail)
             .set_fieldnorms(false);
-        schema.add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing));
+        schema.add_text_field(
+            &format!("{field:?}"),
+            TextOptions::default().set_indexing_options(indexing),
+        );
     }
     schema.build()
 }
@@ -63,7 +66,11 @@ impl Terms {
 
     pub fn add_words(&mut self, text: &str) {
         words::each(text, |word, cut, _| {
-            self.encoded.push(if cut == Cut::Part { SAME_POSITION } else { NEXT_POSITION });
+            self.encoded.push(if cut == Cut::Part {
+                SAME_POSITION
+            } else {
+                NEXT_POSITION
+            });
             self.encoded.push_str(word);
             self.positions += u32::from(cut != Cut::Part);
             self.length += u32::from(!english::is_stop_word(word));
@@ -114,7 +121,10 @@ impl Tokenizer for TermReader {
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
         self.0.reset();
-        TermStream { rest: text, token: &mut self.0 }
+        TermStream {
+            rest: text,
+            token: &mut self.0,
+        }
     }
 }
 
@@ -122,10 +132,13 @@ impl TokenStream for TermStream<'_> {
     fn advance(&mut self) -> bool {
         let is_mark = |byte: &u8| matches!(char::from(*byte), NEXT_POSITION | SAME_POSITION);
         while let Some((&mark, tail)) = self.rest.as_bytes().split_first() {
-            let (term, rest) = self.rest[1..].split_at(tail.iter().position(is_mark).unwrap_or(tail.len()));
+            let (term, rest) =
+                self.rest[1..].split_at(tail.iter().position(is_mark).unwrap_or(tail.len()));
             self.rest = rest;
-            self.token.position =
-                self.token.position.wrapping_add(usize::from(char::from(mark) == NEXT_POSITION));
+            self.token.position = self
+                .token
+                .position
+                .wrapping_add(usize::from(char::from(mark) == NEXT_POSITION));
             if !term.is_empty() {
                 self.token.text.clear();
                 self.token.text.push_str(term);

@@ -27,7 +27,11 @@ impl Sketch {
 
     /// In how many slots the two agree.
     pub fn agreement(&self, other: &Self) -> usize {
-        self.0.iter().zip(&other.0).filter(|(one, other)| one == other).count()
+        self.0
+            .iter()
+            .zip(&other.0)
+            .filter(|(one, other)| one == other)
+            .count()
     }
 }
 

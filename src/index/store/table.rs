@@ -137,7 +137,11 @@ pub struct Totals {
 impl Totals {
     pub fn of(stamp: u64, bytes: u32, lengths: [u32; 3], flags: Flags) -> Self {
         Self {
-            digest: if flags.contains(Flags::FIRST) { stamp } else { 0 },
+            digest: if flags.contains(Flags::FIRST) {
+                stamp
+            } else {
+                0
+            },
             bytes: bytes.into(),
             rows: 1,
             racy: flags.contains(Flags::RACY).into(),
@@ -177,14 +181,21 @@ impl ArchivedRow {
     }
 
     pub fn totals(&self) -> Totals {
-        Totals::of(self.stamp.into(), self.bytes.into(), self.lengths.map(u32::from), self.flags())
+        Totals::of(
+            self.stamp.into(),
+            self.bytes.into(),
+            self.lengths.map(u32::from),
+            self.flags(),
+        )
     }
 }
 
 /// The ordinary value of a small archived one.
 pub fn native<T>(archived: &T::Archived) -> T
 where
-    T: Archive<Archived: rkyv::Deserialize<T, rkyv::rancor::Strategy<(), rkyv::rancor::Infallible>>>,
+    T: Archive<
+        Archived: rkyv::Deserialize<T, rkyv::rancor::Strategy<(), rkyv::rancor::Infallible>>,
+    >,
 {
     rkyv::rancor::ResultExt::always_ok(rkyv::api::deserialize_using(archived, &mut ()))
 }

@@ -46,12 +46,18 @@ impl<'a> LayerWriter<'a> {
         };
         // The budget only sizes the first hash table, which grows as needed.
         let budget = (bytes as usize / 2).max(100_000);
-        let builder = Index::builder().schema(schema::schema()).settings(settings).tokenizers(tokenizers);
+        let builder = Index::builder()
+            .schema(schema::schema())
+            .settings(settings)
+            .tokenizers(tokenizers);
         Ok(Self {
             config,
             index: builder.single_segment_index_writer(directory.clone(), budget)?,
             directory,
-            table: Table { labels: vec![String::new()], ..Table::default() },
+            table: Table {
+                labels: vec![String::new()],
+                ..Table::default()
+            },
             labels: HashMap::default(),
             targets: HashSet::default(),
             terms: Default::default(),
@@ -61,9 +67,14 @@ impl<'a> LayerWriter<'a> {
     /// Adds one of the documents of `file`.
     pub fn add(&mut self, file: &Found, read: Read) -> Result<()> {
         self.terms.iter_mut().for_each(Terms::clear);
-        let word_starts = if read.is_hidden { Vec::new() } else { self.cut_terms(&read.document) };
-        let mut indexed =
-            TantivyDocument::with_capacity(self.terms.iter().map(|terms| terms.encoded.len() + 8).sum());
+        let word_starts = if read.is_hidden {
+            Vec::new()
+        } else {
+            self.cut_terms(&read.document)
+        };
+        let mut indexed = TantivyDocument::with_capacity(
+            self.terms.iter().map(|terms| terms.encoded.len() + 8).sum(),
+        );
         for (field, terms) in Field::ALL.iter().zip(&self.terms) {
             indexed.add_text(field.id(), &terms.encoded);
         }
@@ -74,13 +85,23 @@ impl<'a> LayerWriter<'a> {
         if !read.document.problems.is_empty() {
             self.table.flawed.push(self.table.rows.len() as u32);
         }
-        self.table.totals = self.table.totals.plus(Totals::of(row.stamp, row.bytes, row.lengths, flags));
+        self.table.totals =
+            self.table
+                .totals
+                .plus(Totals::of(row.stamp, row.bytes, row.lengths, flags));
         // Only pages that people write can be near duplicates in any useful sense.
-        let is_sketched = row.role == FileRole::Document && !flags.intersects(Flags::EVENT | Flags::ARCHIVED);
+        let is_sketched =
+            row.role == FileRole::Document && !flags.intersects(Flags::EVENT | Flags::ARCHIVED);
         let body = &self.terms[Field::Body as usize];
-        let sketch = is_sketched.then(|| Sketch::of(body.words())).flatten().map(Box::new);
+        let sketch = is_sketched
+            .then(|| Sketch::of(body.words()))
+            .flatten()
+            .map(Box::new);
         self.table.rows.push(row);
-        let record = Record { sketch, ..self.record(file, read, word_starts) };
+        let record = Record {
+            sketch,
+            ..self.record(file, read, word_starts)
+        };
         self.table.records.push(record);
         Ok(())
     }
@@ -91,11 +112,16 @@ impl<'a> LayerWriter<'a> {
         let mut names = index.directory().list_managed_files();
         names.insert(PathBuf::from("meta.json"));
         let mut bytes = Vec::new();
-        for name in names.iter().filter(|name| self.directory.exists(name).unwrap_or(false)) {
+        for name in names
+            .iter()
+            .filter(|name| self.directory.exists(name).unwrap_or(false))
+        {
             let start = bytes.len() as u64;
             let file = self.directory.open_read(name).map_err(TantivyError::from)?;
             bytes.extend_from_slice(&file.read_bytes().map_err(TantivyError::from)?);
-            self.table.index_files.push((name.display().to_string(), start, bytes.len() as u64));
+            self.table
+                .index_files
+                .push((name.display().to_string(), start, bytes.len() as u64));
         }
         rkyv::api::high::to_bytes_in(&self.table, bytes).map_err(|cause: rkyv::rancor::Error| {
             Error::new(ErrorKind::Io, format!("cannot build the index: {cause}")).with_cause(cause)
@@ -107,7 +133,13 @@ impl<'a> LayerWriter<'a> {
         let [title, summary, body, keys] = &mut self.terms;
         keys::each(document, |key| keys.add_key(key));
 
-        let Document { outline, generated, path, role, .. } = document;
+        let Document {
+            outline,
+            generated,
+            path,
+            role,
+            ..
+        } = document;
         let mut values = Vec::new();
         document.fields.each_scalar(&mut |keys, value, line| {
             if !is_boilerplate(keys, value) {
@@ -136,13 +168,25 @@ impl<'a> LayerWriter<'a> {
         if *role != FileRole::Page {
             title.add_telling_words(&document.title);
             let file_name = keys::file_name(path, *role);
-            let file_name = if document.title == paths::name(path) { &document.title } else { file_name };
+            let file_name = if document.title == paths::name(path) {
+                &document.title
+            } else {
+                file_name
+            };
             if document.metadata.id.as_deref() != Some(file_name) {
                 body.add_words(file_name);
             }
         }
-        let use_when = document.fields.first_field(&FORMAT.fields.use_when).and_then(Node::text);
-        for text in document.summary.as_deref().filter(|_| document.is_described).into_iter().chain(use_when)
+        let use_when = document
+            .fields
+            .first_field(&FORMAT.fields.use_when)
+            .and_then(Node::text);
+        for text in document
+            .summary
+            .as_deref()
+            .filter(|_| document.is_described)
+            .into_iter()
+            .chain(use_when)
         {
             summary.add_telling_words(text);
         }
@@ -150,15 +194,24 @@ impl<'a> LayerWriter<'a> {
     }
 
     fn flags(&self, file: &Found, read: &Read) -> Flags {
-        let Read { document, location, .. } = read;
+        let Read {
+            document, location, ..
+        } = read;
         let is_packed = location.is_some();
-        let kind = document.metadata.kind.as_deref().and_then(|name| FORMAT.kind(name));
+        let kind = document
+            .metadata
+            .kind
+            .as_deref()
+            .and_then(|name| FORMAT.kind(name));
         let mut flags = Flags::empty();
         flags.set(Flags::FIRST, !is_packed);
         flags.set(Flags::RACY, file.is_racy || read.is_worth_retrying);
         flags.set(Flags::HIDDEN, read.is_hidden);
         flags.set(Flags::PRIVATE, document.private);
-        flags.set(Flags::ARCHIVED, is_packed || paths::is_within(&document.path, &self.config.archive));
+        flags.set(
+            Flags::ARCHIVED,
+            is_packed || paths::is_within(&document.path, &self.config.archive),
+        );
         flags.set(Flags::PUT_AWAY, FORMAT.layout.is_put_away(&document.path));
         flags.set(Flags::EVENT, kind.is_some_and(|(_, kind)| kind.event));
         flags.set(Flags::ENTITY, document.is_entity());
@@ -168,10 +221,15 @@ impl<'a> LayerWriter<'a> {
 
     fn row(&mut self, file: &Found, document: &Document, flags: Flags) -> Row {
         let metadata = &document.metadata;
-        let micros = |date: Option<jiff::Timestamp>| date.map_or(NO_DATE, jiff::Timestamp::as_microsecond);
+        let micros =
+            |date: Option<jiff::Timestamp>| date.map_or(NO_DATE, jiff::Timestamp::as_microsecond);
         Row {
             stamp: file.stamp,
-            bytes: if flags.contains(Flags::FIRST) { file.bytes.min(limits::FILE_BYTES) as u32 } else { 0 },
+            bytes: if flags.contains(Flags::FIRST) {
+                file.bytes.min(limits::FILE_BYTES) as u32
+            } else {
+                0
+            },
             tokens: document.tokens as u32,
             lengths: Field::TEXT.map(|field| self.terms[field as usize].length),
             created: micros(metadata.created),
@@ -187,12 +245,25 @@ impl<'a> LayerWriter<'a> {
     fn record(
         &mut self,
         file: &Found,
-        Read { document, location, .. }: Read,
+        Read {
+            document, location, ..
+        }: Read,
         word_starts: Vec<u32>,
     ) -> Record {
         let blurb = document.blurb();
-        let Document { path, title, metadata, outline, links, problems, fields, .. } = document;
-        let happened = fields.field("timestamp").and_then(|node| date::parse_date(node.text()?).ok());
+        let Document {
+            path,
+            title,
+            metadata,
+            outline,
+            links,
+            problems,
+            fields,
+            ..
+        } = document;
+        let happened = fields
+            .field("timestamp")
+            .and_then(|node| date::parse_date(node.text()?).ok());
         let id = match metadata.id {
             Some(id) if id == paths::stem(&path) => Id::FileStem,
             id => id.map_or(Id::None, Id::Other),

@@ -31,7 +31,8 @@ pub fn prepare(cache: &Cache) -> io::Result<()> {
     let folder = folder(cache);
     if !is_ready(cache) {
         let _ = fs::remove_file(&folder);
-        return fs::create_dir(folder).or_else(|cause| if is_ready(cache) { Ok(()) } else { Err(cause) });
+        return fs::create_dir(folder)
+            .or_else(|cause| if is_ready(cache) { Ok(()) } else { Err(cause) });
     }
     fs::read_dir(folder)?
         .flatten()
@@ -43,8 +44,15 @@ pub fn prepare(cache: &Cache) -> io::Result<()> {
 /// A name that no other cookie has, even across containers that share process IDs.
 pub fn unique_name() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    format!("{}-{now:x}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+    let now = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_nanos();
+    format!(
+        "{}-{now:x}-{}",
+        std::process::id(),
+        COUNT.fetch_add(1, Ordering::Relaxed)
+    )
 }
 
 pub fn is_ask(name: &str) -> bool {
@@ -53,19 +61,25 @@ pub fn is_ask(name: &str) -> bool {
 
 /// Becomes the watcher that answers, for as long as the file is held, unless there is one.
 pub fn volunteer(cache: &Cache) -> Option<File> {
-    cache.lock_file(PRESENCE).ok().filter(|file| file.try_lock().is_ok())
+    cache
+        .lock_file(PRESENCE)
+        .ok()
+        .filter(|file| file.try_lock().is_ok())
 }
 
 /// Whether a watcher vouches that the cache is up to date as of this call.
 pub fn ask(cache: &Cache) -> bool {
-    let presence = cache.existing(PRESENCE).and_then(|path| File::open(path).ok());
+    let presence = cache
+        .existing(PRESENCE)
+        .and_then(|path| File::open(path).ok());
     if !presence.is_some_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
         || !is_ready(cache)
     {
         return false;
     }
     let name = unique_name();
-    let [question, yes, no] = [ASK, YES, NO].map(|ending| folder(cache).join(format!("{name}{ending}")));
+    let [question, yes, no] =
+        [ASK, YES, NO].map(|ending| folder(cache).join(format!("{name}{ending}")));
     if File::create_new(&question).is_err() {
         return false;
     }
@@ -73,7 +87,9 @@ pub fn ask(cache: &Cache) -> bool {
     while question.exists() && Instant::now() < deadline {
         std::thread::sleep(POLL);
     }
-    [question, no].iter().for_each(|path| drop(fs::remove_file(path)));
+    [question, no]
+        .iter()
+        .for_each(|path| drop(fs::remove_file(path)));
     let is_vouched = fs::remove_file(yes).is_ok();
     if !is_vouched {
         log::debug!("the running watcher did not vouch for the cache, so this call sweeps");
@@ -88,5 +104,7 @@ pub fn answer(cache: &Cache, question: &str, is_current: bool) {
 }
 
 fn is_ready(cache: &Cache) -> bool {
-    folder(cache).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+    folder(cache)
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_dir())
 }

@@ -88,7 +88,13 @@ impl Inbox {
     pub fn take(&self) -> Pending {
         let mut pending = self.lock();
         let unreported = pending.unreported;
-        std::mem::replace(&mut *pending, Pending { unreported, ..Pending::default() })
+        std::mem::replace(
+            &mut *pending,
+            Pending {
+                unreported,
+                ..Pending::default()
+            },
+        )
     }
 
     /// Blocks until another process asks, or changes have come and stopped for `quiet`, or
@@ -101,11 +107,20 @@ impl Inbox {
             if pending.unreported.is_some() {
                 deadline.get_or_insert_with(|| Instant::now() + quiet * 20);
             }
-            let until = deadline.into_iter().chain(pending.unreported.map(|last| last + quiet)).min();
+            let until = deadline
+                .into_iter()
+                .chain(pending.unreported.map(|last| last + quiet))
+                .min();
             pending = match until.map(|until| until.checked_duration_since(Instant::now())) {
-                None => self.work_arrived.wait(pending).unwrap_or_else(PoisonError::into_inner),
+                None => self
+                    .work_arrived
+                    .wait(pending)
+                    .unwrap_or_else(PoisonError::into_inner),
                 Some(Some(left)) => {
-                    self.work_arrived.wait_timeout(pending, left).unwrap_or_else(PoisonError::into_inner).0
+                    self.work_arrived
+                        .wait_timeout(pending, left)
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .0
                 }
                 Some(None) => break,
             };

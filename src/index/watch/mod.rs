@@ -53,7 +53,12 @@ impl Watcher {
     /// Brings the index up to date, from events where they suffice, and answers those who asked.
     pub fn refresh(&self, refresh: Refresh) -> Result<Refreshed> {
         let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let Sweep { root, config, cache, .. } = refresh.sweep;
+        let Sweep {
+            root,
+            config,
+            cache,
+            ..
+        } = refresh.sweep;
         let pending = self.take_pending(state.session.as_ref());
         let is_answering = state.presence.is_some();
         let has_moved = |session: &Session| pending.paths.iter().any(|path| session.watches(path));
@@ -68,10 +73,19 @@ impl Watcher {
 
         let session = state.session.as_ref();
         let refresh = match session {
-            Some(observer) => Refresh { sweep: Sweep { observer, ..refresh.sweep }, ..refresh },
+            Some(observer) => Refresh {
+                sweep: Sweep {
+                    observer,
+                    ..refresh.sweep
+                },
+                ..refresh
+            },
             None => refresh,
         };
-        let refreshed = match refresh.held.filter(|_| state.is_in_step && !pending.needs_sweep) {
+        let refreshed = match refresh
+            .held
+            .filter(|_| state.is_in_step && !pending.needs_sweep)
+        {
             None => refresh.by_sweep(),
             Some(held) if pending.paths.is_empty() && held.is_intact(cache) => {
                 Ok(Refreshed::unchanged(held.clone()))
@@ -79,17 +93,28 @@ impl Watcher {
             Some(_) => refresh.update(Some(&affected(&pending.paths))),
         };
 
-        let follows_events = refreshed.as_ref().is_ok_and(|refreshed| !refreshed.needs_full_sweeps);
+        let follows_events = refreshed
+            .as_ref()
+            .is_ok_and(|refreshed| !refreshed.needs_full_sweeps);
         state.is_in_step = follows_events && session.is_some_and(Session::is_dependable);
-        self.must_poll.store(!session.is_some_and(Session::is_complete), Ordering::Relaxed);
-        let can_vouch =
-            state.is_in_step && refreshed.as_ref().is_ok_and(|refreshed| !refreshed.store.is_unsaved);
+        self.must_poll.store(
+            !session.is_some_and(Session::is_complete),
+            Ordering::Relaxed,
+        );
+        let can_vouch = state.is_in_step
+            && refreshed
+                .as_ref()
+                .is_ok_and(|refreshed| !refreshed.store.is_unsaved);
         if is_answering {
-            pending.asks.iter().for_each(|question| cookie::answer(cache, question, can_vouch));
+            pending
+                .asks
+                .iter()
+                .for_each(|question| cookie::answer(cache, question, can_vouch));
         }
         let will_answer = can_vouch && self.is_attended.load(Ordering::Relaxed);
-        state.presence =
-            will_answer.then(|| state.presence.take().or_else(|| cookie::volunteer(cache))).flatten();
+        state.presence = will_answer
+            .then(|| state.presence.take().or_else(|| cookie::volunteer(cache)))
+            .flatten();
         refreshed
     }
 
@@ -114,7 +139,10 @@ impl Watcher {
     pub fn wait(&self) -> bool {
         // The first call sends the caller for a refresh, which makes this process one that answers.
         !self.is_attended.swap(true, Ordering::Relaxed)
-            || self.inbox.wait(QUIET, self.must_poll.load(Ordering::Relaxed).then_some(POLL))
+            || self.inbox.wait(
+                QUIET,
+                self.must_poll.load(Ordering::Relaxed).then_some(POLL),
+            )
     }
 
     /// Sends waiting processes off to sweep for themselves.
@@ -128,8 +156,16 @@ impl Watcher {
 
 /// The files and folders that events at `paths` may bear on.
 fn affected(paths: &BTreeSet<String>) -> Vec<&str> {
-    let affected: BTreeSet<&str> =
-        paths.iter().map(|path| if rules_its_folder(path) { paths::parent(path) } else { path }).collect();
+    let affected: BTreeSet<&str> = paths
+        .iter()
+        .map(|path| {
+            if rules_its_folder(path) {
+                paths::parent(path)
+            } else {
+                path
+            }
+        })
+        .collect();
     affected.into_iter().collect()
 }
 
@@ -141,5 +177,9 @@ fn rules_its_folder(path: &str) -> bool {
         || StateReach::of(path).is_some()
         || is_refused_name(name)
         || name.ends_with(".tar.gz")
-        || FORMAT.layout.skipped.iter().any(|skipped| skipped == paths::parent(path))
+        || FORMAT
+            .layout
+            .skipped
+            .iter()
+            .any(|skipped| skipped == paths::parent(path))
 }

@@ -27,8 +27,9 @@ impl NewLinks {
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)
             .inspect_err(|cause| log::warn!("cannot watch for new hard links: {cause}"))
             .ok()?;
-        let user_limit: Option<usize> =
-            std::fs::read_to_string(LIMIT_FILE).ok().and_then(|text| text.trim().parse().ok());
+        let user_limit: Option<usize> = std::fs::read_to_string(LIMIT_FILE)
+            .ok()
+            .and_then(|text| text.trim().parse().ok());
         Some(Self {
             queue,
             paths: HashMap::default(),

@@ -49,12 +49,16 @@ impl Session {
     pub fn start(root: &Root, cache: &Cache, config: &Config, inbox: &Arc<Inbox>) -> Option<Self> {
         let folders = Arc::default();
         let mut watcher = start_watcher(root, cache, inbox, &folders)
-            .inspect_err(|cause| log::warn!("cannot watch the project, so each call sweeps it: {cause}"))
+            .inspect_err(|cause| {
+                log::warn!("cannot watch the project, so each call sweeps it: {cause}")
+            })
             .ok()?;
         // Only inotify promises one order across folders.
         let has_cookies = cfg!(target_os = "linux")
             && watch_cookies(&mut watcher, cache)
-                .inspect_err(|cause| log::warn!("cannot watch the cache, so each call sweeps: {cause}"))
+                .inspect_err(|cause| {
+                    log::warn!("cannot watch the cache, so each call sweeps: {cause}")
+                })
                 .is_ok();
         let session = Self {
             root: root.clone(),
@@ -69,9 +73,18 @@ impl Session {
             has_cookies,
         };
         // The sweep reports the folders that it lists. These may be ignored ones.
-        let loaded = config.budget.always_load.iter().map(|pattern| paths::fixed_part(pattern));
+        let loaded = config
+            .budget
+            .always_load
+            .iter()
+            .map(|pattern| paths::fixed_part(pattern));
         let trees = config.index.tree_folders().iter().map(String::as_str);
-        for folder in FILES.into_iter().chain(loaded).chain(trees).flat_map(paths::ancestors) {
+        for folder in FILES
+            .into_iter()
+            .chain(loaded)
+            .chain(trees)
+            .flat_map(paths::ancestors)
+        {
             if root.resolve(folder).is_ok_and(|real| real.is_dir()) {
                 session.folder(folder);
             }
@@ -97,7 +110,11 @@ impl Session {
     pub fn catch_up(&self) -> bool {
         let name = cookie::unique_name();
         let path = cookie::folder(&self.cache).join(&name);
-        let create = || File::create_new(&path).and_then(|_| fs::remove_file(&path)).is_ok();
+        let create = || {
+            File::create_new(&path)
+                .and_then(|_| fs::remove_file(&path))
+                .is_ok()
+        };
         self.inbox.catch_up(&name, create, PATIENCE)
     }
 
@@ -122,8 +139,11 @@ impl Observer for Session {
             return;
         }
         let absolute = self.root.path().join(folder);
-        let outcome =
-            if WATCHES_EACH_FOLDER { watcher.watch(&absolute, RecursiveMode::NonRecursive) } else { Ok(()) };
+        let outcome = if WATCHES_EACH_FOLDER {
+            watcher.watch(&absolute, RecursiveMode::NonRecursive)
+        } else {
+            Ok(())
+        };
         let cause = match outcome {
             Ok(()) if is_local(&absolute) => {
                 locked(&self.folders).insert(folder.into());
@@ -133,7 +153,10 @@ impl Observer for Session {
             Err(cause) => cause.to_string(),
         };
         if absolute.exists() && self.is_complete.swap(false, Ordering::Relaxed) {
-            log::warn!("cannot rely on a watch of {}, so each call sweeps: {cause}", absolute.display());
+            log::warn!(
+                "cannot rely on a watch of {}, so each call sweeps: {cause}",
+                absolute.display()
+            );
         }
     }
 
@@ -156,7 +179,8 @@ fn start_watcher(
     folders: &Arc<Mutex<HashSet<String>>>,
 ) -> notify::Result<RecommendedWatcher> {
     let handler = {
-        let (root, cache, inbox, folders) = (root.clone(), cache.clone(), inbox.clone(), folders.clone());
+        let (root, cache, inbox, folders) =
+            (root.clone(), cache.clone(), inbox.clone(), folders.clone());
         move |event: notify::Result<Event>| {
             let is_noise = |event: &Event| is_outside(event, &root, &locked(&folders));
             if WATCHES_EACH_FOLDER || !event.as_ref().is_ok_and(is_noise) {
@@ -166,8 +190,8 @@ fn start_watcher(
     };
     // By default, reading a file would be an event too. A write through a memory map raises none
     // until the file is closed.
-    let options =
-        notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+    let options = notify::Config::default()
+        .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
     let mut watcher = RecommendedWatcher::new(handler, options)?;
     if !WATCHES_EACH_FOLDER {
         watcher.watch(root.path(), RecursiveMode::Recursive)?;
@@ -178,7 +202,11 @@ fn start_watcher(
 /// Whether a recursive watch reports only on folders that no sweep lists, as it does during a build.
 fn is_outside(event: &Event, root: &Root, folders: &HashSet<String>) -> bool {
     let is_unlisted = |path: String| !folders.contains(paths::parent(&path));
-    !event.need_rescan() && event.paths.iter().all(|path| root.strip(path).is_some_and(is_unlisted))
+    !event.need_rescan()
+        && event
+            .paths
+            .iter()
+            .all(|path| root.strip(path).is_some_and(is_unlisted))
 }
 
 fn watch_cookies(watcher: &mut RecommendedWatcher, cache: &Cache) -> notify::Result<()> {
@@ -195,8 +223,16 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[cfg(target_os = "linux")]
 fn is_local(folder: &Path) -> bool {
     // ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS and bcachefs.
-    const LOCAL: [u32; 8] =
-        [0xef53, 0x5846_5342, 0x9123_683e, 0x0102_1994, 0x794c_7630, 0x2fc1_2fc1, 0xf2f5_2010, 0xca45_1a4e];
+    const LOCAL: [u32; 8] = [
+        0xef53,
+        0x5846_5342,
+        0x9123_683e,
+        0x0102_1994,
+        0x794c_7630,
+        0x2fc1_2fc1,
+        0xf2f5_2010,
+        0xca45_1a4e,
+    ];
     rustix::fs::statfs(folder).is_ok_and(|found| LOCAL.contains(&(found.f_type as u32)))
 }
 
@@ -214,9 +250,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let root = Root::at(folder.path()).unwrap();
         let folders = ["", "docs"].map(String::from).into_iter().collect();
-        let is_dropped =
-            |path: &str| is_outside(&Event::default().add_path(root.path().join(path)), &root, &folders);
+        let is_dropped = |path: &str| {
+            is_outside(
+                &Event::default().add_path(root.path().join(path)),
+                &root,
+                &folders,
+            )
+        };
         assert!(is_dropped("target/debug/a.o") && is_dropped(".git/index"));
-        assert!(!is_dropped("docs/a.md") && !is_dropped("docs/new-folder") && !is_dropped("README.md"));
+        assert!(
+            !is_dropped("docs/a.md") && !is_dropped("docs/new-folder") && !is_dropped("README.md")
+        );
     }
 }

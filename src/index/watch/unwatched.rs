@@ -27,15 +27,16 @@ enum Seen {
 impl Unwatched {
     pub fn record(&mut self, file: &Path, metadata: Option<&Metadata>) {
         // The oldest sighting is the one that the index may still rest on.
-        self.0.entry(file.into()).or_insert_with(|| Seen::of(metadata));
+        self.0
+            .entry(file.into())
+            .or_insert_with(|| Seen::of(metadata));
     }
 
     /// Whether any may have changed. If so all are forgotten, and a sweep must record them anew.
     pub fn take_change(&mut self) -> bool {
-        let has_changed = self
-            .0
-            .iter()
-            .any(|(file, seen)| *seen == Seen::Racy || *seen != Seen::of(file.metadata().ok().as_ref()));
+        let has_changed = self.0.iter().any(|(file, seen)| {
+            *seen == Seen::Racy || *seen != Seen::of(file.metadata().ok().as_ref())
+        });
         if has_changed {
             self.0.clear();
         }

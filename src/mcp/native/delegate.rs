@@ -39,7 +39,10 @@ impl Tool for BuildPacket {
             role: self.role.unwrap_or_default(),
             objective: self.objective.unwrap_or_default(),
             tokens: self.tokens,
-            output: self.output.map(|path| RunFile::inside(view.root(), &path)).transpose()?,
+            output: self
+                .output
+                .map(|path| RunFile::inside(view.root(), &path))
+                .transpose()?,
             include: self.include.0,
             targets: self.target.0,
             allowed_paths: self.allow.0,
@@ -48,12 +51,21 @@ impl Tool for BuildPacket {
         };
         if self.id.is_some() || self.review.is_some() || !self.depends_on.0.is_empty() {
             if request.output.is_some() {
-                return Err(Error::invalid("an order's files are named after its `id`, so give no `output`"));
+                return Err(Error::invalid(
+                    "an order's files are named after its `id`, so give no `output`",
+                ));
             }
-            let order =
-                OrderRequest { id: self.id, dependencies: self.depends_on.0, ..OrderRequest::default() };
-            let request =
-                AssignRequest { packet: request, order, review: self.review, ..AssignRequest::default() };
+            let order = OrderRequest {
+                id: self.id,
+                dependencies: self.depends_on.0,
+                ..OrderRequest::default()
+            };
+            let request = AssignRequest {
+                packet: request,
+                order,
+                review: self.review,
+                ..AssignRequest::default()
+            };
             let report = run::assign(view, &request)?;
             return Ok(Reply {
                 text: report.on(Surface::Mcp).to_string(),
@@ -79,7 +91,14 @@ impl Tool for AcceptWork {
     const WRITES: bool = true;
 
     fn run(self, call: Call) -> Result<Reply> {
-        let request = CollectRequest { order: self.id, reply: self.reply, ..CollectRequest::default() };
-        Ok(run::collect(call.view, &request)?.on(Surface::Mcp).to_string().into())
+        let request = CollectRequest {
+            order: self.id,
+            reply: self.reply,
+            ..CollectRequest::default()
+        };
+        Ok(run::collect(call.view, &request)?
+            .on(Surface::Mcp)
+            .to_string()
+            .into())
     }
 }

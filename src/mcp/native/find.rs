@@ -50,7 +50,9 @@ impl Tool for QueryEntities {
         let window = Window::new(call, self.offset, self.max_chars);
         let limit = window.reach(self.limit.unwrap_or(LISTED_DOCUMENTS));
         let report = list::run(call.view.with_archived(self.archived), &filter, limit)?;
-        Ok(window.rows(&report.items, report.total, &report.notes).into())
+        Ok(window
+            .rows(&report.items, report.total, &report.notes)
+            .into())
     }
 }
 
@@ -82,6 +84,8 @@ impl Tool for SearchEntities {
             ..Filter::default()
         };
         let report = search::run(call.view.with_archived(self.archived), &request)?;
-        Ok(window.rows(&report.hits, report.total, &report.notes).into())
+        Ok(window
+            .rows(&report.hits, report.total, &report.notes)
+            .into())
     }
 }

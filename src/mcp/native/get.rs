@@ -27,7 +27,11 @@ impl Tool for GetEntity {
             references: vec![self.id],
             level: self.level.map(|level| level.try_into().unwrap_or(u8::MAX)),
             section: self.section,
-            lines: self.lines.as_deref().map(GetRequest::parse_lines).transpose()?,
+            lines: self
+                .lines
+                .as_deref()
+                .map(GetRequest::parse_lines)
+                .transpose()?,
         };
         if request.section.is_some() && request.lines.is_some() {
             return Err(Error::invalid("give `section` or `lines`, not both"));
@@ -37,6 +41,8 @@ impl Tool for GetEntity {
             return Err(failure);
         }
         let window = Window::new(call, self.offset, self.max_chars);
-        Ok(window.text(&report.to_string(), "level=2 lists the sections; ").into())
+        Ok(window
+            .text(&report.to_string(), "level=2 lists the sections; ")
+            .into())
     }
 }

@@ -27,7 +27,9 @@ impl Tool for ContextBudget {
     fn run(self, call: Call) -> Result<Reply> {
         let mut request = BudgetRequest::default();
         let report = match self.agent.as_deref() {
-            Some(name) if name.eq_ignore_ascii_case("all") => budget::of_every_host(call.view, &request)?,
+            Some(name) if name.eq_ignore_ascii_case("all") => {
+                budget::of_every_host(call.view, &request)?
+            }
             name => {
                 request.agent = name.map(str::parse).transpose()?;
                 budget::run(call.view, &request)?
@@ -57,11 +59,20 @@ impl Tool for GroomCandidates {
     fn run(self, call: Call) -> Result<Reply> {
         let request = GroomRequest {
             now: self.now.as_deref().map(parse_date).transpose()?,
-            rules: self.rule.0.iter().map(|rule| rule.parse()).collect::<Result<_>>()?,
+            rules: self
+                .rule
+                .0
+                .iter()
+                .map(|rule| rule.parse())
+                .collect::<Result<_>>()?,
             limit: self.limit.unwrap_or(GroomRequest::default().limit),
         };
         let report = groom::run(call.view, &request)?;
-        let text = if self.full { report.to_markdown() } else { report.on(Surface::Mcp).to_string() };
+        let text = if self.full {
+            report.to_markdown()
+        } else {
+            report.on(Surface::Mcp).to_string()
+        };
         let window = Window::new(call, self.offset, self.max_chars);
         Ok(window.text(&text, "").into())
     }

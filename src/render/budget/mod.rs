@@ -49,18 +49,29 @@ impl BudgetReport {
     /// The verdict on `total`, whatever those of `agents` are.
     pub(crate) fn own_verdict(&self) -> String {
         let (target, max) = (thousands(self.target_tokens), thousands(self.max_tokens));
-        let session = self.agent.map_or("session".into(), |host| format!("{} session", host.title()));
+        let session = self
+            .agent
+            .map_or("session".into(), |host| format!("{} session", host.title()));
         let over = |limit: usize| self.figure(self.total - limit);
         let standing = match self.own_status() {
             BudgetStatus::Ok => format!("within the target of {target} (max {max})"),
             BudgetStatus::OverTarget => {
-                format!("{} over the target of {target} (max {max})", over(self.target_tokens))
+                format!(
+                    "{} over the target of {target} (max {max})",
+                    over(self.target_tokens)
+                )
             }
             BudgetStatus::OverMax => {
-                format!("{} over the max of {max} (target {target})", over(self.max_tokens))
+                format!(
+                    "{} over the max of {max} (target {target})",
+                    over(self.max_tokens)
+                )
             }
         };
-        format!("Every {session} starts with {} tokens, {standing}.", self.figure(self.total))
+        format!(
+            "Every {session} starts with {} tokens, {standing}.",
+            self.figure(self.total)
+        )
     }
 
     fn title(&self) -> &'static str {
@@ -72,17 +83,31 @@ impl BudgetReport {
     }
 
     /// A bar is full at the target, or at the costliest total if that is more.
-    fn write_row(&self, f: &mut fmt::Formatter<'_>, tokens: usize, full: usize, label: &str) -> fmt::Result {
+    fn write_row(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        tokens: usize,
+        full: usize,
+        label: &str,
+    ) -> fmt::Result {
         let bar = "#".repeat((tokens * BAR_WIDTH).div_ceil(full.max(self.target_tokens).max(1)));
         writeln!(f, "{:>8}  {bar:.<BAR_WIDTH$}  {label}", self.figure(tokens))
     }
 
     fn write_sessions(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
-        writeln!(f, "Sent at session start ({} lists one):", surface.setting("agent", "NAME"))?;
+        writeln!(
+            f,
+            "Sent at session start ({} lists one):",
+            surface.setting("agent", "NAME")
+        )?;
         let mut sessions = self.sessions();
         sessions.retain(|session| session.agent.is_some() || session.total > 0);
         sessions.sort_by_key(|session| (session.agent.is_none(), std::cmp::Reverse(session.total)));
-        let names = || sessions.iter().map(|session| session.agent.map_or("always_load", Host::name));
+        let names = || {
+            sessions
+                .iter()
+                .map(|session| session.agent.map_or("always_load", Host::name))
+        };
         let width = names().map(str::len).max().unwrap_or(0);
         for (session, name) in sessions.iter().zip(names()) {
             let standing = match session.own_status() {
@@ -90,8 +115,10 @@ impl BudgetReport {
                 BudgetStatus::OverTarget => "; over the target",
                 BudgetStatus::OverMax => "; over the max",
             };
-            let label =
-                format!("{name:<width$}  {}{standing}", counted_by(session.tokenizer, session.estimated));
+            let label = format!(
+                "{name:<width$}  {}{standing}",
+                counted_by(session.tokenizer, session.estimated)
+            );
             session.write_row(f, session.total, self.costliest().total, &label)?;
         }
         writeln!(f)
@@ -108,8 +135,19 @@ impl BudgetReport {
         listed.sort_by_key(|file| std::cmp::Reverse(file.tokens));
         let (largest, rest) = listed.split_at(listed.len().min(LISTED_DESCRIPTIONS));
         let rows = || others.iter().chain(largest);
-        let width = rows().map(|file| file.path.chars().count()).max().unwrap_or(0).min(PATH_COLUMN);
-        for LoadedFile { path, tokens, via, copies, .. } in rows() {
+        let width = rows()
+            .map(|file| file.path.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(PATH_COLUMN);
+        for LoadedFile {
+            path,
+            tokens,
+            via,
+            copies,
+            ..
+        } in rows()
+        {
             let label = match (self.agent, copies) {
                 (None, _) => path.clone(),
                 (Some(_), 1) => format!("{path:<width$}  {via}"),
@@ -119,7 +157,12 @@ impl BudgetReport {
         }
         if !rest.is_empty() {
             let label = counted(rest.len(), "more description") + json_has_them(surface);
-            self.write_row(f, rest.iter().map(|file| file.tokens).sum(), self.total, &label)?;
+            self.write_row(
+                f,
+                rest.iter().map(|file| file.tokens).sum(),
+                self.total,
+                &label,
+            )?;
         }
         self.write_row(f, self.total, self.total, "total")
     }
@@ -130,14 +173,21 @@ impl BudgetReport {
         }
         for section in &self.largest_sections {
             let cost = self.figure(section.tokens);
-            writeln!(f, "{cost:>8}  {}:{}  {}", section.path, section.line, section.heading)?;
+            writeln!(
+                f,
+                "{cost:>8}  {}:{}  {}",
+                section.path, section.line, section.heading
+            )?;
         }
         if let Some(plan) = &self.offload_plan {
             write!(f, "\n{plan}")?;
         }
         let raised = self.total.next_multiple_of(500);
         let file = self.basis.target_file.unwrap_or(OWN_FILE);
-        writeln!(f, "\nOr raise the target, in {file}:\n  [context.budget]\n  target_tokens = {raised}")?;
+        writeln!(
+            f,
+            "\nOr raise the target, in {file}:\n  [context.budget]\n  target_tokens = {raised}"
+        )?;
         if raised > self.max_tokens {
             writeln!(f, "  max_tokens = {}", raised * 2)?;
         }
@@ -146,16 +196,27 @@ impl BudgetReport {
 
     /// The remarks on every session, each once.
     fn write_remarks(&self, f: &mut fmt::Formatter<'_>, surface: Surface) -> fmt::Result {
-        let mut remarks: Vec<String> =
-            self.sessions().iter().flat_map(|session| session.remarks(surface)).collect();
+        let mut remarks: Vec<String> = self
+            .sessions()
+            .iter()
+            .flat_map(|session| session.remarks(surface))
+            .collect();
         let mut seen = foldhash::HashSet::default();
         remarks.retain(|remark| seen.insert(remark.clone()));
         if !remarks.is_empty() {
             writeln!(f)?;
         }
-        remarks.iter().take(LISTED_REMARKS).try_for_each(|remark| writeln!(f, "{remark}"))?;
+        remarks
+            .iter()
+            .take(LISTED_REMARKS)
+            .try_for_each(|remark| writeln!(f, "{remark}"))?;
         if remarks.len() > LISTED_REMARKS {
-            writeln!(f, "and {} more{}", thousands(remarks.len() - LISTED_REMARKS), json_has_them(surface))?;
+            writeln!(
+                f,
+                "and {} more{}",
+                thousands(remarks.len() - LISTED_REMARKS),
+                json_has_them(surface)
+            )?;
         }
         Ok(())
     }
@@ -165,13 +226,17 @@ impl BudgetReport {
         let mut remarks: Vec<String> = self.cuts.iter().map(ToString::to_string).collect();
         remarks.extend(self.problems.iter().map(ToString::to_string));
         for notice in &self.notices {
-            let importer = self.agent.filter(|host| !host.profile().setup.import_into.is_empty());
-            remarks.push(match importer.filter(|_| notice.rule == Rule::AgentsFileUnread) {
-                Some(host) if self.basis.is_at_root => {
-                    format!("{notice}; `ctxdex init --agent {}` imports it", host.name())
-                }
-                _ => notice.to_string(),
-            });
+            let importer = self
+                .agent
+                .filter(|host| !host.profile().setup.import_into.is_empty());
+            remarks.push(
+                match importer.filter(|_| notice.rule == Rule::AgentsFileUnread) {
+                    Some(host) if self.basis.is_at_root => {
+                        format!("{notice}; `ctxdex init --agent {}` imports it", host.name())
+                    }
+                    _ => notice.to_string(),
+                },
+            );
         }
         remarks.extend(self.notes.iter().map(|note| note.on(surface).to_string()));
         remarks
@@ -190,29 +255,48 @@ impl BudgetReport {
                 host.profile().uncounted
             ));
         }
-        for (label, paths) in
-            [("To be always loaded, but not sent", &costliest.unsent), ("Missing", &self.missing)]
-        {
+        for (label, paths) in [
+            ("To be always loaded, but not sent", &costliest.unsent),
+            ("Missing", &self.missing),
+        ] {
             let (named, rest) = paths.split_at(paths.len().min(NAMED_PATHS));
             if !rest.is_empty() {
-                lines.push(format!("{label}: {} and {} more", named.join(", "), thousands(rest.len())));
+                lines.push(format!(
+                    "{label}: {} and {} more",
+                    named.join(", "),
+                    thousands(rest.len())
+                ));
             } else if !named.is_empty() {
                 lines.push(format!("{label}: {}", named.join(", ")));
             }
         }
         let tokenizer = self.basis.index_tokenizer;
-        let by = if tokenizer == costliest.tokenizer { String::new() } else { format!(" by {tokenizer}") };
+        let by = if tokenizer == costliest.tokenizer {
+            String::new()
+        } else {
+            format!(" by {tokenizer}")
+        };
         if self.folder_pages.files > 0 {
-            let (pages, cost) =
-                (counted(self.folder_pages.files, "page"), tokenizer.label(self.folder_pages.tokens));
-            lines.push(format!("Reading every folder's index too would add {cost}{by} ({pages})."));
+            let (pages, cost) = (
+                counted(self.folder_pages.files, "page"),
+                tokenizer.label(self.folder_pages.tokens),
+            );
+            lines.push(format!(
+                "Reading every folder's index too would add {cost}{by} ({pages})."
+            ));
         }
         if self.on_demand.files > 0 {
-            let (documents, cost) =
-                (counted(self.on_demand.files, "document"), tokenizer.label(self.on_demand.tokens));
+            let (documents, cost) = (
+                counted(self.on_demand.files, "document"),
+                tokenizer.label(self.on_demand.tokens),
+            );
             lines.push(format!("On demand: {documents}, {cost}{by}."));
         }
-        if lines.is_empty() { Ok(()) } else { writeln!(f, "\n{}", lines.join("\n")) }
+        if lines.is_empty() {
+            Ok(())
+        } else {
+            writeln!(f, "\n{}", lines.join("\n"))
+        }
     }
 }
 
@@ -226,14 +310,20 @@ impl Render for BudgetNote {
                 host.name()
             ),
             Self::ServersNotStarted(names) => {
-                let command = if surface == Surface::Cli { "--mcp" } else { "`ctxdex budget --mcp`" };
+                let command = if surface == Surface::Cli {
+                    "--mcp"
+                } else {
+                    "`ctxdex budget --mcp`"
+                };
                 write!(
                     f,
                     "MCP servers not counted: {}. {command} starts them to count their tools.",
                     names.join(", ")
                 )
             }
-            Self::ServerFailed { name, cause } => write!(f, "The MCP server {name} is not counted: {cause}."),
+            Self::ServerFailed { name, cause } => {
+                write!(f, "The MCP server {name} is not counted: {cause}.")
+            }
         }
     }
 }

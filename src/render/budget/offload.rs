@@ -12,8 +12,9 @@ impl OffloadPlan {
     /// What the moves achieve, in one sentence with no full stop.
     pub fn headline(&self) -> String {
         let (moves, target) = (counted(self.moves.len(), "move"), thousands(self.target));
-        let command =
-            self.agent.map_or("ctxdex slim".into(), |host| format!("ctxdex slim --agent {}", host.name()));
+        let command = self.agent.map_or("ctxdex slim".into(), |host| {
+            format!("ctxdex slim --agent {}", host.name())
+        });
         if self.reaches_target {
             format!("`{command}` gets back within the target of {target} in {moves}")
         } else if self.moves.is_empty() {
@@ -40,9 +41,11 @@ impl fmt::Display for OffloadPlan {
         }
         writeln!(f, "{}:\n{:>8}  {:>8}", self.headline(), "frees", "total")?;
         for offload in self.moves.iter().take(LISTED_MOVES) {
-            let [freed, total] = [offload.tokens, offload.total].map(|tokens| figure(tokens, self.estimated));
+            let [freed, total] =
+                [offload.tokens, offload.total].map(|tokens| figure(tokens, self.estimated));
             writeln!(f, "{freed:>8}  {total:>8}  {offload}")?;
         }
-        rest_in_json(self.moves.len(), LISTED_MOVES).map_or(Ok(()), |rest| writeln!(f, "{:20}{rest}", ""))
+        rest_in_json(self.moves.len(), LISTED_MOVES)
+            .map_or(Ok(()), |rest| writeln!(f, "{:20}{rest}", ""))
     }
 }

@@ -10,7 +10,9 @@ use crate::base::paths;
 use crate::base::text::counted;
 use crate::base::tokens::Tokenizer;
 use crate::render::Surface;
-use crate::upkeep::budget::{BudgetPage, BudgetReport, BudgetStatus, LeftOff, LoadedFile, MappedDocument};
+use crate::upkeep::budget::{
+    BudgetPage, BudgetReport, BudgetStatus, LeftOff, LoadedFile, MappedDocument,
+};
 
 const TEMPLATE: &str = include_str!("html/page.html");
 const STYLE: &str = include_str!("html/page.css");
@@ -78,9 +80,13 @@ struct Loss {
 impl fmt::Display for BudgetPage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Only `<` can end a script element early, and in JSON it occurs only inside strings.
-        let json = serde_json::to_string(&self.data()).map_err(|_| fmt::Error)?.replace('<', "\\u003c");
+        let json = serde_json::to_string(&self.data())
+            .map_err(|_| fmt::Error)?
+            .replace('<', "\\u003c");
         // The data goes in last, so that nothing in it is taken for a placeholder.
-        let page = TEMPLATE.replacen("{{style}}", STYLE, 1).replacen("{{script}}", SCRIPT, 1);
+        let page = TEMPLATE
+            .replacen("{{style}}", STYLE, 1)
+            .replacen("{{script}}", SCRIPT, 1);
         f.write_str(&page.replacen("{{data}}", &json, 1))
     }
 }
@@ -89,7 +95,13 @@ impl BudgetPage {
     fn data(&self) -> PageData<'_> {
         let (mut folders, mut headings) = (Numbering::default(), Numbering::default());
         let mut documents = Vec::with_capacity(self.documents.len());
-        for MappedDocument { path, title, sections, costs } in &self.documents {
+        for MappedDocument {
+            path,
+            title,
+            sections,
+            costs,
+        } in &self.documents
+        {
             let mut numbers = Vec::with_capacity(4 * sections.len());
             for (section, tokens) in sections.iter().zip(&costs[0][1..]) {
                 numbers.extend([
@@ -108,9 +120,19 @@ impl BudgetPage {
             ));
         }
         let recount = |(number, tokenizer): (usize, &Tokenizer)| {
-            (tokenizer.name(), self.documents.iter().map(|document| &document.costs[number][..]).collect())
+            (
+                tokenizer.name(),
+                self.documents
+                    .iter()
+                    .map(|document| &document.costs[number][..])
+                    .collect(),
+            )
         };
-        let LeftOff { private, archived, unreadable } = self.left_off;
+        let LeftOff {
+            private,
+            archived,
+            unreadable,
+        } = self.left_off;
         let left_off = [
             (private, "private document"),
             (archived, "archived document"),
@@ -123,21 +145,39 @@ impl BudgetPage {
             estimated: self.tokenizers[0].is_estimate(),
             target_tokens: self.sessions[0].target_tokens,
             max_tokens: self.sessions[0].max_tokens,
-            agents: self.sessions.iter().map(|session| self.bar(session)).collect(),
-            left_out: left_off.map(|(count, noun)| format!("{} not shown", counted(count, noun))).collect(),
+            agents: self
+                .sessions
+                .iter()
+                .map(|session| self.bar(session))
+                .collect(),
+            left_out: left_off
+                .map(|(count, noun)| format!("{} not shown", counted(count, noun)))
+                .collect(),
             folders: folders.texts,
             headings: headings.texts,
             documents,
-            recounts: self.tokenizers.iter().enumerate().skip(1).map(recount).collect(),
+            recounts: self
+                .tokenizers
+                .iter()
+                .enumerate()
+                .skip(1)
+                .map(recount)
+                .collect(),
         }
     }
 
     fn bar<'a>(&'a self, session: &'a BudgetReport) -> Bar<'a> {
         // Of two cuts in one file, the later is made in what the earlier has left.
-        let cut_lines: HashMap<&str, usize> = session.cuts.iter().map(|cut| (&*cut.path, cut.line)).collect();
+        let cut_lines: HashMap<&str, usize> = session
+            .cuts
+            .iter()
+            .map(|cut| (&*cut.path, cut.line))
+            .collect();
         let bar_file = |file: &'a LoadedFile| BarFile {
             file,
-            document: self.on_map(&file.path).filter(|_| file.is_whole() || file.listed),
+            document: self
+                .on_map(&file.path)
+                .filter(|_| file.is_whole() || file.listed),
             cut: (file.cut_tokens > 0).then(|| Loss {
                 line: cut_lines.get(&*file.path).copied().unwrap_or(1),
                 tokens: file.cut_tokens,
@@ -145,7 +185,12 @@ impl BudgetPage {
             }),
         };
         let mut notes = session.remarks(Surface::Cli);
-        notes.extend(session.missing.iter().map(|path| format!("{path} is missing")));
+        notes.extend(
+            session
+                .missing
+                .iter()
+                .map(|path| format!("{path} is missing")),
+        );
         Bar {
             name: session.title(),
             tokenizer: session.tokenizer,
@@ -160,8 +205,11 @@ impl BudgetPage {
 
     /// The path under which the map has a loaded file.
     fn on_map(&self, path: &str) -> Option<&str> {
-        let find =
-            |path: &str| self.documents.binary_search_by(|document| document.path.as_str().cmp(path)).ok();
+        let find = |path: &str| {
+            self.documents
+                .binary_search_by(|document| document.path.as_str().cmp(path))
+                .ok()
+        };
         let number = find(path).or_else(|| find(self.links.get(path)?))?;
         Some(&self.documents[number].path)
     }

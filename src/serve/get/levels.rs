@@ -33,7 +33,9 @@ pub(crate) struct Overview {
 /// Level 1 is title and description; level 2 adds the overview and an outline.
 pub fn summary(document: &Document, level: u8, tokenizer: Tokenizer) -> Summary {
     let mut sections = (level >= 2).then(|| document.outline.sections());
-    let overview = sections.as_deref().and_then(|sections| overview(document, sections));
+    let overview = sections
+        .as_deref()
+        .and_then(|sections| overview(document, sections));
     if let Some(sections) = &mut sections {
         sections.retain(|section| !matches!(section.lead, Lead::Envelope | Lead::Metadata));
     }
@@ -44,7 +46,10 @@ pub fn summary(document: &Document, level: u8, tokenizer: Tokenizer) -> Summary 
         tokens: document.tokens,
         estimated: tokenizer.is_estimate(),
         // Without a field for it, the description is the first paragraph, which the overview has.
-        description: document.summary.clone().filter(|_| document.is_described || overview.is_none()),
+        description: document
+            .summary
+            .clone()
+            .filter(|_| document.is_described || overview.is_none()),
         overview,
         sections,
     }
@@ -52,22 +57,48 @@ pub fn summary(document: &Document, level: u8, tokenizer: Tokenizer) -> Summary 
 
 fn overview(document: &Document, sections: &[Section]) -> Option<Overview> {
     let text = &document.outline.text;
-    let is_overview =
-        |section: &&Section| section.level <= 2 && OVERVIEW.contains(&text::key(&section.heading).as_str());
-    let named: String =
-        sections.iter().filter(is_overview).map(|section| &text[section.whole.clone()]).collect();
+    let is_overview = |section: &&Section| {
+        section.level <= 2 && OVERVIEW.contains(&text::key(&section.heading).as_str())
+    };
+    let named: String = sections
+        .iter()
+        .filter(is_overview)
+        .map(|section| &text[section.whole.clone()])
+        .collect();
     if document.role == FileRole::Skill && !named.is_empty() {
-        return Some(Overview { text: named.trim().into(), is_cut: false });
+        return Some(Overview {
+            text: named.trim().into(),
+            is_cut: false,
+        });
     }
     let own_text = |section: &Section| text[section.own.clone()].trim();
     let has_prose = |section: &&Section| {
         section.lead == Lead::Opening || (section.level > 0 && own_text(section).contains('\n'))
     };
-    let opening = sections.iter().find(has_prose).map(own_text).filter(|opening| !opening.is_empty())?;
+    let opening = sections
+        .iter()
+        .find(has_prose)
+        .map(own_text)
+        .filter(|opening| !opening.is_empty())?;
     if opening.len() <= OPENING_BYTES {
-        return Some(Overview { text: opening.into(), is_cut: false });
+        return Some(Overview {
+            text: opening.into(),
+            is_cut: false,
+        });
     }
-    let starts = document.outline.format.structure(opening).blocks.into_iter().map(|block| block.range.start);
-    let end = starts.take_while(|start| *start <= OPENING_BYTES).last().unwrap_or(0);
-    Some(Overview { text: opening[..end].trim_end().into(), is_cut: true })
+    let starts = document
+        .outline
+        .format
+        .structure(opening)
+        .blocks
+        .into_iter()
+        .map(|block| block.range.start);
+    let end = starts
+        .take_while(|start| *start <= OPENING_BYTES)
+        .last()
+        .unwrap_or(0);
+    Some(Overview {
+        text: opening[..end].trim_end().into(),
+        is_cut: true,
+    })
 }

@@ -134,9 +134,30 @@ fn fetch(view: View, pages: &PageFinder, reference: &str, request: &GetRequest) 
 
 /// An indexed document is not parsed again, which for a large one would take long.
 fn fetch_indexed(view: View, entry: Entry, portion: &Portion) -> Result<Fetched> {
-    let Item { path, id, kind, title, tokens, estimated, .. } = list::item(view, entry);
-    let resources = if *portion == Portion::Whole { resources(view, entry) } else { Vec::new() };
-    let fetched = Fetched { path, id, kind, title, tokens, text: String::new(), resources, estimated };
+    let Item {
+        path,
+        id,
+        kind,
+        title,
+        tokens,
+        estimated,
+        ..
+    } = list::item(view, entry);
+    let resources = if *portion == Portion::Whole {
+        resources(view, entry)
+    } else {
+        Vec::new()
+    };
+    let fetched = Fetched {
+        path,
+        id,
+        kind,
+        title,
+        tokens,
+        text: String::new(),
+        resources,
+        estimated,
+    };
     fetched.with_portion(view, view.outline(entry)?, portion)
 }
 
@@ -147,8 +168,14 @@ fn unindexed(view: View, reference: &str) -> Option<Result<Document>> {
     }
     let files = view.files_beside_roots(Some(&[&*path])).ok()?;
     let file = files.iter().find(|file| file.path == *path)?;
-    let document = crate::index::store::read::read(view.root(), file, view.tokenizer()).pop()?.document;
-    let unreadable = document.problems.iter().find(|problem| problem.rule == Rule::Unreadable).cloned();
+    let document = crate::index::store::read::read(view.root(), file, view.tokenizer())
+        .pop()?
+        .document;
+    let unreadable = document
+        .problems
+        .iter()
+        .find(|problem| problem.rule == Rule::Unreadable)
+        .cloned();
     (view.shows_private() || !document.private)
         .then(|| unreadable.map_or(Ok(document), |problem| Err(problem.into())))
 }
@@ -161,7 +188,10 @@ fn resources(view: View, skill: Entry) -> Vec<Item> {
     let mut files: Vec<Entry> = view.entries_within(paths::parent(skill.path())).collect();
     files.retain(|file| file.role() == FileRole::Resource);
     files.sort_by(|a, b| a.file_order(*b));
-    files.into_iter().map(|file| list::item(view, file)).collect()
+    files
+        .into_iter()
+        .map(|file| list::item(view, file))
+        .collect()
 }
 
 impl Fetched {
@@ -181,21 +211,35 @@ impl Fetched {
 
     fn with_portion(self, view: View, outline: Outline, portion: &Portion) -> Result<Self> {
         let text = match portion {
-            Portion::Whole => return Ok(Self { text: outline.text, ..self }),
+            Portion::Whole => {
+                return Ok(Self {
+                    text: outline.text,
+                    ..self
+                });
+            }
             Portion::Section(name) => match place::find_section(&self.path, &outline, name)? {
-                Named::Sections(ranges) => ranges.into_iter().map(|range| &outline.text[range]).collect(),
+                Named::Sections(ranges) => ranges
+                    .into_iter()
+                    .map(|range| &outline.text[range])
+                    .collect(),
                 Named::Field { value, .. } => value + "\n",
             },
             Portion::Around(_) | Portion::Lines(_) => {
                 let lines: Vec<&str> = outline.text.split_inclusive('\n').collect();
                 let runs = portion.lines(&self.path, &outline)?;
-                runs.iter().map(|run| lines[run.start() - 1..*run.end()].concat()).collect()
+                runs.iter()
+                    .map(|run| lines[run.start() - 1..*run.end()].concat())
+                    .collect()
             }
         };
         Ok(self.with_text(view, text))
     }
 
     fn with_text(self, view: View, text: String) -> Self {
-        Self { tokens: view.tokenizer().count(&text), text, ..self }
+        Self {
+            tokens: view.tokenizer().count(&text),
+            text,
+            ..self
+        }
     }
 }

@@ -22,7 +22,10 @@ pub struct PageFinder<'a> {
 
 impl<'a> PageFinder<'a> {
     pub fn new(view: View<'a>) -> Self {
-        Self { view, stale: OnceCell::new() }
+        Self {
+            view,
+            stale: OnceCell::new(),
+        }
     }
 
     /// The nearest page at or above a folder or document.
@@ -30,11 +33,20 @@ impl<'a> PageFinder<'a> {
         let view = self.view;
         let typed = view.root().relative(reference)?;
         let is_folder = view.root().resolve(&typed)?.is_dir();
-        let start = if is_folder { &*typed } else { names::resolve(view, reference)?.path() };
+        let start = if is_folder {
+            &*typed
+        } else {
+            names::resolve(view, reference)?.path()
+        };
         for folder in paths::ancestors(start) {
             for path in [GUARDED_PAGE, PAGE].map(|name| paths::join(folder, name)) {
                 if let Some(text) = self.text_of(&path)? {
-                    return Ok(Document::parse(&path, text, FileRole::Page, view.tokenizer()));
+                    return Ok(Document::parse(
+                        &path,
+                        text,
+                        FileRole::Page,
+                        view.tokenizer(),
+                    ));
                 }
             }
         }
@@ -49,15 +61,25 @@ impl<'a> PageFinder<'a> {
         if !pages::is_generated(self.view, path) {
             return Ok(None);
         }
-        let Some(wanted) = self.stale().get(path) else { return Ok(None) };
+        let Some(wanted) = self.stale().get(path) else {
+            return Ok(None);
+        };
         let text = text::decode(path, wanted.as_deref().unwrap_or_default().as_bytes())?;
-        Ok(Some(Document::parse(entry.path(), text, entry.role(), self.view.tokenizer())))
+        Ok(Some(Document::parse(
+            entry.path(),
+            text,
+            entry.role(),
+            self.view.tokenizer(),
+        )))
     }
 
     fn stale(&self) -> &HashMap<String, Option<String>> {
         self.stale.get_or_init(|| {
             let (stale, _) = pages::stale_pages(self.view);
-            stale.into_iter().map(|page| (page.path, page.wanted)).collect()
+            stale
+                .into_iter()
+                .map(|page| (page.path, page.wanted))
+                .collect()
         })
     }
 
@@ -66,7 +88,10 @@ impl<'a> PageFinder<'a> {
             Some(Some(wanted)) => Ok(Some(text::decode(path, wanted.as_bytes())?)),
             Some(None) => Ok(None),
             None => {
-                let page = self.view.entry(path).filter(|page| page.role() == FileRole::Page);
+                let page = self
+                    .view
+                    .entry(path)
+                    .filter(|page| page.role() == FileRole::Page);
                 page.map(|_| self.view.root().read(path)).transpose()
             }
         }

@@ -41,8 +41,14 @@ impl Assembler<'_> {
             let mut report = self.report(&picks);
             let most_named = self.worth_naming(&report);
             let fewest_named = most_named.min(usize::from(picks.len() > 1));
-            let last_resorts = [Footer::FirstNote, Footer::None].into_iter().filter(|_| picks.len() <= 1);
-            for footer in (fewest_named..=most_named).rev().map(Footer::Naming).chain(last_resorts) {
+            let last_resorts = [Footer::FirstNote, Footer::None]
+                .into_iter()
+                .filter(|_| picks.len() <= 1);
+            for footer in (fewest_named..=most_named)
+                .rev()
+                .map(Footer::Naming)
+                .chain(last_resorts)
+            {
                 report.footer = footer;
                 report.tokens = self.view.tokenizer().count(&(self.print)(&report));
                 if report.tokens <= limit {
@@ -62,8 +68,15 @@ impl Assembler<'_> {
     /// How many omitted passages the footer should name. Where the answer stopped because the rest
     /// was unlikely to help, that is none, unless one came close to the best.
     fn worth_naming(&self, report: &LoadReport) -> usize {
-        let is_close = report.omitted.first().is_some_and(|next| next.relevance >= CLOSE_SHARE);
-        if self.request.tokens.is_some() { NAMED } else { usize::from(is_close) }
+        let is_close = report
+            .omitted
+            .first()
+            .is_some_and(|next| next.relevance >= CLOSE_SHARE);
+        if self.request.tokens.is_some() {
+            NAMED
+        } else {
+            usize::from(is_close)
+        }
     }
 
     fn report(&self, picks: &[Pick]) -> LoadReport {
@@ -75,11 +88,18 @@ impl Assembler<'_> {
             chosen.entry(pick.source).or_default().extend(&pick.units);
         }
         let list = &self.sources.list;
-        let best = list.iter().map(Source::best_score).fold(f32::MIN_POSITIVE, f32::max);
+        let best = list
+            .iter()
+            .map(Source::best_score)
+            .fold(f32::MIN_POSITIVE, f32::max);
         let mut parts = Vec::new();
         for index in &order {
             let is_rule = self.sources.rules.contains(&list[*index].entry);
-            let relevance = if is_rule { 1.0 } else { list[*index].best_score() / best };
+            let relevance = if is_rule {
+                1.0
+            } else {
+                list[*index].best_score() / best
+            };
             parts.extend(self.parts(&list[*index], &chosen[index], relevance));
         }
         let (governing, omitted) = (self.omitted_rules(&chosen), self.omitted_passages(&chosen));
@@ -87,7 +107,10 @@ impl Assembler<'_> {
         if parts.is_empty() && self.sources.is_relevant {
             notes.insert(0, LoadNote::NothingFits);
         }
-        let given = order.iter().filter(|index| list[**index].best_score() > 0.0).count();
+        let given = order
+            .iter()
+            .filter(|index| list[**index].best_score() > 0.0)
+            .count();
         LoadReport {
             tokens: 0,
             limit: self.request.limit(),
@@ -104,14 +127,19 @@ impl Assembler<'_> {
     /// One part for each run of neighbouring units.
     fn parts(&self, source: &Source, chosen: &BTreeSet<usize>, relevance: f32) -> Vec<Part> {
         let mut units = chosen.clone();
-        units.extend(chosen.iter().flat_map(|unit| opening_of_section(source, *unit)));
+        units.extend(
+            chosen
+                .iter()
+                .flat_map(|unit| opening_of_section(source, *unit)),
+        );
         let units = Vec::from_iter(units);
         let runs: Vec<(usize, usize)> = units
             .chunk_by(|a, b| source.after(*a) == Some(*b))
             .map(|run| (run[0], run[run.len() - 1]))
             .collect();
-        let bytes_of =
-            |(first, last): &(usize, usize)| source.units[*first].range.start..source.units[*last].range.end;
+        let bytes_of = |(first, last): &(usize, usize)| {
+            source.units[*first].range.start..source.units[*last].range.end
+        };
         let ranges: Vec<Range<usize>> = runs.iter().map(bytes_of).collect();
         let lines = place::lines_of_all(&source.outline.text, &ranges);
 
@@ -130,7 +158,9 @@ impl Assembler<'_> {
                 start_line: *lines.start(),
                 end_line: *lines.end(),
                 trail,
-                cut: [start, end].iter().any(|edge| matches!(edge, Edge::Cut | Edge::CutInCode)),
+                cut: [start, end]
+                    .iter()
+                    .any(|edge| matches!(edge, Edge::Cut | Edge::CutInCode)),
                 tokens: self.view.tokenizer().count(&text),
                 text,
                 start,
@@ -143,9 +173,16 @@ impl Assembler<'_> {
 
     fn omitted_rules(&self, chosen: &Chosen) -> Vec<Omitted> {
         let is_given_whole = |rule: Entry| {
-            let Some(index) = self.sources.position(rule) else { return false };
-            let is_chosen = |unit: usize| chosen.get(&index).is_some_and(|units| units.contains(&unit));
-            rule.tokens() <= self.request.limit() && self.sources.list[index].content().all(is_chosen)
+            let Some(index) = self.sources.position(rule) else {
+                return false;
+            };
+            let is_chosen = |unit: usize| {
+                chosen
+                    .get(&index)
+                    .is_some_and(|units| units.contains(&unit))
+            };
+            rule.tokens() <= self.request.limit()
+                && self.sources.list[index].content().all(is_chosen)
         };
         self.sources
             .rules
@@ -162,11 +199,13 @@ impl Assembler<'_> {
         }
         let list = &self.sources.list;
         let is_chosen = |ranked: &RankedUnit| {
-            chosen.get(&ranked.source).is_some_and(|units| units.contains(&ranked.unit))
+            chosen
+                .get(&ranked.source)
+                .is_some_and(|units| units.contains(&ranked.unit))
         };
-        let given = chosen
-            .iter()
-            .flat_map(|(source, units)| units.iter().map(|unit| list[*source].text_of(*unit).trim()));
+        let given = chosen.iter().flat_map(|(source, units)| {
+            units.iter().map(|unit| list[*source].text_of(*unit).trim())
+        });
         let given: HashSet<&str> = given.collect();
         let is_field = |ranked: &RankedUnit| {
             let source = &list[ranked.source];
@@ -177,7 +216,8 @@ impl Assembler<'_> {
             .into_iter()
             .take_while(|ranked| ranked.share >= FILLER_BAR)
             .filter(|ranked| {
-                !is_chosen(ranked) && !given.contains(list[ranked.source].text_of(ranked.unit).trim())
+                !is_chosen(ranked)
+                    && !given.contains(list[ranked.source].text_of(ranked.unit).trim())
             })
             .filter(|ranked| !chosen.contains_key(&ranked.source) || !is_field(ranked))
             .filter(|ranked| pointed_to.insert(ranked.source))
@@ -187,17 +227,32 @@ impl Assembler<'_> {
     }
 
     /// Points to the passage that holds a unit, or to its own lines. `None` if even those are long.
-    fn passage_around(&self, RankedUnit { source, unit, share }: RankedUnit) -> Option<Omitted> {
+    fn passage_around(
+        &self,
+        RankedUnit {
+            source,
+            unit,
+            share,
+        }: RankedUnit,
+    ) -> Option<Omitted> {
         let source = &self.sources.list[source];
         let (outline, unit) = (&source.outline, &source.units[unit]);
-        let (mut range, mut tokens) =
-            (outline.range(unit.passage..unit.passage + 1), outline.passages[unit.passage].tokens as usize);
+        let (mut range, mut tokens) = (
+            outline.range(unit.passage..unit.passage + 1),
+            outline.passages[unit.passage].tokens as usize,
+        );
         if tokens > MAX_POINTED_TOKENS {
             let content_end = unit.range.start + outline.text[unit.range.clone()].trim_end().len();
-            let start = outline.text[..unit.range.start].rfind('\n').map_or(0, |line_end| line_end + 1);
-            let end =
-                outline.text[content_end..].find('\n').map_or(outline.text.len(), |rest| content_end + rest);
-            (range, tokens) = (start..end, self.view.tokenizer().count(&outline.text[start..end]));
+            let start = outline.text[..unit.range.start]
+                .rfind('\n')
+                .map_or(0, |line_end| line_end + 1);
+            let end = outline.text[content_end..]
+                .find('\n')
+                .map_or(outline.text.len(), |rest| content_end + rest);
+            (range, tokens) = (
+                start..end,
+                self.view.tokenizer().count(&outline.text[start..end]),
+            );
         }
         let is_whole = range.len() == outline.text.len();
         let lines = place::lines_of_all(&outline.text, &[range]).pop()?;
@@ -206,7 +261,10 @@ impl Assembler<'_> {
             start_line: *lines.start(),
             end_line: *lines.end(),
             passage_tokens: tokens,
-            heading: outline.trail(unit.passage).pop().unwrap_or_else(|| whole.heading.clone()),
+            heading: outline
+                .trail(unit.passage)
+                .pop()
+                .unwrap_or_else(|| whole.heading.clone()),
             is_whole,
             relevance: share,
             ..whole
@@ -221,7 +279,9 @@ impl Assembler<'_> {
             end_line: entry.lines(),
             passage_tokens: entry.tokens(),
             heading: entry.title().into(),
-            name: names::short_name(self.view, entry).unwrap_or(entry.path()).into(),
+            name: names::short_name(self.view, entry)
+                .unwrap_or(entry.path())
+                .into(),
             is_whole: true,
             relevance: 1.0,
             is_private: entry.is_private(),
@@ -232,7 +292,9 @@ impl Assembler<'_> {
 /// The heading above `unit`, if it is the first thing in its section.
 fn opening_of_section(source: &Source, unit: usize) -> Option<usize> {
     let is_heading = |unit: usize| source.units[unit].kind == UnitKind::Heading;
-    source.before(unit).filter(|before| is_heading(*before) && !is_heading(unit))
+    source
+        .before(unit)
+        .filter(|before| is_heading(*before) && !is_heading(unit))
 }
 
 fn start_edge(source: &Source, first: usize) -> Edge {
@@ -255,9 +317,15 @@ fn start_edge(source: &Source, first: usize) -> Edge {
 fn end_edge(source: &Source, last: usize) -> Edge {
     let unit = &source.units[last];
     let later = successors(source.after(last), |unit| source.after(*unit));
-    let mut skipped = later.take_while(|other| source.units[*other].passage == unit.passage).peekable();
+    let mut skipped = later
+        .take_while(|other| source.units[*other].passage == unit.passage)
+        .peekable();
     let next_passage = source.outline.passages.get(unit.passage + 1);
-    if unit.kind == UnitKind::Code && skipped.peek().is_some_and(|next| source.units[*next].continues) {
+    if unit.kind == UnitKind::Code
+        && skipped
+            .peek()
+            .is_some_and(|next| source.units[*next].continues)
+    {
         Edge::CutInCode
     } else if next_passage.is_some_and(|next| next.lead == Lead::Continued)
         || skipped.any(|other| is_lost(source, other))
@@ -270,5 +338,8 @@ fn end_edge(source: &Source, last: usize) -> Edge {
 
 /// Whether leaving `unit` out is a cut. The header gives its heading, and markup says nothing.
 fn is_lost(source: &Source, unit: usize) -> bool {
-    !matches!(source.units[unit].kind, UnitKind::Heading | UnitKind::Markup)
+    !matches!(
+        source.units[unit].kind,
+        UnitKind::Heading | UnitKind::Markup
+    )
 }

@@ -65,18 +65,30 @@ pub struct RankedUnit {
 
 /// The units that have a score, the best first. Equals stay in reading order.
 pub fn ranked_units(sources: &[Source]) -> Vec<RankedUnit> {
-    let best = sources.iter().map(Source::best_score).fold(f32::MIN_POSITIVE, f32::max);
+    let best = sources
+        .iter()
+        .map(Source::best_score)
+        .fold(f32::MIN_POSITIVE, f32::max);
     let mut ranked = Vec::new();
     for (source, scores) in sources.iter().map(|source| &source.scores).enumerate() {
         let scored = scores.iter().enumerate().filter(|(_, score)| **score > 0.0);
-        ranked.extend(scored.map(|(unit, score)| RankedUnit { source, unit, share: score / best }));
+        ranked.extend(scored.map(|(unit, score)| RankedUnit {
+            source,
+            unit,
+            share: score / best,
+        }));
     }
     ranked.sort_by(|a, b| b.share.total_cmp(&a.share));
     ranked
 }
 
 impl<'s> Chooser<'s> {
-    pub fn new(sources: &'s [Source<'s>], tokenizer: Tokenizer, seen: HashSet<u64>, room: usize) -> Self {
+    pub fn new(
+        sources: &'s [Source<'s>],
+        tokenizer: Tokenizer,
+        seen: HashSet<u64>,
+        room: usize,
+    ) -> Self {
         Self {
             sources,
             contexts: sources.iter().map(Context::of).collect(),
@@ -84,7 +96,10 @@ impl<'s> Chooser<'s> {
             ranked: ranked_units(sources),
             tokenizer,
             seen,
-            taken: sources.iter().map(|source| vec![false; source.units.len()]).collect(),
+            taken: sources
+                .iter()
+                .map(|source| vec![false; source.units.len()])
+                .collect(),
             begun_sources: HashSet::default(),
             begun_passages: HashSet::default(),
             picks: Vec::new(),
@@ -97,7 +112,11 @@ impl<'s> Chooser<'s> {
     pub fn take_likely_answers(&mut self) {
         let spent_before = self.spent;
         for index in 0..self.ranked.len() {
-            let RankedUnit { source, unit, share } = self.ranked[index];
+            let RankedUnit {
+                source,
+                unit,
+                share,
+            } = self.ranked[index];
             let bar = FIRST_BAR + (self.spent - spent_before) as f32 / BAR_TOKENS;
             if share < bar - FINISHING_DISCOUNT || self.is_full() {
                 break;
@@ -106,8 +125,11 @@ impl<'s> Chooser<'s> {
             let is_begun = self.begun_passages.contains(&(source, passage));
             let margin = share - bar + if is_begun { FINISHING_DISCOUNT } else { 0.0 };
             // The bar goes on rising while the unit is read, so a long one must clear it by more.
-            let affordable =
-                if self.spent == spent_before { usize::MAX } else { (2.0 * margin * BAR_TOKENS) as usize };
+            let affordable = if self.spent == spent_before {
+                usize::MAX
+            } else {
+                (2.0 * margin * BAR_TOKENS) as usize
+            };
             self.take(source, unit, affordable);
         }
     }
@@ -115,7 +137,11 @@ impl<'s> Chooser<'s> {
     /// Fills the room with all that is no filler.
     pub fn take_all_relevant(&mut self) {
         for index in 0..self.ranked.len() {
-            let RankedUnit { source, unit, share } = self.ranked[index];
+            let RankedUnit {
+                source,
+                unit,
+                share,
+            } = self.ranked[index];
             if share < FILLER_BAR || self.is_full() {
                 break;
             }
@@ -137,7 +163,9 @@ impl<'s> Chooser<'s> {
         let limit = self.room.min(self.spent.saturating_add(allowance));
         for &source in sources {
             if self.spent + self.sources[source].entry.tokens() <= limit {
-                let units = self.sources[source].content().filter(|unit| !self.is_had(source, *unit));
+                let units = self.sources[source]
+                    .content()
+                    .filter(|unit| !self.is_had(source, *unit));
                 self.take_if_it_fits(source, units.collect());
             }
         }
@@ -155,7 +183,8 @@ impl<'s> Chooser<'s> {
     /// Whether the reader has the unit, or the same text from elsewhere.
     fn is_had(&self, source: usize, unit: usize) -> bool {
         self.taken[source][unit]
-            || fingerprint(self.sources[source].text_of(unit)).is_some_and(|print| self.seen.contains(&print))
+            || fingerprint(self.sources[source].text_of(unit))
+                .is_some_and(|print| self.seen.contains(&print))
     }
 
     /// Whether a unit is a scrap of a document whose better units found no room.
@@ -172,9 +201,15 @@ impl<'s> Chooser<'s> {
         if affordable == 0 || self.is_had(source, unit) || self.is_crumb(source, unit) {
             return;
         }
-        let (complete, essential) =
-            (self.contexts[source].complete(unit), self.contexts[source].essential(unit));
-        if affordable < self.room && self.cost(source, &[unit]).is_some_and(|cost| cost > affordable) {
+        let (complete, essential) = (
+            self.contexts[source].complete(unit),
+            self.contexts[source].essential(unit),
+        );
+        if affordable < self.room
+            && self
+                .cost(source, &[unit])
+                .is_some_and(|cost| cost > affordable)
+        {
             return;
         }
         let is_more = complete.len() > essential.len();
@@ -185,17 +220,26 @@ impl<'s> Chooser<'s> {
 
     fn take_if_it_fits(&mut self, source: usize, wanted: Vec<usize>) -> bool {
         let units = self.with_bridges(source, wanted);
-        let Some(cost) = self.cost(source, &units).filter(|cost| self.spent + cost <= self.room) else {
+        let Some(cost) = self
+            .cost(source, &units)
+            .filter(|cost| self.spent + cost <= self.room)
+        else {
             return false;
         };
         for &unit in &units {
             self.taken[source][unit] = true;
-            self.seen.extend(fingerprint(self.sources[source].text_of(unit)));
-            self.begun_passages.insert((source, self.sources[source].units[unit].passage));
+            self.seen
+                .extend(fingerprint(self.sources[source].text_of(unit)));
+            self.begun_passages
+                .insert((source, self.sources[source].units[unit].passage));
             self.begun_sources.insert(source);
         }
         self.spent += cost;
-        self.picks.push(Pick { source, units, cost });
+        self.picks.push(Pick {
+            source,
+            units,
+            cost,
+        });
         true
     }
 
@@ -220,8 +264,12 @@ impl<'s> Chooser<'s> {
         };
         let mut units = wanted.clone();
         for &unit in &wanted {
-            units.extend(bridge(&mut successors(source.before(unit), |unit| source.before(*unit))));
-            units.extend(bridge(&mut successors(source.after(unit), |unit| source.after(*unit))));
+            units.extend(bridge(&mut successors(source.before(unit), |unit| {
+                source.before(*unit)
+            })));
+            units.extend(bridge(&mut successors(source.after(unit), |unit| {
+                source.after(*unit)
+            })));
         }
         units.sort_unstable();
         units.dedup();
@@ -233,17 +281,27 @@ impl<'s> Chooser<'s> {
         let source = &self.sources[index];
         let passage = source.units[*units.first()?].passage;
         let is_taken = |unit: Option<usize>| unit.is_some_and(|unit| self.taken[index][unit]);
-        let mut cost: usize = units.iter().map(|unit| self.tokenizer.count(source.text_of(*unit))).sum();
+        let mut cost: usize = units
+            .iter()
+            .map(|unit| self.tokenizer.count(source.text_of(*unit)))
+            .sum();
         let mut saved = 0;
         for run in units.chunk_by(|a, b| source.after(*a) == Some(*b)) {
-            match (is_taken(source.before(run[0])), is_taken(source.after(run[run.len() - 1]))) {
+            match (
+                is_taken(source.before(run[0])),
+                is_taken(source.after(run[run.len() - 1])),
+            ) {
                 (false, false) => cost += HEADER_TOKENS,
                 (true, true) => saved += HEADER_TOKENS,
                 _ => {}
             }
         }
         if !self.begun_passages.contains(&(index, passage)) {
-            cost += source.outline.trail(passage).last().map_or(0, |heading| self.tokenizer.count(heading));
+            cost += source
+                .outline
+                .trail(passage)
+                .last()
+                .map_or(0, |heading| self.tokenizer.count(heading));
         }
         if !self.begun_sources.contains(&index) {
             cost += self.tokenizer.count(source.entry.path());

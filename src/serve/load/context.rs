@@ -35,11 +35,18 @@ impl<'s> Context<'s> {
             }
             let previous_block = previous.map(|(_, block)| block);
             if let Some(block) = previous_block.filter(|_| unit.continues) {
-                leaders.push(if unit.kind.is_list_item() { Some(block) } else { leaders[block] });
+                leaders.push(if unit.kind.is_list_item() {
+                    Some(block)
+                } else {
+                    leaders[block]
+                });
                 previous = Some((index, block));
                 continue;
             }
-            let sibling = open_items.iter().copied().rfind(|item| source.units[*item].indent == unit.indent);
+            let sibling = open_items
+                .iter()
+                .copied()
+                .rfind(|item| source.units[*item].indent == unit.indent);
             open_items.retain(|item| source.units[*item].indent < unit.indent);
             let parent = open_items.last().copied();
             let last = previous.map(|(last, _)| last);
@@ -48,7 +55,9 @@ impl<'s> Context<'s> {
             leaders.push(match (unit.kind, previous_block) {
                 (UnitKind::Row, Some(above)) if kind_of(above) == UnitKind::Row => leaders[above],
                 (UnitKind::Row, above) => above,
-                (UnitKind::Code, _) => last.filter(|last| kind_of(*last) != UnitKind::Code).or(parent),
+                (UnitKind::Code, _) => last
+                    .filter(|last| kind_of(*last) != UnitKind::Code)
+                    .or(parent),
                 (UnitKind::Item | UnitKind::Step, _) => match sibling {
                     Some(sibling) => leaders[sibling],
                     None => parent.or(introduction),
@@ -67,13 +76,18 @@ impl<'s> Context<'s> {
     pub fn essential(&self, unit: usize) -> Vec<usize> {
         /// Paragraphs that each end in a colon make a chain of any length.
         const MAX_UNITS: usize = 6;
-        successors(Some(unit), |unit| self.leaders[*unit]).take(MAX_UNITS).collect()
+        successors(Some(unit), |unit| self.leaders[*unit])
+            .take(MAX_UNITS)
+            .collect()
     }
 
     /// Those, what `unit` announces, and the rest of its procedure.
     pub fn complete(&self, unit: usize) -> Vec<usize> {
         let mut units = self.essential(unit);
-        if let Some(&step) = units.iter().find(|unit| self.source.units[**unit].kind == UnitKind::Step) {
+        if let Some(&step) = units
+            .iter()
+            .find(|unit| self.source.units[**unit].kind == UnitKind::Step)
+        {
             units.extend(self.procedure(step));
         }
         if announces(self.source, unit) || self.source.units[unit].kind == UnitKind::TableHead {
@@ -93,9 +107,11 @@ impl<'s> Context<'s> {
                 _ => unit.indent > indent,
             }
         };
-        let earlier = successors(source.before(step), |unit| source.before(*unit)).take_while(belongs);
+        let earlier =
+            successors(source.before(step), |unit| source.before(*unit)).take_while(belongs);
         let later = successors(Some(step), |unit| source.after(*unit)).take_while(belongs);
-        self.all_within(earlier.chain(later), PROCEDURE_BYTES).unwrap_or_default()
+        self.all_within(earlier.chain(later), PROCEDURE_BYTES)
+            .unwrap_or_default()
     }
 
     /// What hangs on `unit`: all of it if that is short, else its start.
@@ -105,10 +121,15 @@ impl<'s> Context<'s> {
         let dependents = following
             .filter(|next| !matches!(source.units[*next].kind, UnitKind::Markup | UnitKind::Noise))
             .take_while(|next| self.essential(*next).contains(&unit));
-        self.all_within(dependents.clone(), ANNOUNCED_BYTES).unwrap_or_else(|| dependents.take(1).collect())
+        self.all_within(dependents.clone(), ANNOUNCED_BYTES)
+            .unwrap_or_else(|| dependents.take(1).collect())
     }
 
-    fn all_within(&self, units: impl Iterator<Item = usize>, max_bytes: usize) -> Option<Vec<usize>> {
+    fn all_within(
+        &self,
+        units: impl Iterator<Item = usize>,
+        max_bytes: usize,
+    ) -> Option<Vec<usize>> {
         let mut bytes = 0;
         let if_it_fits = |unit: usize| {
             bytes += self.source.units[unit].range.len();

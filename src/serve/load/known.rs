@@ -22,21 +22,36 @@ pub struct Known {
 
 impl Known {
     pub fn new(view: View, skipped: &[String]) -> Result<Self> {
-        let mut known = Self { paths: HashSet::default(), fingerprints: HashSet::default() };
+        let mut known = Self {
+            paths: HashSet::default(),
+            fingerprints: HashSet::default(),
+        };
         for file in survey::survey_always_loaded(view)?.files {
-            let outline =
-                Document::parse(&file.path, file.text, FileRole::of(&file.path), view.tokenizer()).outline;
-            let units = (0..outline.passages.len()).flat_map(|passage| units::of_passage(&outline, passage));
-            known.fingerprints.extend(units.filter_map(|unit| fingerprint(&outline.text[unit.range])));
+            let outline = Document::parse(
+                &file.path,
+                file.text,
+                FileRole::of(&file.path),
+                view.tokenizer(),
+            )
+            .outline;
+            let units = (0..outline.passages.len())
+                .flat_map(|passage| units::of_passage(&outline, passage));
+            known
+                .fingerprints
+                .extend(units.filter_map(|unit| fingerprint(&outline.text[unit.range])));
             known.paths.insert(view.root().real(&file.path)?.into());
         }
         for reference in skipped {
             let name = Place::parse(view, reference).name;
-            known.paths.insert(if view.root().exists(name) && paths::is_document(name) {
-                view.root().real(name)?.into()
-            } else {
-                names::resolve(view.with_archived(true), name)?.path().into()
-            });
+            known
+                .paths
+                .insert(if view.root().exists(name) && paths::is_document(name) {
+                    view.root().real(name)?.into()
+                } else {
+                    names::resolve(view.with_archived(true), name)?
+                        .path()
+                        .into()
+                });
         }
         Ok(known)
     }

@@ -99,14 +99,21 @@ fn load(
     print: &dyn Fn(&LoadReport) -> String,
 ) -> Result<LoadReport> {
     if !request.has_task() && request.for_path.is_none() {
-        return Err(Error::invalid("nothing to load for").with_hint("give a task, a source file, or both"));
+        return Err(
+            Error::invalid("nothing to load for").with_hint("give a task, a source file, or both")
+        );
     }
     let known = Known::new(view, &request.skip)?;
     let sources = Sources::gather(view, request, &known, admits)?;
     let footer_lines = 1 + sources.notes.len() + sources.rules.len().min(1);
     let room = request.limit() - (footer_lines * FOOTER_LINE_TOKENS).min(request.limit() / 4);
 
-    let mut chooser = Chooser::new(&sources.list, view.tokenizer(), known.into_fingerprints(), room);
+    let mut chooser = Chooser::new(
+        &sources.list,
+        view.tokenizer(),
+        known.into_fingerprints(),
+        room,
+    );
     for &named in &sources.named {
         chooser.take_from_start(named);
     }
@@ -115,14 +122,26 @@ fn load(
         if sources.is_relevant && sources.named.is_empty() {
             chooser.take_likely_answers();
         }
-        chooser.take_whole_within(&sources.read_rules(), request.tokens.map_or(RULES_ALLOWANCE, |_| room));
+        chooser.take_whole_within(
+            &sources.read_rules(),
+            request.tokens.map_or(RULES_ALLOWANCE, |_| room),
+        );
     } else {
-        sources.read_rules().into_iter().for_each(|rule| chooser.take_from_start(rule));
+        sources
+            .read_rules()
+            .into_iter()
+            .for_each(|rule| chooser.take_from_start(rule));
         chooser.take_likely_answers();
     }
     if sources.is_relevant && request.tokens.is_some() {
         chooser.take_all_relevant();
     }
     let picks = chooser.finish();
-    Ok(Assembler { view, request, sources: &sources, print }.within_limit(picks))
+    Ok(Assembler {
+        view,
+        request,
+        sources: &sources,
+        print,
+    }
+    .within_limit(picks))
 }

@@ -50,16 +50,28 @@ impl<'a> Sources<'a> {
         known: &Known,
         admits: &dyn Fn(Entry) -> bool,
     ) -> Result<Self> {
-        let is_wanted =
-            |entry: Entry| entry.role() != FileRole::Page && !known.includes(entry) && admits(entry);
-        let path = request.for_path.as_deref().map(|path| view.root().relative(path)).transpose()?;
+        let is_wanted = |entry: Entry| {
+            entry.role() != FileRole::Page && !known.includes(entry) && admits(entry)
+        };
+        let path = request
+            .for_path
+            .as_deref()
+            .map(|path| view.root().relative(path))
+            .transpose()?;
         let path = path.as_deref();
         let mut rules = path.map_or(Ok(Vec::new()), |path| rules_for(view, request, path))?;
         rules.retain(|rule| is_wanted(*rule));
 
-        let is_near =
-            |entry: Entry| rules.contains(&entry) || path.is_some_and(|path| is_readme_above(entry, path));
-        let PassageRanking { sources, fit, total, turned_away, notes } = passages::rank(
+        let is_near = |entry: Entry| {
+            rules.contains(&entry) || path.is_some_and(|path| is_readme_above(entry, path))
+        };
+        let PassageRanking {
+            sources,
+            fit,
+            total,
+            turned_away,
+            notes,
+        } = passages::rank(
             view,
             &PassageQuery {
                 query: &query_for(request, path)?,
@@ -72,8 +84,8 @@ impl<'a> Sources<'a> {
         )?;
         let is_named = sources.iter().any(|source| source.naming.is_some());
         let benefit_of_doubt = request.tokens.map_or(0.0, |_| ROOM_BENEFIT);
-        let is_relevant =
-            !sources.is_empty() && (is_named || !request.has_task() || fit.is_relevant(benefit_of_doubt));
+        let is_relevant = !sources.is_empty()
+            && (is_named || !request.has_task() || fit.is_relevant(benefit_of_doubt));
         let mut gathered = Self {
             list: sources,
             named: Vec::new(),
@@ -83,9 +95,15 @@ impl<'a> Sources<'a> {
             total,
             notes: Vec::new(),
         };
-        gathered.explain(request, &fit, turned_away.filter(|entry| known.includes(*entry)));
+        gathered.explain(
+            request,
+            &fit,
+            turned_away.filter(|entry| known.includes(*entry)),
+        );
         if gathered.is_relevant || !gathered.is_small_talk {
-            gathered.notes.extend(notes.into_iter().map(LoadNote::Ranking));
+            gathered
+                .notes
+                .extend(notes.into_iter().map(LoadNote::Ranking));
         }
         gathered.widen_named(request.limit());
         // Someone who asks by state wants what is superseded.
@@ -98,7 +116,10 @@ impl<'a> Sources<'a> {
 
     /// The numbers in `list` of the rules that were read.
     pub fn read_rules(&self) -> Vec<usize> {
-        self.rules.iter().filter_map(|rule| self.position(*rule)).collect()
+        self.rules
+            .iter()
+            .filter_map(|rule| self.position(*rule))
+            .collect()
     }
 
     pub fn position(&self, entry: Entry) -> Option<usize> {
@@ -107,14 +128,20 @@ impl<'a> Sources<'a> {
 
     /// Says why there is little or nothing to give, where that is so.
     fn explain(&mut self, request: &LoadRequest, fit: &Fit, known_best: Option<Entry>) {
-        let has_a_subject = self.is_relevant || (!self.is_small_talk && fit.absent_words.is_empty());
+        let has_a_subject =
+            self.is_relevant || (!self.is_small_talk && fit.absent_words.is_empty());
         if let Some(best) = known_best.filter(|_| has_a_subject && request.has_task()) {
             self.notes.push(LoadNote::AlreadyLoaded(best.path().into()));
         }
-        if self.notes.is_empty() && !self.is_relevant && (request.has_task() || self.rules.is_empty()) {
+        if self.notes.is_empty()
+            && !self.is_relevant
+            && (request.has_task() || self.rules.is_empty())
+        {
             self.notes.push(LoadNote::NothingRelevant);
         }
-        if !fit.absent_words.is_empty() && (!self.is_relevant || fit.absent_share >= NOTABLE_ABSENCE) {
+        if !fit.absent_words.is_empty()
+            && (!self.is_relevant || fit.absent_share >= NOTABLE_ABSENCE)
+        {
             let words = fit.absent_words.iter().take(NAMED_ABSENT_WORDS).cloned();
             self.notes.push(LoadNote::AbsentWords(words.collect()));
         }
@@ -125,7 +152,9 @@ impl<'a> Sources<'a> {
     fn widen_named(&mut self, limit: usize) {
         let best = self.list.iter().map(Source::best_score).fold(1.0, f32::max);
         for (index, source) in self.list.iter_mut().enumerate() {
-            let Some(naming) = source.naming else { continue };
+            let Some(naming) = source.naming else {
+                continue;
+            };
             want_whole(source, best, limit);
             if naming <= Naming::ShortId {
                 self.named.push(index);
@@ -134,18 +163,30 @@ impl<'a> Sources<'a> {
     }
 
     /// Gives the score of each superseded document to the one that is now in force.
-    fn replace_superseded(&mut self, view: View<'a>, limit: usize, is_wanted: &dyn Fn(Entry) -> bool) {
+    fn replace_superseded(
+        &mut self,
+        view: View<'a>,
+        limit: usize,
+        is_wanted: &dyn Fn(Entry) -> bool,
+    ) {
         let is_replaceable =
             |source: &Source| source.naming.is_none() && source.entry.status() == Status::Retired;
-        let retired: Vec<usize> =
-            (0..self.list.len()).filter(|index| is_replaceable(&self.list[*index])).collect();
+        let retired: Vec<usize> = (0..self.list.len())
+            .filter(|index| is_replaceable(&self.list[*index]))
+            .collect();
         if retired.is_empty() {
             return;
         }
-        let supersedes = |entry: &Entry| entry.links().any(|link| link.relation == Relation::Supersedes);
+        let supersedes = |entry: &Entry| {
+            entry
+                .links()
+                .any(|link| link.relation == Relation::Supersedes)
+        };
         let claimants: Vec<Entry> = view.entries().filter(supersedes).collect();
         for index in retired {
-            let Some(successor) = successor(view, &claimants, self.list[index].entry) else { continue };
+            let Some(successor) = successor(view, &claimants, self.list[index].entry) else {
+                continue;
+            };
             let score = self.list[index].best_score();
             self.list[index].scores.fill(0.0);
             if is_wanted(successor)
@@ -165,7 +206,11 @@ impl<'a> Sources<'a> {
             {
                 source.read_from_start(limit);
                 // One that is over the limit by itself leaves the room to the others.
-                read += if rule.tokens() > limit { 0 } else { rule.tokens() };
+                read += if rule.tokens() > limit {
+                    0
+                } else {
+                    rule.tokens()
+                };
             }
         }
     }
@@ -175,7 +220,9 @@ impl<'a> Sources<'a> {
         if self.position(entry).is_none() {
             match Source::open(view, entry) {
                 Ok(source) => self.list.push(source),
-                Err(error) => self.notes.push(LoadNote::Ranking(Note::Unreadable(error.to_string()))),
+                Err(error) => self
+                    .notes
+                    .push(LoadNote::Ranking(Note::Unreadable(error.to_string()))),
             }
         }
         self.list.iter_mut().find(|source| source.entry == entry)
@@ -185,9 +232,15 @@ impl<'a> Sources<'a> {
 /// The task's words, and the path as documents would mention it.
 fn query_for(request: &LoadRequest, path: Option<&str>) -> Result<Query> {
     if !request.has_task() {
-        return Ok(Query { semantic: Some(false), ..Query::phrase(path.unwrap_or_default())? });
+        return Ok(Query {
+            semantic: Some(false),
+            ..Query::phrase(path.unwrap_or_default())?
+        });
     }
-    let mut query = Query { semantic: request.semantic, ..Query::prose(&request.task)? };
+    let mut query = Query {
+        semantic: request.semantic,
+        ..Query::prose(&request.task)?
+    };
     if let Some(path) = path {
         query.add_mention(path);
     }
@@ -197,8 +250,13 @@ fn query_for(request: &LoadRequest, path: Option<&str>) -> Result<Query> {
 /// What governs `path`, less the instructions of the root, with which every session starts.
 fn rules_for<'a>(view: View<'a>, request: &LoadRequest, path: &str) -> Result<Vec<Entry<'a>>> {
     let selection = Selection::new(view, &request.filter)?;
-    let nested = governing::governing(view, path).into_iter().filter(|rule| rule.scope != Scope::Folder(""));
-    Ok(nested.map(|rule| rule.entry).filter(|entry| selection.admits(*entry)).collect())
+    let nested = governing::governing(view, path)
+        .into_iter()
+        .filter(|rule| rule.scope != Scope::Folder(""));
+    Ok(nested
+        .map(|rule| rule.entry)
+        .filter(|entry| selection.admits(*entry))
+        .collect())
 }
 
 fn is_readme_above(entry: Entry, path: &str) -> bool {
@@ -222,13 +280,22 @@ fn successor<'a>(view: View<'a>, claimants: &[Entry<'a>], entry: Entry<'a>) -> O
         if old.status() != Status::Retired {
             return None;
         }
-        let mut named = old.links().filter(|link| link.relation == Relation::SupersededBy);
+        let mut named = old
+            .links()
+            .filter(|link| link.relation == Relation::SupersededBy);
         let claims_it = |new: &Entry| {
-            new.links().any(|link| link.relation == Relation::Supersedes && link.leads_to(*old))
+            new.links()
+                .any(|link| link.relation == Relation::Supersedes && link.leads_to(*old))
         };
         named
             .find_map(|link| names::resolve(view, link.target).ok())
-            .or_else(|| claimants.iter().copied().filter(claims_it).min_by(|a, b| a.file_order(*b)))
+            .or_else(|| {
+                claimants
+                    .iter()
+                    .copied()
+                    .filter(claims_it)
+                    .min_by(|a, b| a.file_order(*b))
+            })
     };
     std::iter::successors(Some(entry), next)
         .skip(1)

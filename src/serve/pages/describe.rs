@@ -10,7 +10,9 @@ use crate::index::Entry;
 pub fn description(entry: Entry, max_chars: usize) -> Option<String> {
     let blurb = entry.blurb();
     let starts_with = |opening: &&String| {
-        blurb.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening))
+        blurb
+            .get(..opening.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(opening))
     };
     if DATA.boilerplate.iter().any(|opening| starts_with(&opening)) {
         return None;
@@ -24,7 +26,10 @@ pub fn description(entry: Entry, max_chars: usize) -> Option<String> {
 /// How fit a document is to introduce its folder, 0 being best. `None` for most documents.
 pub fn rank_as_introduction(entry: Entry) -> Option<usize> {
     let stem = paths::stem(entry.path());
-    let rank = DATA.introductions.iter().position(|name| name.eq_ignore_ascii_case(stem))?;
+    let rank = DATA
+        .introductions
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(stem))?;
     matches!(entry.role(), FileRole::Document | FileRole::Page).then_some(rank)
 }
 
@@ -34,9 +39,17 @@ pub fn better_introduction<'a>(current: Option<Entry<'a>>, other: Entry<'a>) -> 
         |entry: &Entry| rank_as_introduction(*entry).is_some() && description(*entry, 1).is_some();
     let candidates = current.into_iter().chain(Some(other).filter(describes));
     // A README often opens with badges or a sales pitch, and an instruction file with its subject.
-    candidates.min_by_key(|entry| (!is_instruction_file(*entry), rank_as_introduction(*entry), entry.path()))
+    candidates.min_by_key(|entry| {
+        (
+            !is_instruction_file(*entry),
+            rank_as_introduction(*entry),
+            entry.path(),
+        )
+    })
 }
 
 pub fn is_instruction_file(entry: Entry) -> bool {
-    DATA.instructions.iter().any(|name| name.eq_ignore_ascii_case(paths::stem(entry.path())))
+    DATA.instructions
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(paths::stem(entry.path())))
 }

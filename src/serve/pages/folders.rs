@@ -49,10 +49,17 @@ pub fn folders<'a>(view: View<'a>, tops: &'a [String]) -> Folders<'a> {
         matches!(entry.role(), FileRole::Document | FileRole::Skill) && entry.path() != map_file
     };
     let entries: Vec<Entry> = view.entries().filter(is_item).collect();
-    let sort_of = |entry: &Entry<'a>| (paths::parent(entry.file()), entry.role(), entry.is_archived());
+    let sort_of = |entry: &Entry<'a>| {
+        (
+            paths::parent(entry.file()),
+            entry.role(),
+            entry.is_archived(),
+        )
+    };
     let runs = entries.chunk_by(|a, b| sort_of(a) == sort_of(b));
-    let (archived, batches): (Vec<Batch>, Vec<Batch>) =
-        runs.filter_map(|run| Batch::new(run, tops)).partition(|batch| batch.entries[0].is_archived());
+    let (archived, batches): (Vec<Batch>, Vec<Batch>) = runs
+        .filter_map(|run| Batch::new(run, tops))
+        .partition(|batch| batch.entries[0].is_archived());
 
     let mut folders = Folders::new();
     for batch in archived {
@@ -71,10 +78,15 @@ pub fn folders<'a>(view: View<'a>, tops: &'a [String]) -> Folders<'a> {
     for batch in &batches {
         batch.list_in(&mut folders);
     }
-    folders.retain(|path, folder| folder.has_page || tops.iter().any(|top| top == paths::parent(path)));
+    folders.retain(|path, folder| {
+        folder.has_page || tops.iter().any(|top| top == paths::parent(path))
+    });
     folders.values_mut().for_each(Folder::count_groups);
     link_children(&mut folders);
-    for entry in view.entries().filter(|entry| !entry.is_archived() && !entry.has_id()) {
+    for entry in view
+        .entries()
+        .filter(|entry| !entry.is_archived() && !entry.has_id())
+    {
         if let Some(introduction) = better_introduction(None, entry)
             && let Some(folder) = folders.get_mut(paths::parent(entry.path()))
         {
@@ -88,7 +100,11 @@ impl<'a, 'e> Batch<'a, 'e> {
     /// `None` if the documents belong on no page.
     fn new(entries: &'e [Entry<'a>], tops: &'a [String]) -> Option<Self> {
         let folder = paths::parent(entries[0].file());
-        let top = tops.iter().map(String::as_str).filter(|top| paths::is_within(folder, top)).min()?;
+        let top = tops
+            .iter()
+            .map(String::as_str)
+            .filter(|top| paths::is_within(folder, top))
+            .min()?;
         // A skill is an item of the folder above, and its own folder gets no page.
         let home = match entries[0].role() {
             FileRole::Skill if folder == top => return None,
@@ -107,9 +123,10 @@ impl<'a, 'e> Batch<'a, 'e> {
     fn count_in(&self, folders: &mut Folders<'a>) {
         let tokens: usize = self.entries.iter().map(|entry| entry.tokens()).sum();
         for path in self.folders() {
-            let folder = folders
-                .entry(path)
-                .or_insert_with(|| Folder { has_page: may_have_page(path, self.top), ..Folder::default() });
+            let folder = folders.entry(path).or_insert_with(|| Folder {
+                has_page: may_have_page(path, self.top),
+                ..Folder::default()
+            });
             folder.documents += self.entries.len();
             folder.tokens += tokens;
         }
@@ -119,9 +136,13 @@ impl<'a, 'e> Batch<'a, 'e> {
     fn list_in(&self, folders: &mut Folders<'a>) {
         let mut is_listed = false;
         for path in self.folders() {
-            let Some(folder) = folders.get_mut(path).filter(|folder| folder.has_page) else { continue };
+            let Some(folder) = folders.get_mut(path).filter(|folder| folder.has_page) else {
+                continue;
+            };
             if is_listed {
-                folder.active_below.extend(self.entries.iter().filter(|entry| is_active(**entry)));
+                folder
+                    .active_below
+                    .extend(self.entries.iter().filter(|entry| is_active(**entry)));
             } else {
                 folder.own.extend(self.entries);
                 is_listed = true;
@@ -175,11 +196,17 @@ pub fn is_active(entry: Entry) -> bool {
 
 /// Whether another tool writes this folder's page.
 pub fn has_foreign_page(folder: &str) -> bool {
-    FORMAT.layout.foreign_pages.iter().any(|page| paths::parent(page) == folder)
+    FORMAT
+        .layout
+        .foreign_pages
+        .iter()
+        .any(|page| paths::parent(page) == folder)
 }
 
 /// `2026`, `05`, `2026-05` or `2026-Q2`.
 pub fn is_date_shard(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_digit() || "-_QW".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_ascii_digit() || "-_QW".contains(c))
 }

@@ -23,8 +23,15 @@ impl Frame {
     pub fn around(self, heading: &str, paragraphs: &[String]) -> String {
         let Markers { begin, end } = self.markers;
         let heading = format!("{} {heading}", if self.is_whole_file { "#" } else { "##" });
-        let paragraphs = paragraphs.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty());
-        let body = [heading.as_str()].into_iter().chain(paragraphs).collect::<Vec<_>>().join("\n\n");
+        let paragraphs = paragraphs
+            .iter()
+            .map(|text| text.trim_end())
+            .filter(|text| !text.is_empty());
+        let body = [heading.as_str()]
+            .into_iter()
+            .chain(paragraphs)
+            .collect::<Vec<_>>()
+            .join("\n\n");
         if self.is_linted {
             format!(
                 "{begin}\n<!-- markdownlint-disable {LINE_LENGTH_RULE} -->\n\n{body}\n\n<!-- markdownlint-restore -->\n{end}\n"
@@ -42,8 +49,16 @@ impl Frame {
 
 /// Whether the project has a config file of markdownlint's.
 pub fn is_linted(root: &Root) -> bool {
-    let names = std::fs::read_dir(root.path()).into_iter().flatten().flatten();
-    names.into_iter().any(|entry| entry.file_name().to_string_lossy().starts_with(".markdownlint"))
+    let names = std::fs::read_dir(root.path())
+        .into_iter()
+        .flatten()
+        .flatten();
+    names.into_iter().any(|entry| {
+        entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(".markdownlint")
+    })
 }
 
 /// Whether two blocks differ only as a formatter's output differs from its input: in white space,
@@ -59,9 +74,11 @@ fn meaning(markdown: &str) -> String {
         match event {
             Event::Text(text) | Event::Code(text) => meaning.extend(text.split_whitespace()),
             Event::Start(Tag::Item) => meaning.push('\n'),
-            Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
-                meaning.extend([" ", &dest_url, " "])
-            }
+            Event::Start(Tag::Link {
+                link_type: LinkType::Inline,
+                dest_url,
+                ..
+            }) => meaning.extend([" ", &dest_url, " "]),
             _ => {}
         }
     }

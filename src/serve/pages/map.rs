@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::data::DATA;
-use super::describe::{better_introduction, description, is_instruction_file, rank_as_introduction};
+use super::describe::{
+    better_introduction, description, is_instruction_file, rank_as_introduction,
+};
 use super::folders::is_date_shard;
 use super::frame::Frame;
 use super::page::most;
@@ -58,23 +60,38 @@ pub struct MapReport {
 /// Draws the map, and writes no file.
 pub fn run(view: View, request: &MapRequest) -> Result<MapReport> {
     let view = view.with_private(false).with_archived(false);
-    let top = view.root().relative(request.folder.as_deref().unwrap_or_default())?;
+    let top = view
+        .root()
+        .relative(request.folder.as_deref().unwrap_or_default())?;
     let map = Map::of(view, &top);
     if map.areas.is_empty() && !top.is_empty() {
-        return Err(Error::not_found(format!("there is no folder {top} with documents in it")));
+        return Err(Error::not_found(format!(
+            "there is no folder {top} with documents in it"
+        )));
     }
     let cap = request.tokens.unwrap_or(view.config().index.map_tokens);
-    let text = map.fitted(view, cap, |lines| format!("{}\n\n{lines}", DATA.phrases.map));
+    let text = map.fitted(view, cap, |lines| {
+        format!("{}\n\n{lines}", DATA.phrases.map)
+    });
     let text = text.ok_or_else(|| Error::invalid(format!("no map fits in {cap} tokens")))?;
-    Ok(MapReport { tokens: view.tokenizer().count(&text), text })
+    Ok(MapReport {
+        tokens: view.tokenizer().count(&text),
+        text,
+    })
 }
 
 /// The map as the block of a file.
 pub(super) fn block(view: View, frame: Frame) -> String {
     let view = view.with_private(false).with_archived(false);
-    let frame = Frame { markers: MAP, ..frame };
-    let framed = |lines: String| frame.around("Map of the documents", &[DATA.phrases.map.clone(), lines]);
-    Map::of(view, "").fitted(view, view.config().index.map_tokens, framed).unwrap_or_else(|| frame.empty())
+    let frame = Frame {
+        markers: MAP,
+        ..frame
+    };
+    let framed =
+        |lines: String| frame.around("Map of the documents", &[DATA.phrases.map.clone(), lines]);
+    Map::of(view, "")
+        .fitted(view, view.config().index.map_tokens, framed)
+        .unwrap_or_else(|| frame.empty())
 }
 
 struct Map<'a> {
@@ -106,8 +123,14 @@ struct Item<'a> {
 
 impl<'a> Map<'a> {
     fn of(view: View<'a>, top: &'a str) -> Self {
-        let mut map = Self { top, areas: BTreeMap::new() };
-        let mut entries: Vec<Entry> = view.entries_within(top).filter(|entry| entry.path() != top).collect();
+        let mut map = Self {
+            top,
+            areas: BTreeMap::new(),
+        };
+        let mut entries: Vec<Entry> = view
+            .entries_within(top)
+            .filter(|entry| entry.path() != top)
+            .collect();
         // Sums of floats depend on their order, and the map must not depend on the index's history.
         entries.sort_by(|a, b| a.file_order(*b));
         for entry in entries {
@@ -125,7 +148,11 @@ impl<'a> Map<'a> {
     fn add(&mut self, entry: Entry<'a>) {
         let folder = paths::parent(entry.path());
         let is_skill = entry.role() == FileRole::Skill;
-        let listed_in = if is_skill && folder != self.top { paths::parent(folder) } else { folder };
+        let listed_in = if is_skill && folder != self.top {
+            paths::parent(folder)
+        } else {
+            folder
+        };
         let home = self.area_for(listed_in);
         for above in paths::ancestors(home).take_while(|above| above.len() >= self.top.len()) {
             self.areas.entry(above).or_default();
@@ -137,13 +164,15 @@ impl<'a> Map<'a> {
             area.introduction = better_introduction(area.introduction, entry);
             area.unnamed_weight += weight_of(entry);
         } else {
-            area.items.push(Item::new(name_of(entry), None, weight_of(entry)));
+            area.items
+                .push(Item::new(name_of(entry), None, weight_of(entry)));
         }
     }
 
     /// The map does not look into a date shard, a single change or a folder of what is put away.
     fn area_for(&self, folder: &'a str) -> &'a str {
-        let change = Change::of(&paths::join(folder, "")).map(|change| paths::parent(change.folder).len());
+        let change =
+            Change::of(&paths::join(folder, "")).map(|change| paths::parent(change.folder).len());
         let mut area = &folder[..change.unwrap_or(folder.len()).max(self.top.len())];
         for above in paths::ancestors(area).take_while(|above| above.len() > self.top.len()) {
             if is_date_shard(paths::name(above)) && paths::parent(above) != self.top {
@@ -165,19 +194,32 @@ impl<'a> Map<'a> {
                 continue;
             }
             let name = paths::name(path);
-            let is_bulk =
-                name.starts_with('.') || is_put_away(path) || DATA.bulk.iter().any(|bulk| bulk == name);
-            let weight = if is_bulk { area.weight().min(BULK_WEIGHT) } else { area.weight() };
-            let item =
-                Item { is_small: area.is_small(), ..Item::new(format!("{name}/"), Some(path), weight) };
-            self.areas.entry(paths::parent(path)).or_default().items.push(item);
+            let is_bulk = name.starts_with('.')
+                || is_put_away(path)
+                || DATA.bulk.iter().any(|bulk| bulk == name);
+            let weight = if is_bulk {
+                area.weight().min(BULK_WEIGHT)
+            } else {
+                area.weight()
+            };
+            let item = Item {
+                is_small: area.is_small(),
+                ..Item::new(format!("{name}/"), Some(path), weight)
+            };
+            self.areas
+                .entry(paths::parent(path))
+                .or_default()
+                .items
+                .push(item);
         }
     }
 
     /// Divides the `share` of a folder among its items, and sets their priorities.
     fn share_out(&mut self, path: &str, share: f64) {
         let has_line_anyway = path == self.top || paths::parent(path) == self.top;
-        let Some(area) = self.areas.get_mut(path) else { return };
+        let Some(area) = self.areas.get_mut(path) else {
+            return;
+        };
         // No item is named before the folder is worth a line.
         let ceiling = match (has_line_anyway, area.is_small()) {
             (true, _) => share,
@@ -201,9 +243,20 @@ impl<'a> Map<'a> {
     /// The folders at the top come first, whatever their share.
     fn rank_items(&mut self) {
         let top = self.top;
-        let is_at_top = |item: &Item| item.subfolder.is_some_and(|path| paths::parent(path) == top);
-        let mut items: Vec<&mut Item> = self.areas.values_mut().flat_map(|area| &mut area.items).collect();
-        items.sort_by(|a, b| is_at_top(b).cmp(&is_at_top(a)).then(b.priority.total_cmp(&a.priority)));
+        let is_at_top = |item: &Item| {
+            item.subfolder
+                .is_some_and(|path| paths::parent(path) == top)
+        };
+        let mut items: Vec<&mut Item> = self
+            .areas
+            .values_mut()
+            .flat_map(|area| &mut area.items)
+            .collect();
+        items.sort_by(|a, b| {
+            is_at_top(b)
+                .cmp(&is_at_top(a))
+                .then(b.priority.total_cmp(&a.priority))
+        });
         for (rank, item) in items.into_iter().enumerate() {
             item.rank = rank;
         }
@@ -212,8 +265,11 @@ impl<'a> Map<'a> {
     /// The fullest map that costs at most `cap` once it is `framed`.
     fn fitted(&self, view: View, cap: usize, framed: impl Fn(String) -> String) -> Option<String> {
         let items: usize = self.areas.values().map(|area| area.items.len()).sum();
-        let top_folders =
-            self.areas.keys().filter(|path| **path != self.top && paths::parent(path) == self.top).count();
+        let top_folders = self
+            .areas
+            .keys()
+            .filter(|path| **path != self.top && paths::parent(path) == self.top)
+            .count();
         let fits = |text: &String| view.tokenizer().count(text) <= cap;
         let draw = |named, describes_all| framed(self.lines(self.top, named, describes_all));
         let describes_all = fits(&draw(top_folders, true));
@@ -227,17 +283,23 @@ impl<'a> Map<'a> {
     /// The lines of the folder `path` and those below it, with the first `named` items by rank. With
     /// `describes_all`, each folder at the top has a line even if nothing in it is named.
     fn lines(&self, path: &str, named: usize, describes_all: bool) -> String {
-        let Some(area) = self.areas.get(path) else { return String::new() };
+        let Some(area) = self.areas.get(path) else {
+            return String::new();
+        };
         let (mut names, mut lines_below, mut has_more) = (Vec::new(), String::new(), false);
         for item in &area.items {
-            let lines = item.subfolder.map(|subfolder| self.lines(subfolder, named, describes_all));
+            let lines = item
+                .subfolder
+                .map(|subfolder| self.lines(subfolder, named, describes_all));
             match lines.filter(|lines| !lines.is_empty()) {
                 Some(lines) => lines_below += &lines,
                 None if item.rank < named => names.push(markdown_text(&item.name)),
                 None => has_more = true,
             }
         }
-        let about = area.introduction.and_then(|entry| description(entry, DESCRIPTION_CHARS));
+        let about = area
+            .introduction
+            .and_then(|entry| description(entry, DESCRIPTION_CHARS));
         let is_at_top = path != self.top && paths::parent(path) == self.top;
         let is_described = !lines_below.is_empty() && about.is_some();
         let is_otherwise_unnamed = is_at_top && describes_all && lines_below.is_empty();
@@ -276,13 +338,26 @@ impl Area<'_> {
 
 impl<'a> Item<'a> {
     fn new(name: String, subfolder: Option<&'a str>, weight: f64) -> Self {
-        Self { name, subfolder, weight, is_small: true, priority: 0.0, rank: 0 }
+        Self {
+            name,
+            subfolder,
+            weight,
+            is_small: true,
+            priority: 0.0,
+            rank: 0,
+        }
     }
 }
 
 fn line(path: &str, about: Option<String>, names: &[String]) -> String {
-    let folder = if path.is_empty() { "./".into() } else { markdown_text(path) + "/" };
-    let about = about.map(|text| format!(" ({})", markdown_text(&text))).unwrap_or_default();
+    let folder = if path.is_empty() {
+        "./".into()
+    } else {
+        markdown_text(path) + "/"
+    };
+    let about = about
+        .map(|text| format!(" ({})", markdown_text(&text)))
+        .unwrap_or_default();
     let colon = if names.is_empty() { "" } else { ": " };
     format!("- {folder}{about}{colon}{}\n", names.join(", "))
 }
@@ -291,17 +366,30 @@ fn line(path: &str, about: Option<String>, names: &[String]) -> String {
 fn weight_of(entry: Entry) -> f64 {
     let doublings = entry.tokens().clamp(256, 8192).ilog2() - 8;
     let by_length = 0.6 + 0.2 * f64::from(doublings);
-    if is_instruction_file(entry) { by_length * INSTRUCTION_WEIGHT } else { by_length }
+    if is_instruction_file(entry) {
+        by_length * INSTRUCTION_WEIGHT
+    } else {
+        by_length
+    }
 }
 
 fn name_of(entry: Entry) -> String {
     let stem = paths::stem(entry.path());
-    let is_telling =
-        stem.chars().count() <= NAME_CHARS && stem.contains(char::is_alphabetic) && entry.id() != Some(stem);
-    let name = if entry.role() == FileRole::Document && is_telling { stem } else { entry.title() };
+    let is_telling = stem.chars().count() <= NAME_CHARS
+        && stem.contains(char::is_alphabetic)
+        && entry.id() != Some(stem);
+    let name = if entry.role() == FileRole::Document && is_telling {
+        stem
+    } else {
+        entry.title()
+    };
     one_line(name, NAME_CHARS)
 }
 
 fn is_put_away(folder: &str) -> bool {
-    FORMAT.layout.put_away.iter().any(|name| name.eq_ignore_ascii_case(paths::name(folder)))
+    FORMAT
+        .layout
+        .put_away
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(paths::name(folder)))
 }

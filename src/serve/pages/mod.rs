@@ -77,14 +77,23 @@ pub enum IndexNote {
 /// Reports on the index, and writes or checks the pages.
 pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
     let view = view.with_private(false).with_archived(true);
-    let (mut stale, mut problems) = if pages == Pages::Skip { Default::default() } else { stale_pages(view) };
+    let (mut stale, mut problems) = if pages == Pages::Skip {
+        Default::default()
+    } else {
+        stale_pages(view)
+    };
     let (mut written, mut notes) = (Vec::new(), Vec::new());
     if pages == Pages::Write {
         let is_new_guarded = |page: &StalePage| {
             let is_new = page.current.is_none() && page.path.ends_with(GUARDED_PAGE);
             is_new && !stale::has_namesake_of_page(view, paths::parent(&page.path))
         };
-        notes.extend(stale.iter().any(is_new_guarded).then_some(IndexNote::GuardedPages));
+        notes.extend(
+            stale
+                .iter()
+                .any(is_new_guarded)
+                .then_some(IndexNote::GuardedPages),
+        );
         let (done, failures) = write::write_pages(view.root(), std::mem::take(&mut stale));
         written = done;
         problems.extend(failures);
@@ -97,7 +106,10 @@ pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
     }
     problems.extend(view.problems());
     problems.sort();
-    let documents = view.entries().filter(|entry| entry.role() != FileRole::Page).count();
+    let documents = view
+        .entries()
+        .filter(|entry| entry.role() != FileRole::Page)
+        .count();
     Ok(IndexReport {
         documents,
         skipped: view.unread_documents(),
@@ -113,6 +125,10 @@ pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
 impl IndexReport {
     /// Whether every page is known to be up to date.
     pub fn pages_are_current(&self) -> bool {
-        self.stale.is_empty() && self.problems.iter().all(|problem| problem.rule != Rule::UnwritableIndex)
+        self.stale.is_empty()
+            && self
+                .problems
+                .iter()
+                .all(|problem| problem.rule != Rule::UnwritableIndex)
     }
 }

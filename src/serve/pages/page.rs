@@ -55,9 +55,20 @@ type Listing<'a> = [(Entry<'a>, String)];
 impl<'a> Page<'a> {
     /// Everything with links if that fits; else as many short lines as do, and counts for the rest.
     pub fn block(&self) -> String {
-        let items: Vec<Entry> = self.folder.own.iter().chain(&self.folder.active_below).copied().collect();
+        let items: Vec<Entry> = self
+            .folder
+            .own
+            .iter()
+            .chain(&self.folder.active_below)
+            .copied()
+            .collect();
         let bare = || {
-            format!("{}\n`{}`\n{}\n", self.frame.markers.begin, self.list_command(), self.frame.markers.end)
+            format!(
+                "{}\n`{}`\n{}\n",
+                self.frame.markers.begin,
+                self.list_command(),
+                self.frame.markers.end
+            )
         };
         self.complete_block(&items)
             .or_else(|| self.abridged_block(items))
@@ -74,10 +85,17 @@ impl<'a> Page<'a> {
             let fits = |entry: &Entry| {
                 line.contains(&facts(*entry)) && line.contains(&markdown_text(&title(*entry)))
             };
-            self.folder.own.iter().chain(&self.folder.active_below).any(fits)
+            self.folder
+                .own
+                .iter()
+                .chain(&self.folder.active_below)
+                .any(fits)
         };
         old_block.contains(&self.totals())
-            && documents.flat_map(str::lines).filter(|line| line.starts_with("- ")).all(is_true)
+            && documents
+                .flat_map(str::lines)
+                .filter(|line| line.starts_with("- "))
+                .all(is_true)
     }
 
     fn complete_block(&self, items: &[Entry<'a>]) -> Option<String> {
@@ -87,20 +105,34 @@ impl<'a> Page<'a> {
         let mut items = items.to_vec();
         items.sort_by(by_urgency);
         let block_with = |description_chars: usize| {
-            let listing = self.lines_that_fit(&items, |entry| self.linked_line(entry, description_chars));
-            let folders = FolderDetail { lines: self.children.len(), names: 0, description_chars };
+            let listing =
+                self.lines_that_fit(&items, |entry| self.linked_line(entry, description_chars));
+            let folders = FolderDetail {
+                lines: self.children.len(),
+                names: 0,
+                description_chars,
+            };
             (listing.len() == items.len()).then(|| self.assemble(&listing, folders))
         };
-        DESCRIPTION_CHARS.into_iter().filter_map(block_with).find(|block| self.fits(block))
+        DESCRIPTION_CHARS
+            .into_iter()
+            .filter_map(block_with)
+            .find(|block| self.fits(block))
     }
 
     fn abridged_block(&self, mut items: Vec<Entry<'a>>) -> Option<String> {
         items.retain(|entry| urgency(*entry) <= Status::Standing);
         keep_first(&mut items, self.cap() / MIN_LINE_TOKENS + 1, by_urgency);
         let listing = self.lines_that_fit(&items, |entry| self.short_line(entry));
-        let reserved = listing.iter().take(RESERVED_ACTIVE).filter(|(entry, _)| is_active(*entry)).count();
+        let reserved = listing
+            .iter()
+            .take(RESERVED_ACTIVE)
+            .filter(|(entry, _)| is_active(*entry))
+            .count();
         let folders = self.folder_detail(&listing[..reserved]);
-        let blocks = (0..=listing.len()).rev().map(|listed| self.assemble(&listing[..listed], folders));
+        let blocks = (0..=listing.len())
+            .rev()
+            .map(|listed| self.assemble(&listing[..listed], folders));
         blocks.into_iter().find(|block| self.fits(block))
     }
 
@@ -113,12 +145,23 @@ impl<'a> Page<'a> {
             names: 0,
             description_chars,
         });
-        in_full.into_iter().find(|detail| fits(*detail)).unwrap_or_else(|| {
-            let plain = |lines, names| FolderDetail { lines, names, description_chars: 0 };
-            let names = most(all.min(self.cap()), |names| fits(plain(0, names)));
-            let lines = if names == all { most(all, |lines| fits(plain(lines, all - lines))) } else { 0 };
-            plain(lines, names - lines)
-        })
+        in_full
+            .into_iter()
+            .find(|detail| fits(*detail))
+            .unwrap_or_else(|| {
+                let plain = |lines, names| FolderDetail {
+                    lines,
+                    names,
+                    description_chars: 0,
+                };
+                let names = most(all.min(self.cap()), |names| fits(plain(0, names)));
+                let lines = if names == all {
+                    most(all, |lines| fits(plain(lines, all - lines)))
+                } else {
+                    0
+                };
+                plain(lines, names - lines)
+            })
     }
 
     /// The first of `items`, with their lines, as far as those alone stay within the cap.
@@ -138,7 +181,11 @@ impl<'a> Page<'a> {
 
     fn cap(&self) -> usize {
         let index = &self.view.config().index;
-        if self.is_top { index.root_page_tokens } else { index.page_tokens }
+        if self.is_top {
+            index.root_page_tokens
+        } else {
+            index.page_tokens
+        }
     }
 
     fn fits(&self, block: &str) -> bool {
@@ -147,14 +194,33 @@ impl<'a> Page<'a> {
 
     fn assemble(&self, listing: &Listing, folders: FolderDetail) -> String {
         let section = |title: &str, lines: String| {
-            if lines.is_empty() { lines } else { format!("{title}:\n\n{lines}") }
+            if lines.is_empty() {
+                lines
+            } else {
+                format!("{title}:\n\n{lines}")
+            }
         };
-        let lines = |listing: &Listing| listing.iter().map(|(_, line)| line.as_str()).collect::<String>();
-        let (active, others) =
-            listing.split_at(listing.iter().take_while(|(entry, _)| is_active(*entry)).count());
+        let lines = |listing: &Listing| {
+            listing
+                .iter()
+                .map(|(_, line)| line.as_str())
+                .collect::<String>()
+        };
+        let (active, others) = listing.split_at(
+            listing
+                .iter()
+                .take_while(|(entry, _)| is_active(*entry))
+                .count(),
+        );
         let (with_lines, by_name) = self.chosen_children(folders);
-        let folder_lines = with_lines.iter().map(|child| self.folder_line(child, folders.description_chars));
-        let advice = if self.is_top { &DATA.phrases.top_page } else { &DATA.phrases.page };
+        let folder_lines = with_lines
+            .iter()
+            .map(|child| self.folder_line(child, folders.description_chars));
+        let advice = if self.is_top {
+            &DATA.phrases.top_page
+        } else {
+            &DATA.phrases.page
+        };
         let paragraphs = [
             format!("{} {advice}", self.totals()),
             section("Active", lines(active)),
@@ -164,21 +230,35 @@ impl<'a> Page<'a> {
             self.unlisted_documents(listing),
             self.archived_documents(),
         ];
-        let name = if self.path.is_empty() { "this project".into() } else { markdown_text(self.path) + "/" };
+        let name = if self.path.is_empty() {
+            "this project".into()
+        } else {
+            markdown_text(self.path) + "/"
+        };
         self.frame.around(&format!("Index of {name}"), &paragraphs)
     }
 
     fn totals(&self) -> String {
-        let Folder { documents, tokens, .. } = *self.folder;
-        let noun = if documents == 1 { "document" } else { "documents" };
+        let Folder {
+            documents, tokens, ..
+        } = *self.folder;
+        let noun = if documents == 1 {
+            "document"
+        } else {
+            "documents"
+        };
         format!("{} {noun}, {} tokens.", count(documents), cost(tokens))
     }
 
     /// The folders that get a line and those that are only named, each in name order.
     fn chosen_children(&self, detail: FolderDetail) -> (Vec<&Child<'a>>, Vec<&Child<'a>>) {
         let mut with_lines: Vec<&Child> = self.children.iter().collect();
-        with_lines
-            .sort_by_key(|child| Reverse((child.folder.active > 0, child.folder.documents.checked_ilog2())));
+        with_lines.sort_by_key(|child| {
+            Reverse((
+                child.folder.active > 0,
+                child.folder.documents.checked_ilog2(),
+            ))
+        });
         with_lines.truncate(detail.lines + detail.names);
         let mut by_name = with_lines.split_off(detail.lines);
         with_lines.sort_by_key(|child| child.path);
@@ -187,17 +267,39 @@ impl<'a> Page<'a> {
     }
 
     fn folder_line(&self, child: &Child, description_chars: usize) -> String {
-        let Folder { documents, tokens, active, introduction, .. } = *child.folder;
+        let Folder {
+            documents,
+            tokens,
+            active,
+            introduction,
+            ..
+        } = *child.folder;
         let link = self.link(self.relative(child.path), &child.target);
-        let active = if active > 0 { format!(", {} active", count(active)) } else { String::new() };
+        let active = if active > 0 {
+            format!(", {} active", count(active))
+        } else {
+            String::new()
+        };
         let about = introduction.and_then(|entry| description(entry, description_chars));
         let about = about.or_else(|| sample_of_contents(child.folder, description_chars));
-        format!("- {link} {}, {}{active}{}\n", count(documents), cost(tokens), after_colon(about))
+        format!(
+            "- {link} {}, {}{active}{}\n",
+            count(documents),
+            cost(tokens),
+            after_colon(about)
+        )
     }
 
     fn folder_names(&self, named: &[&Child], detail: FolderDetail) -> String {
-        let names: Vec<String> = named.iter().map(|child| markdown_text(self.relative(child.path))).collect();
-        let label = if detail.lines > 0 { "Other folders" } else { "Folders" };
+        let names: Vec<String> = named
+            .iter()
+            .map(|child| markdown_text(self.relative(child.path)))
+            .collect();
+        let label = if detail.lines > 0 {
+            "Other folders"
+        } else {
+            "Folders"
+        };
         let mut sentences = Vec::new();
         if !names.is_empty() {
             sentences.push(format!("{label}: {}.", names.join(", ")));
@@ -219,7 +321,8 @@ impl<'a> Page<'a> {
         for (entry, _) in listing {
             *groups.entry(group(*entry)).or_default() -= 1;
         }
-        let mut groups: Vec<(&str, usize)> = groups.into_iter().filter(|(_, size)| *size > 0).collect();
+        let mut groups: Vec<(&str, usize)> =
+            groups.into_iter().filter(|(_, size)| *size > 0).collect();
         if groups.is_empty() {
             return String::new();
         }
@@ -229,10 +332,18 @@ impl<'a> Page<'a> {
             groups.push(("in other states", others));
         }
         let describe = |(name, size): (&str, usize)| {
-            format!("{} {}", count(size), markdown_text(&one_line(name, STATE_CHARS)))
+            format!(
+                "{} {}",
+                count(size),
+                markdown_text(&one_line(name, STATE_CHARS))
+            )
         };
         let counts: Vec<String> = groups.into_iter().map(describe).collect();
-        format!("Not listed: {}. See `{}`.", counts.join(", "), self.list_command())
+        format!(
+            "Not listed: {}. See `{}`.",
+            counts.join(", "),
+            self.list_command()
+        )
     }
 
     fn archived_documents(&self) -> String {
@@ -249,7 +360,12 @@ impl<'a> Page<'a> {
         if !self.is_top && fits_in_code {
             command += &format!(" {} {}", phrases.list_under, shell_word(self.path));
         }
-        if self.folder.groups.keys().any(|name| Status::of(name) != Status::Standing) {
+        if self
+            .folder
+            .groups
+            .keys()
+            .any(|name| Status::of(name) != Status::Standing)
+        {
             command += &format!(" {}", phrases.list_by_state);
         }
         command
@@ -257,7 +373,11 @@ impl<'a> Page<'a> {
 
     fn linked_line(&self, entry: Entry, description_chars: usize) -> String {
         let about = after_colon(description(entry, description_chars));
-        format!("- {}{}{about}\n", self.link(&title(entry), entry.path()), facts(entry))
+        format!(
+            "- {}{}{about}\n",
+            self.link(&title(entry), entry.path()),
+            facts(entry)
+        )
     }
 
     /// A file name made of a long ID costs more than its title, so the ID's start stands for it.
@@ -272,7 +392,11 @@ impl<'a> Page<'a> {
     }
 
     fn link(&self, label: &str, target: &str) -> String {
-        format!("[{}]({})", markdown_text(label), link_destination(self.relative(target)))
+        format!(
+            "[{}]({})",
+            markdown_text(label),
+            link_destination(self.relative(target))
+        )
     }
 
     fn relative<'p>(&self, path: &'p str) -> &'p str {
@@ -284,15 +408,28 @@ impl<'a> Page<'a> {
 fn sample_of_contents(folder: &Folder, max_chars: usize) -> Option<String> {
     /// More than a description has room for.
     const SAMPLE: usize = 20;
-    let mut documents: Vec<Entry> = folder.own.iter().copied().filter(|entry| !is_dated(*entry)).collect();
+    let mut documents: Vec<Entry> = folder
+        .own
+        .iter()
+        .copied()
+        .filter(|entry| !is_dated(*entry))
+        .collect();
     keep_first(&mut documents, SAMPLE, |a, b| a.file_order(*b));
-    let subfolders = folder.children.iter().take(SAMPLE).map(|path| paths::name(path));
-    let names: Vec<&str> = subfolders.chain(documents.iter().map(|entry| entry.title())).collect();
+    let subfolders = folder
+        .children
+        .iter()
+        .take(SAMPLE)
+        .map(|path| paths::name(path));
+    let names: Vec<&str> = subfolders
+        .chain(documents.iter().map(|entry| entry.title()))
+        .collect();
     (!names.is_empty() && max_chars > 0).then(|| one_line(&names.join(", "), max_chars))
 }
 
 fn after_colon(description: Option<String>) -> String {
-    description.map(|text| format!(": {}", markdown_text(&text))).unwrap_or_default()
+    description
+        .map(|text| format!(": {}", markdown_text(&text)))
+        .unwrap_or_default()
 }
 
 fn urgency(entry: Entry) -> Status {
@@ -306,7 +443,13 @@ fn urgency(entry: Entry) -> Status {
 /// Within one urgency, work goes newest first, and reference material follows it by name.
 fn by_urgency(a: &Entry, b: &Entry) -> Ordering {
     let rank = |entry: Entry| (urgency(entry), !is_dated(entry));
-    rank(*a).cmp(&rank(*b)).then_with(|| if is_dated(*a) { newest_first(a, b) } else { a.file_order(*b) })
+    rank(*a).cmp(&rank(*b)).then_with(|| {
+        if is_dated(*a) {
+            newest_first(a, b)
+        } else {
+            a.file_order(*b)
+        }
+    })
 }
 
 fn is_dated(entry: Entry) -> bool {
@@ -318,12 +461,18 @@ fn title(entry: Entry) -> String {
 }
 
 fn facts(entry: Entry) -> String {
-    let state = entry.state().map(|state| markdown_text(&one_line(state, STATE_CHARS)) + ", ");
+    let state = entry
+        .state()
+        .map(|state| markdown_text(&one_line(state, STATE_CHARS)) + ", ");
     format!(" ({}{})", state.unwrap_or_default(), cost(entry.tokens()))
 }
 
 /// The largest count up to `all` that `fits`, or 0. All may fit where one fewer does not, since
 /// nothing then needs summing up.
 pub(super) fn most(all: usize, fits: impl Fn(usize) -> bool) -> usize {
-    if fits(all) { all } else { Vec::from_iter(1..all).partition_point(|count| fits(*count)) }
+    if fits(all) {
+        all
+    } else {
+        Vec::from_iter(1..all).partition_point(|count| fits(*count))
+    }
 }

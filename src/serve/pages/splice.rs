@@ -24,11 +24,19 @@ impl<'a> PageFile<'a> {
                 format!("{cause}, so the page is left as it is"),
             )
         };
-        let whole = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        let whole = str::from_utf8(bytes)
+            .ok()
+            .filter(|text| !text.contains('\0'));
         let whole = whole.ok_or_else(|| refuse(1, "the text encoding is not UTF-8"))?;
         let text = whole.trim_start_matches('\u{feff}');
-        let block = find_between(text, markers).map_err(|fault| refuse(fault.line, &fault.message))?;
-        Ok(Self { byte_order_mark: &whole[..whole.len() - text.len()], text, markers, block })
+        let block =
+            find_between(text, markers).map_err(|fault| refuse(fault.line, &fault.message))?;
+        Ok(Self {
+            byte_order_mark: &whole[..whole.len() - text.len()],
+            text,
+            markers,
+            block,
+        })
     }
 
     /// The block that it has, with `\n` line ends.
@@ -46,14 +54,22 @@ impl<'a> PageFile<'a> {
     pub fn with_block(&self, block: &str) -> String {
         let (before, after) = self.around_block();
         let line_end = self.line_end();
-        let gap = if self.block.is_some() || before.is_empty() || before.ends_with(&line_end.repeat(2)) {
-            String::new()
-        } else if before.ends_with(line_end) {
-            line_end.into()
-        } else {
-            line_end.repeat(2)
-        };
-        [self.byte_order_mark, before, &gap, &block.replace('\n', line_end), after].concat()
+        let gap =
+            if self.block.is_some() || before.is_empty() || before.ends_with(&line_end.repeat(2)) {
+                String::new()
+            } else if before.ends_with(line_end) {
+                line_end.into()
+            } else {
+                line_end.repeat(2)
+            };
+        [
+            self.byte_order_mark,
+            before,
+            &gap,
+            &block.replace('\n', line_end),
+            after,
+        ]
+        .concat()
     }
 
     /// Its text without the block; `None` if nothing else is in it.
@@ -82,6 +98,10 @@ impl<'a> PageFile<'a> {
 
     fn line_end(&self) -> &'static str {
         let first_line = self.text.split('\n').next().unwrap_or_default();
-        if first_line.ends_with('\r') { "\r\n" } else { "\n" }
+        if first_line.ends_with('\r') {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 }

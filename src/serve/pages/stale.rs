@@ -39,7 +39,8 @@ pub struct StalePage {
 impl StalePage {
     /// Plans to bring it up to date, unless it has changed since it was compared.
     pub fn add_to(&self, plan: &mut Plan) -> Result<()> {
-        let [current, wanted] = [&self.current, &self.wanted].map(|text| text.as_deref().map(str::as_bytes));
+        let [current, wanted] =
+            [&self.current, &self.wanted].map(|text| text.as_deref().map(str::as_bytes));
         plan.replace(&self.path, current, wanted)
     }
 }
@@ -52,8 +53,10 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
     let mut files = pages.files();
     // A sparse checkout cannot tell what a page should say of the documents that it lacks.
     files.retain(|path, _| !absent.may_hold_documents_in(paths::parent(path)));
-    let mut outcomes: Vec<_> =
-        files.par_iter().map(|(path, folder)| pages.compare_page(path, *folder)).collect();
+    let mut outcomes: Vec<_> = files
+        .par_iter()
+        .map(|(path, folder)| pages.compare_page(path, *folder))
+        .collect();
     if !view.config().index.map.is_empty() && !absent.may_hold_documents_in("") {
         outcomes.push(pages.compare_map(&view.config().index.map));
     }
@@ -111,20 +114,33 @@ impl<'a> Pages<'a> {
                 .iter()
                 .chain(self.view.config().index.tree_folders())
                 .any(|top| paths::is_within(path, top));
-            is_in_a_tree && !FORMAT.layout.foreign_pages.iter().any(|foreign| foreign == path)
+            is_in_a_tree
+                && !FORMAT
+                    .layout
+                    .foreign_pages
+                    .iter()
+                    .any(|foreign| foreign == path)
         };
-        let existing =
-            self.view.entries().filter(|entry| entry.role() == FileRole::Page).map(|entry| entry.path());
-        let mut files: BTreeMap<String, Option<&str>> =
-            existing.filter(is_ours).map(|path| (path.into(), None)).collect();
-        let wanted = self.folders.iter().filter(|(path, folder)| folder.has_page && !has_foreign_page(path));
+        let existing = self
+            .view
+            .entries()
+            .filter(|entry| entry.role() == FileRole::Page)
+            .map(|entry| entry.path());
+        let mut files: BTreeMap<String, Option<&str>> = existing
+            .filter(is_ours)
+            .map(|path| (path.into(), None))
+            .collect();
+        let wanted = self
+            .folders
+            .iter()
+            .filter(|(path, folder)| folder.has_page && !has_foreign_page(path));
         files.extend(wanted.map(|(&path, _)| (self.page_of(path), Some(path))));
         files
     }
 
     fn page_of(&self, folder: &str) -> String {
-        let is_guarded =
-            !has_foreign_page(folder) && self.guarded.iter().any(|top| paths::is_within(folder, top));
+        let is_guarded = !has_foreign_page(folder)
+            && self.guarded.iter().any(|top| paths::is_within(folder, top));
         let needs_other_name = is_guarded || has_namesake_of_page(self.view, folder);
         paths::join(folder, if needs_other_name { GUARDED_PAGE } else { PAGE })
     }
@@ -132,8 +148,16 @@ impl<'a> Pages<'a> {
     fn page(&self, path: &'a str, frame: Frame) -> Page<'_> {
         let child = |&path: &&'a str| {
             let (folder, page) = (&self.folders[path], self.page_of(path));
-            let has_page = if has_foreign_page(path) { self.view.is_indexed(&page) } else { folder.has_page };
-            Child { path, folder, target: if has_page { page } else { format!("{path}/") } }
+            let has_page = if has_foreign_page(path) {
+                self.view.is_indexed(&page)
+            } else {
+                folder.has_page
+            };
+            Child {
+                path,
+                folder,
+                target: if has_page { page } else { format!("{path}/") },
+            }
         };
         let folder = &self.folders[path];
         let is_top = self.tops.iter().any(|top| top == path);
@@ -151,16 +175,24 @@ impl<'a> Pages<'a> {
         let bytes = self.read(path)?;
         let file = PageFile::read(path, bytes.as_deref().unwrap_or_default(), INDEX)?;
         let page = folder.map(|folder| self.page(folder, self.frame(&file, INDEX)));
-        let Some(mut stale) = compare(path, bytes.as_deref(), &file, page.as_ref().map(Page::block)) else {
+        let Some(mut stale) = compare(
+            path,
+            bytes.as_deref(),
+            &file,
+            page.as_ref().map(Page::block),
+        ) else {
             return Ok(None);
         };
-        stale.is_old_layout =
-            file.block().filter(|block| is_version_1(block)).is_some_and(|block| match &page {
+        stale.is_old_layout = file
+            .block()
+            .filter(|block| is_version_1(block))
+            .is_some_and(|block| match &page {
                 Some(page) => page.is_told_by(&block),
                 // That version gave every folder with a document a page.
-                None => {
-                    self.view.entries_within(paths::parent(path)).any(|entry| entry.role() != FileRole::Page)
-                }
+                None => self
+                    .view
+                    .entries_within(paths::parent(path))
+                    .any(|entry| entry.role() != FileRole::Page),
             });
         Ok(Some(stale))
     }
@@ -168,11 +200,20 @@ impl<'a> Pages<'a> {
     fn compare_map(&self, path: &str) -> Outcome {
         let bytes = self.read(path)?;
         let file = PageFile::read(path, bytes.as_deref().unwrap_or_default(), MAP)?;
-        Ok(compare(path, bytes.as_deref(), &file, Some(map::block(self.view, self.frame(&file, MAP)))))
+        Ok(compare(
+            path,
+            bytes.as_deref(),
+            &file,
+            Some(map::block(self.view, self.frame(&file, MAP))),
+        ))
     }
 
     fn frame(&self, file: &PageFile, markers: Markers) -> Frame {
-        Frame { markers, is_whole_file: file.is_all_generated(), is_linted: self.is_linted }
+        Frame {
+            markers,
+            is_whole_file: file.is_all_generated(),
+            is_linted: self.is_linted,
+        }
     }
 
     /// `None` if there is no such file.
@@ -191,7 +232,12 @@ impl<'a> Pages<'a> {
 }
 
 /// A block that a formatter has rewritten is not stale, or the two would undo each other for ever.
-fn compare(path: &str, bytes: Option<&[u8]>, file: &PageFile, block: Option<String>) -> Option<StalePage> {
+fn compare(
+    path: &str,
+    bytes: Option<&[u8]>,
+    file: &PageFile,
+    block: Option<String>,
+) -> Option<StalePage> {
     let wanted = match (file.block(), block) {
         (None, None) => return None,
         (Some(old), Some(new)) if old == new || say_the_same(&old, &new) => return None,
@@ -200,12 +246,19 @@ fn compare(path: &str, bytes: Option<&[u8]>, file: &PageFile, block: Option<Stri
         (_, None) => file.without_block(),
     };
     let current = bytes.map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-    Some(StalePage { path: path.into(), current, wanted, is_old_layout: false })
+    Some(StalePage {
+        path: path.into(),
+        current,
+        wanted,
+        is_old_layout: false,
+    })
 }
 
 /// Format version 1 put the heading directly below the marker.
 fn is_version_1(block: &str) -> bool {
-    block.strip_prefix(BEGIN).is_some_and(|rest| rest.starts_with("\n## Index of"))
+    block
+        .strip_prefix(BEGIN)
+        .is_some_and(|rest| rest.starts_with("\n## Index of"))
 }
 
 /// Whether `folder` has an `index.md`, beside which most disks cannot hold an `INDEX.md`.
@@ -221,6 +274,13 @@ fn guarded_folders(view: View) -> Vec<String> {
             .iter()
             .any(|folder| view.root().exists(&format!("{tree}/{folder}/{skill}")))
     };
-    let guards = FORMAT.layout.page_guards.iter().filter(|(skill, _)| is_installed(skill));
-    guards.flat_map(|(_, folders)| folders).map(|folder| paths::join(tree, folder)).collect()
+    let guards = FORMAT
+        .layout
+        .page_guards
+        .iter()
+        .filter(|(skill, _)| is_installed(skill));
+    guards
+        .flat_map(|(_, folders)| folders)
+        .map(|folder| paths::join(tree, folder))
+        .collect()
 }

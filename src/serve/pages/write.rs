@@ -18,10 +18,23 @@ pub fn write_pages(root: &Root, stale: Vec<StalePage>) -> (Vec<String>, Vec<Diag
     failures.extend(plan.commit_each());
     failures.sort_by(|one, other| one.0.cmp(&other.0));
 
-    let has_failed = |path: &String| failures.binary_search_by(|(failed, _)| failed.cmp(path)).is_ok();
-    let written = stale.into_iter().map(|page| page.path).filter(|path| !has_failed(path)).collect();
+    let has_failed = |path: &String| {
+        failures
+            .binary_search_by(|(failed, _)| failed.cmp(path))
+            .is_ok()
+    };
+    let written = stale
+        .into_iter()
+        .map(|page| page.path)
+        .filter(|path| !has_failed(path))
+        .collect();
     let describe = |(path, error): &(String, Error)| {
-        Diagnostic::new(path, 1, Rule::UnwritableIndex, format!("not written: {error}"))
+        Diagnostic::new(
+            path,
+            1,
+            Rule::UnwritableIndex,
+            format!("not written: {error}"),
+        )
     };
     (written, failures.iter().map(describe).collect())
 }

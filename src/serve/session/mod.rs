@@ -27,7 +27,11 @@ impl Session {
     fn open(root: &Root, id: &SessionId) -> Result<Self> {
         let record = Records::of(root)?.open(id)?;
         let events: Vec<Event> = record.lines()?.into_iter().map(|line| line.event).collect();
-        Ok(Self { record: Some(record), saved: events.len(), events })
+        Ok(Self {
+            record: Some(record),
+            saved: events.len(),
+            events,
+        })
     }
 
     /// Without a record a rule may come twice, which is better than never.
@@ -41,7 +45,11 @@ impl Session {
     }
 
     /// Opens the record of `id`, lets `change` note things in it, and saves it.
-    pub fn update<T>(root: &Root, id: Option<&SessionId>, change: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn update<T>(
+        root: &Root,
+        id: Option<&SessionId>,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let mut session = Self::open_or_forgetful(root, id);
         let result = change(&mut session);
         session.save();
@@ -50,14 +58,21 @@ impl Session {
 
     /// What has happened since the last reset, oldest first.
     pub fn held(&self) -> &[Event] {
-        self.events.rsplit(|event| *event == Event::Reset).next().unwrap_or_default()
+        self.events
+            .rsplit(|event| *event == Event::Reset)
+            .next()
+            .unwrap_or_default()
     }
 
     /// Whether the agent has had, or been pointed to, the `lines` of the document that now holds
     /// `text`. Lines that have changed since are new.
     pub fn knows(&self, path: &str, text: &str, lines: RangeInclusive<usize>) -> bool {
         let document: Vec<&str> = text.lines().collect();
-        let spans = self.held().iter().filter_map(Event::span).filter(|span| span.path == path);
+        let spans = self
+            .held()
+            .iter()
+            .filter_map(Event::span)
+            .filter(|span| span.path == path);
         let wanted = hash_of_lines(&document, &lines);
         // An edit further up moves a passage without changing it.
         if spans.clone().any(|span| span.hash == wanted) {
@@ -67,13 +82,21 @@ impl Session {
             .filter(|span| span.hash == hash_of_lines(&document, &span.range()))
             .map(Span::range)
             .collect();
-        let is_blank = |line: &usize| document.get(line - 1).is_none_or(|text| text.trim().is_empty());
-        lines.filter(|line| !is_blank(line)).all(|line| unchanged.iter().any(|range| range.contains(&line)))
+        let is_blank = |line: &usize| {
+            document
+                .get(line - 1)
+                .is_none_or(|text| text.trim().is_empty())
+        };
+        lines
+            .filter(|line| !is_blank(line))
+            .all(|line| unchanged.iter().any(|range| range.contains(&line)))
     }
 
     /// Whether the context has been compacted, and nothing has been given back yet.
     pub fn awaits_restoring(&self) -> bool {
-        self.held().iter().any(|event| matches!(event, Event::Compacted { .. }))
+        self.held()
+            .iter()
+            .any(|event| matches!(event, Event::Compacted { .. }))
     }
 
     /// Notes a compaction, unless it is the one at the same `offset` of the host's transcript.
@@ -113,7 +136,11 @@ impl Session {
             return;
         }
         let at = Timestamp::now().as_second();
-        let lines: Vec<Line> = self.events.drain(self.saved..).map(|event| Line { at, event }).collect();
+        let lines: Vec<Line> = self
+            .events
+            .drain(self.saved..)
+            .map(|event| Line { at, event })
+            .collect();
         if let Some(Err(error)) = self.record.map(|record| record.append(&lines)) {
             log::warn!("the session is not recorded: {error}");
         }
@@ -124,7 +151,12 @@ impl Span {
     /// The `lines` of the document that holds `text`.
     pub fn new(path: &str, text: &str, lines: RangeInclusive<usize>) -> Self {
         let hash = hash_of_lines(&text.lines().collect::<Vec<_>>(), &lines);
-        Self { path: path.into(), lines: lines.into_inner(), hash, rule: false }
+        Self {
+            path: path.into(),
+            lines: lines.into_inner(),
+            hash,
+            rule: false,
+        }
     }
 
     pub fn range(&self) -> RangeInclusive<usize> {
@@ -134,7 +166,12 @@ impl Span {
 
 fn hash_of_lines(document: &[&str], lines: &RangeInclusive<usize>) -> String {
     let end = document.len().min(*lines.end());
-    record::hash(&document.get(lines.start().saturating_sub(1)..end).unwrap_or_default().join("\n"))
+    record::hash(
+        &document
+            .get(lines.start().saturating_sub(1)..end)
+            .unwrap_or_default()
+            .join("\n"),
+    )
 }
 
 #[cfg(test)]
@@ -144,8 +181,13 @@ mod tests {
     const TEXT: &str = "one\ntwo\n\nfour\nfive\n";
 
     fn having_read(ranges: &[RangeInclusive<usize>]) -> Session {
-        let events = ranges.iter().map(|lines| Event::Read(Span::new("a.md", TEXT, lines.clone())));
-        Session { events: events.collect(), ..Session::default() }
+        let events = ranges
+            .iter()
+            .map(|lines| Event::Read(Span::new("a.md", TEXT, lines.clone())));
+        Session {
+            events: events.collect(),
+            ..Session::default()
+        }
     }
 
     #[test]

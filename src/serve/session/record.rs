@@ -110,13 +110,18 @@ impl Event {
 
 impl Records {
     pub fn of(root: &Root) -> Result<Self> {
-        let named = ["XDG_STATE_HOME", "LOCALAPPDATA"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+        let named = ["XDG_STATE_HOME", "LOCALAPPDATA"]
+            .into_iter()
+            .filter_map(env::var_os)
+            .map(PathBuf::from);
         let mut bases = named.chain(env::home_dir().map(|home| home.join(".local/state")));
         let base = bases.find(|base| base.is_absolute()).ok_or_else(|| {
             Error::invalid("there is no home folder for the record of sessions")
                 .with_hint("set XDG_STATE_HOME to a folder that you can write to")
         })?;
-        Ok(Self { folder: base.join("ctxdex").join("sessions").join(root.cache_name()) })
+        Ok(Self {
+            folder: base.join("ctxdex").join("sessions").join(root.cache_name()),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -128,16 +133,25 @@ impl Records {
         let lock = self.lock().map_err(failure(&self.folder))?;
         // A host's IDs are hashed, since they may hold anything.
         let mut name = hash(&id.session);
-        name.extend(id.subagent.iter().map(|subagent| format!("-{}", hash(subagent))));
+        name.extend(
+            id.subagent
+                .iter()
+                .map(|subagent| format!("-{}", hash(subagent))),
+        );
         let path = self.folder.join(name + EXTENSION);
         let bytes = match root::read_bounded(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                self.prune().unwrap_or_else(|cause| log::debug!("old sessions stay: {cause}"));
+                self.prune()
+                    .unwrap_or_else(|cause| log::debug!("old sessions stay: {cause}"));
                 Vec::new()
             }
             read => read.map_err(failure(&path))?,
         };
-        Ok(OpenRecord { path, bytes, _lock: lock })
+        Ok(OpenRecord {
+            path,
+            bytes,
+            _lock: lock,
+        })
     }
 
     /// Every record, in no order.
@@ -150,9 +164,15 @@ impl Records {
             let name = path.file_name()?.to_str()?.strip_suffix(EXTENSION)?;
             let bytes = root::read_bounded(&path).map_err(failure(&path));
             let lines = bytes.and_then(|bytes| parse(&path, &bytes));
-            Some(StoredRecord { session: name.split('-').next()?.into(), lines })
+            Some(StoredRecord {
+                session: name.split('-').next()?.into(),
+                lines,
+            })
         };
-        Ok(files.flatten().filter_map(|file| read(file.path())).collect())
+        Ok(files
+            .flatten()
+            .filter_map(|file| read(file.path()))
+            .collect())
     }
 
     /// One lock serves the whole folder, since a record's own file may be replaced.
@@ -165,7 +185,9 @@ impl Records {
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_WAIT => thread::sleep(LOCK_POLL),
+                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_WAIT => {
+                    thread::sleep(LOCK_POLL)
+                }
                 Err(refusal) => return Err(refusal.into()),
             }
         }
@@ -177,7 +199,11 @@ impl Records {
             let file = file?;
             if file.file_name() != "lock" {
                 let metadata = file.metadata()?;
-                files.push((Reverse(metadata.modified()?), metadata.len().max(BLOCK_BYTES), file.path()));
+                files.push((
+                    Reverse(metadata.modified()?),
+                    metadata.len().max(BLOCK_BYTES),
+                    file.path(),
+                ));
             }
         }
         files.sort();
@@ -203,8 +229,13 @@ impl OpenRecord {
         let written = if self.bytes.is_empty() || self.bytes.len() + added.len() > FILE_BYTES {
             self.rewrite(&added)
         } else {
-            let mend = if self.bytes.ends_with(b"\n") { "" } else { "\n" };
-            open_to_append(&self.path).and_then(|mut file| file.write_all([mend, &added].concat().as_bytes()))
+            let mend = if self.bytes.ends_with(b"\n") {
+                ""
+            } else {
+                "\n"
+            };
+            open_to_append(&self.path)
+                .and_then(|mut file| file.write_all([mend, &added].concat().as_bytes()))
         };
         written.map_err(failure(&self.path))
     }
@@ -215,8 +246,13 @@ impl OpenRecord {
         let excess = &whole[whole.ceil_char_boundary(whole.len().saturating_sub(FILE_BYTES / 2))..];
         // The first line is the old header, or has been cut.
         let newest = excess.split_once('\n').map_or("", |(_, rest)| rest);
-        let mut draft = tempfile::NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new(".")))?;
-        draft.write_all([&json_line(&Header { version: VERSION }), newest].concat().as_bytes())?;
+        let mut draft =
+            tempfile::NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new(".")))?;
+        draft.write_all(
+            [&json_line(&Header { version: VERSION }), newest]
+                .concat()
+                .as_bytes(),
+        )?;
         draft.persist(&self.path)?;
         Ok(())
     }
@@ -228,13 +264,18 @@ pub fn hash(text: &str) -> String {
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Line>> {
     let lines = bytes.split(|byte| *byte == b'\n');
-    let header = lines.clone().next().and_then(|first| serde_json::from_slice::<Header>(first).ok());
+    let header = lines
+        .clone()
+        .next()
+        .and_then(|first| serde_json::from_slice::<Header>(first).ok());
     match header {
         Some(Header { version }) if version > VERSION => Err(Error::invalid(format!(
             "{}:1: it is in format version {version}, and this release reads version {VERSION}",
             path.display()
         ))),
-        _ => Ok(lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()),
+        _ => Ok(lines
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect()),
     }
 }
 
@@ -258,13 +299,23 @@ mod tests {
     use super::*;
 
     fn read(path: &str) -> Line {
-        let span = Span { path: path.into(), lines: (1, 2), hash: hash(path), rule: false };
-        Line { at: 7, event: Event::Read(span) }
+        let span = Span {
+            path: path.into(),
+            lines: (1, 2),
+            hash: hash(path),
+            rule: false,
+        };
+        Line {
+            at: 7,
+            event: Event::Read(span),
+        }
     }
 
     fn records() -> (tempfile::TempDir, Records, SessionId) {
         let folder = tempfile::tempdir().unwrap();
-        let records = Records { folder: folder.path().join("records") };
+        let records = Records {
+            folder: folder.path().join("records"),
+        };
         (folder, records, SessionId::new("../one"))
     }
 
@@ -273,16 +324,26 @@ mod tests {
         let (_folder, records, id) = records();
         records.open(&id).unwrap().append(&[read("a.md")]).unwrap();
         let path = records.open(&id).unwrap().path;
-        open_to_append(&path).unwrap().write_all(br#"{"at":8,"event":"re"#).unwrap();
+        open_to_append(&path)
+            .unwrap()
+            .write_all(br#"{"at":8,"event":"re"#)
+            .unwrap();
         records.open(&id).unwrap().append(&[read("b.md")]).unwrap();
-        assert_eq!(records.open(&id).unwrap().lines().unwrap(), [read("a.md"), read("b.md")]);
+        assert_eq!(
+            records.open(&id).unwrap().lines().unwrap(),
+            [read("a.md"), read("b.md")]
+        );
     }
 
     #[test]
     fn a_full_record_keeps_its_newest_lines() {
         let (_folder, records, id) = records();
-        let lines: Vec<Line> = (0..8000).map(|number| read(&format!("é{number}.md"))).collect();
-        lines.chunks(1000).for_each(|chunk| records.open(&id).unwrap().append(chunk).unwrap());
+        let lines: Vec<Line> = (0..8000)
+            .map(|number| read(&format!("é{number}.md")))
+            .collect();
+        lines
+            .chunks(1000)
+            .for_each(|chunk| records.open(&id).unwrap().append(chunk).unwrap());
         let record = records.open(&id).unwrap();
         let kept = record.lines().unwrap();
         assert!(record.bytes.len() <= FILE_BYTES && record.bytes.starts_with(b"{\"version\":1}\n"));
@@ -297,10 +358,16 @@ mod tests {
         for (name, days, bytes) in [("new", 1, 1), ("large", 2, FOLDER_BYTES), ("old", 181, 1)] {
             let file = File::create(records.folder.join(format!("{name}{EXTENSION}"))).unwrap();
             file.set_len(bytes).unwrap();
-            file.set_modified(std::time::SystemTime::now() - day * days).unwrap();
+            file.set_modified(std::time::SystemTime::now() - day * days)
+                .unwrap();
         }
         drop(records.open(&id).unwrap());
-        let left: Vec<String> = records.all().unwrap().into_iter().map(|record| record.session).collect();
+        let left: Vec<String> = records
+            .all()
+            .unwrap()
+            .into_iter()
+            .map(|record| record.session)
+            .collect();
         assert_eq!(left, ["new"]);
     }
 }

@@ -15,7 +15,12 @@ pub struct Shown<'a>(HashSet<&'a str>);
 
 impl<'a> Shown<'a> {
     pub fn in_result(result: &'a str) -> Self {
-        Self(result.lines().flat_map(|line| [line.trim(), without_line_number(line)]).collect())
+        Self(
+            result
+                .lines()
+                .flat_map(|line| [line.trim(), without_line_number(line)])
+                .collect(),
+        )
     }
 
     /// The runs of lines of `document` that were shown.
@@ -36,8 +41,12 @@ impl<'a> Shown<'a> {
 
 /// What follows `12:`, `12.`, `12→` or `12` and a tab.
 fn without_line_number(line: &str) -> &str {
-    let rest = line.trim_start().trim_start_matches(|character: char| character.is_ascii_digit());
-    rest.strip_prefix([':', '.', '-', '|', '→']).unwrap_or(rest).trim()
+    let rest = line
+        .trim_start()
+        .trim_start_matches(|character: char| character.is_ascii_digit());
+    rest.strip_prefix([':', '.', '-', '|', '→'])
+        .unwrap_or(rest)
+        .trim()
 }
 
 #[cfg(test)]
@@ -50,14 +59,25 @@ mod tests {
     #[test]
     fn lines_are_found_behind_any_numbering() {
         for prefix in ["", "    12\t", "12: ", "12→"] {
-            let result: String = DOCUMENT.lines().take(5).map(|line| format!("{prefix}{line}\n")).collect();
-            assert_eq!(Shown::in_result(&result).runs_of(DOCUMENT), [1..=5], "{prefix:?}");
+            let result: String = DOCUMENT
+                .lines()
+                .take(5)
+                .map(|line| format!("{prefix}{line}\n"))
+                .collect();
+            assert_eq!(
+                Shown::in_result(&result).runs_of(DOCUMENT),
+                [1..=5],
+                "{prefix:?}"
+            );
         }
     }
 
     #[test]
     fn a_stray_heading_is_no_read_but_all_of_a_short_file_is() {
         assert_eq!(Shown::in_result("## Glazes\n").runs_of(DOCUMENT), []);
-        assert_eq!(Shown::in_result("Be brief.").runs_of("Be brief.\n"), [1..=1]);
+        assert_eq!(
+            Shown::in_result("Be brief.").runs_of("Be brief.\n"),
+            [1..=1]
+        );
     }
 }

@@ -32,7 +32,11 @@ impl Delivery {
     pub fn find(root: &Root, host: Host, folder: &str) -> Result<Option<Self>> {
         let profile = host.profile();
         let borrowed = profile.hook.also_runs.iter().map(|name| Host::named(name));
-        let Some(hook) = [host].into_iter().chain(borrowed).find_map(|owner| owner.own_hook(root)) else {
+        let Some(hook) = [host]
+            .into_iter()
+            .chain(borrowed)
+            .find_map(|owner| owner.own_hook(root))
+        else {
             return Ok(None);
         };
         if folder.is_empty() || !profile.hook.only_from_root {
@@ -45,13 +49,18 @@ impl Delivery {
                 gives_private,
             }));
         }
-        let servers = host.servers(root, folder, false)?.into_iter().filter(|_| profile.mcp.carries_opening);
+        let servers = host
+            .servers(root, folder, false)?
+            .into_iter()
+            .filter(|_| profile.mcp.carries_opening);
         let mut own = servers.filter_map(|server| Some((server.own_list(host)?, server)));
         Ok(own.next().map(|(list, server)| {
             let unit = Unit::Characters;
             let taken = unit.measure(&list.instructions) + SEPARATOR.len();
-            let cap =
-                profile.mcp.instructions_cap.map(|cap| OutputCap { size: cap.saturating_sub(taken), unit });
+            let cap = profile.mcp.instructions_cap.map(|cap| OutputCap {
+                size: cap.saturating_sub(taken),
+                unit,
+            });
             Self {
                 gives_private: server.gives_private(),
                 path: server.path,
@@ -64,9 +73,17 @@ impl Delivery {
 
     /// What is delivered to a session whose host has loaded `by_host`.
     pub fn opening(&self, view: View, folder: &str, by_host: &Survey) -> Result<StartReport> {
-        let request =
-            StartRequest { agent: Some(self.host), folder: folder.into(), ..StartRequest::default() };
-        super::compose(view.with_private(self.gives_private), &request, by_host, self.cap)
+        let request = StartRequest {
+            agent: Some(self.host),
+            folder: folder.into(),
+            ..StartRequest::default()
+        };
+        super::compose(
+            view.with_private(self.gives_private),
+            &request,
+            by_host,
+            self.cap,
+        )
     }
 }
 
@@ -79,5 +96,9 @@ pub fn server_opening(project: &Project, host: Host, folder: &str) -> Result<Str
     };
     let snapshot = project.snapshot()?;
     let by_host = survey::survey(snapshot.view(), host, folder, false)?;
-    Ok([SEPARATOR, &delivery.opening(snapshot.view(), folder, &by_host)?.text].concat())
+    Ok([
+        SEPARATOR,
+        &delivery.opening(snapshot.view(), folder, &by_host)?.text,
+    ]
+    .concat())
 }

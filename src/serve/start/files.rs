@@ -87,8 +87,8 @@ pub(super) fn gather(
 ) -> Vec<OpeningFile> {
     let loaded = always.files.iter().chain(by_host.whole_files());
     let mut present: HashSet<PathBuf> = loaded.map(|file| file.real.clone()).collect();
-    let unloaded_handover =
-        handover.filter(|handover| !handover.is_abandoned() && present.insert(handover.real.clone()));
+    let unloaded_handover = handover
+        .filter(|handover| !handover.is_abandoned() && present.insert(handover.real.clone()));
     let opening_file = |path: String, real, via, content: Content| OpeningFile {
         tokens: tokenizer.count(&content.to_string()),
         path,
@@ -98,21 +98,34 @@ pub(super) fn gather(
     };
 
     let (mut files, hosts_texts) = (Vec::new(), by_host.texts());
-    for Loaded { path, real, via, text, .. } in always.files {
+    for Loaded {
+        path,
+        real,
+        via,
+        text,
+        ..
+    } in always.files
+    {
         if hosts_texts.contains(text.trim()) {
             continue;
         }
         if view.hides_file(&path, &text).is_some() {
-            warnings.push(StartWarning::Private { tokens: tokenizer.count(&text), path, tokenizer });
+            warnings.push(StartWarning::Private {
+                tokens: tokenizer.count(&text),
+                path,
+                tokenizer,
+            });
             continue;
         }
         let real_path = view.root().strip(&real).unwrap_or_default();
         let content = match handover.filter(|handover| handover.real == real) {
             Some(handover) => handover_content(handover, &text),
-            None if is_page_name(paths::name(&real_path)) && text.contains(OWN_COMMENT) => Content::Page {
-                written: outside_block(&text),
-                folder: summarise(view, paths::parent(&real_path), &present),
-            },
+            None if is_page_name(paths::name(&real_path)) && text.contains(OWN_COMMENT) => {
+                Content::Page {
+                    written: outside_block(&text),
+                    folder: summarise(view, paths::parent(&real_path), &present),
+                }
+            }
             None => Content::Text(without_markers(&text)),
         };
         files.push(opening_file(path, real, via, content));
@@ -121,7 +134,12 @@ pub(super) fn gather(
         match view.root().read(path) {
             Ok(text) => {
                 let content = handover_content(handover, &text);
-                files.push(opening_file(path.clone(), real.clone(), Via::Handover, content));
+                files.push(opening_file(
+                    path.clone(),
+                    real.clone(),
+                    Via::Handover,
+                    content,
+                ));
             }
             Err(error) => warnings.push(StartWarning::UnreadableHandover(error)),
         }
@@ -137,14 +155,22 @@ fn handover_content(handover: &Handover, text: &str) -> Content {
         None => (frontmatter.fields, &text[frontmatter.body_start..]),
         Some(_) => (Node::default(), text),
     };
-    Content::Handover { about: handover.clone(), fields, body: body.trim().into() }
+    Content::Handover {
+        about: handover.clone(),
+        fields,
+        body: body.trim().into(),
+    }
 }
 
 /// `text` without the comments that stand around and in ctxdex's block.
 fn without_markers(text: &str) -> String {
-    let Ok(Some(block)) = find_block(text) else { return text.into() };
+    let Ok(Some(block)) = find_block(text) else {
+        return text.into();
+    };
     let inside = text[block.clone()].split_inclusive('\n');
-    let inside: String = inside.filter(|line| !line.trim_start().starts_with(OWN_COMMENT)).collect();
+    let inside: String = inside
+        .filter(|line| !line.trim_start().starts_with(OWN_COMMENT))
+        .collect();
     [&text[..block.start], &inside, &text[block.end..]].concat()
 }
 
@@ -156,7 +182,9 @@ fn outside_block(page: &str) -> String {
         // With damaged markers, only what lies beyond the outermost is surely not generated.
         Err(_) => (
             page.split_once(BEGIN).map_or("", |(before, _)| before),
-            page.rsplit_once(END).filter(|(_, after)| !after.contains(BEGIN)).map_or("", |(_, after)| after),
+            page.rsplit_once(END)
+                .filter(|(_, after)| !after.contains(BEGIN))
+                .map_or("", |(_, after)| after),
         ),
     };
     [before, after].concat().trim().into()
@@ -166,24 +194,38 @@ fn summarise(view: View, folder: &str, present: &HashSet<PathBuf>) -> FolderSumm
     let (mut counts, mut documents) = (BTreeMap::<&str, usize>::new(), Vec::new());
     // An index page is committed, so it is the same for every reader.
     let entries = view.with_private(false).entries_within(folder);
-    for entry in entries.filter(|entry| matches!(entry.role(), FileRole::Document | FileRole::Skill)) {
+    for entry in
+        entries.filter(|entry| matches!(entry.role(), FileRole::Document | FileRole::Skill))
+    {
         match paths::below(entry.path(), folder).and_then(|rest| rest.split_once('/')) {
             Some((child, _)) => *counts.entry(child).or_default() += 1,
             None => documents.push(entry),
         }
     }
     let is_news = |entry: &Entry| {
-        entry.status() != Status::Active && !present.contains(&view.root().path().join(entry.path()))
+        entry.status() != Status::Active
+            && !present.contains(&view.root().path().join(entry.path()))
     };
     documents.retain(is_news);
     let more_documents = documents.len().saturating_sub(LISTED_DOCUMENTS);
     keep_first(&mut documents, LISTED_DOCUMENTS, list::newest_first);
 
-    let mut folders: Vec<_> = counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect();
+    let mut folders: Vec<_> = counts
+        .into_iter()
+        .map(|(name, count)| (name.to_owned(), count))
+        .collect();
     let more_folders = folders.len().saturating_sub(LISTED_FOLDERS);
     folders.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     folders.truncate(LISTED_FOLDERS);
     folders.sort();
-    let documents = documents.into_iter().map(|entry| list::item(view, entry)).collect();
-    FolderSummary { folders, more_folders, documents, more_documents }
+    let documents = documents
+        .into_iter()
+        .map(|entry| list::item(view, entry))
+        .collect();
+    FolderSummary {
+        folders,
+        more_folders,
+        documents,
+        more_documents,
+    }
 }

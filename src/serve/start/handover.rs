@@ -29,9 +29,16 @@ impl Handover {
 /// The newer of the handover file and the last handover in the log.
 pub(super) fn newest(view: View, now: Timestamp) -> Result<Option<Handover>> {
     let logged = last_logged_handover(view)?.map(|entry| (entry.dated(), entry.path()));
-    let files = FORMAT.handover.files.iter().filter(|path| may_be_given(view, path));
+    let files = FORMAT
+        .handover
+        .files
+        .iter()
+        .filter(|path| may_be_given(view, path));
     let written = files.map(|path| (date_of(view, path), path.as_str()));
-    let newest = logged.into_iter().chain(written).max_by_key(|(date, _)| *date);
+    let newest = logged
+        .into_iter()
+        .chain(written)
+        .max_by_key(|(date, _)| *date);
     Ok(newest.and_then(|(written, path)| {
         Some(Handover {
             path: path.into(),
@@ -44,7 +51,14 @@ pub(super) fn newest(view: View, now: Timestamp) -> Result<Option<Handover>> {
 
 /// A handover may well be ignored by git, but a link must not pass another file off as one.
 fn may_be_given(view: View, path: &str) -> bool {
-    let Some(real) = view.root().real(path).ok().filter(|_| view.root().exists(path)) else { return false };
+    let Some(real) = view
+        .root()
+        .real(path)
+        .ok()
+        .filter(|_| view.root().exists(path))
+    else {
+        return false;
+    };
     let is_hidden_link = *real != *path && view.hides_path(path).is_some();
     !is_hidden_link && !view.hides_note(path, &view.root().read(path).unwrap_or_default())
 }
@@ -53,6 +67,16 @@ fn may_be_given(view: View, path: &str) -> bool {
 fn date_of(view: View, path: &str) -> Option<Timestamp> {
     let text = view.root().read(path).unwrap_or_default();
     let metadata = Document::parse(path, text, FileRole::Document, view.tokenizer()).metadata;
-    let modified = || view.root().resolve(path).ok()?.metadata().ok()?.modified().ok()?.try_into().ok();
+    let modified = || {
+        view.root()
+            .resolve(path)
+            .ok()?
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .try_into()
+            .ok()
+    };
     metadata.created.max(metadata.updated).or_else(modified)
 }

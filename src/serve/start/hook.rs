@@ -31,10 +31,19 @@ pub fn answer_hook(
     if !lacks_opening(call) {
         return json!({});
     }
-    project().and_then(|project| reply_in(call, &project, request, private)).unwrap_or_else(|error| {
-        let failure = StartWarning::Failed(error);
-        wrap(call, &format!("{MARK}: {}", text::one_line(&failure.to_string(), MESSAGE_CHARS)), &[failure])
-    })
+    project()
+        .and_then(|project| reply_in(call, &project, request, private))
+        .unwrap_or_else(|error| {
+            let failure = StartWarning::Failed(error);
+            wrap(
+                call,
+                &format!(
+                    "{MARK}: {}",
+                    text::one_line(&failure.to_string(), MESSAGE_CHARS)
+                ),
+                &[failure],
+            )
+        })
 }
 
 fn lacks_opening(call: &HookCall) -> bool {
@@ -51,7 +60,12 @@ fn lacks_opening(call: &HookCall) -> bool {
     }
 }
 
-fn reply_in(call: &HookCall, project: &Project, request: StartRequest, private: bool) -> Result<Value> {
+fn reply_in(
+    call: &HookCall,
+    project: &Project,
+    request: StartRequest,
+    private: bool,
+) -> Result<Value> {
     let root = project.root();
     if call.is_answered_by_another(root) {
         return Ok(json!({}));
@@ -72,10 +86,16 @@ fn reply_in(call: &HookCall, project: &Project, request: StartRequest, private: 
     }
     let mut context = opening.text;
     // No host's unit is smaller than a byte.
-    let cap = call.caller.profile().hook.cap.map_or(usize::MAX, |cap| cap.size);
+    let cap = call
+        .caller
+        .profile()
+        .hook
+        .cap
+        .map_or(usize::MAX, |cap| cap.size);
     let room = cap.saturating_sub(context.len() + 1);
-    let restored =
-        Session::update(root, compacted.as_ref(), |session| restore::if_compacted(view, session, room));
+    let restored = Session::update(root, compacted.as_ref(), |session| {
+        restore::if_compacted(view, session, room)
+    });
     if !restored.items.is_empty() {
         context += &format!("\n{restored}");
     }
@@ -98,11 +118,23 @@ fn note_start(call: &HookCall, root: &Root) -> Option<SessionId> {
 
 fn wrap(call: &HookCall, context: &str, warnings: &[StartWarning]) -> Value {
     let protocol = &call.caller.profile().hook;
-    let start = if is_for_subagent(call) { SUBAGENT_EVENT } else { START_EVENT };
+    let start = if is_for_subagent(call) {
+        SUBAGENT_EVENT
+    } else {
+        START_EVENT
+    };
     let mut reply = protocol.reply(prompt_event(call).unwrap_or(start), context);
-    if let Some(key) = protocol.warning_key.as_ref().filter(|_| !warnings.is_empty()) {
+    if let Some(key) = protocol
+        .warning_key
+        .as_ref()
+        .filter(|_| !warnings.is_empty())
+    {
         let sentences: Vec<String> = warnings.iter().map(ToString::to_string).collect();
-        reply[key] = format!("ctxdex: {}", text::one_line(&sentences.join(" "), MESSAGE_CHARS)).into();
+        reply[key] = format!(
+            "ctxdex: {}",
+            text::one_line(&sentences.join(" "), MESSAGE_CHARS)
+        )
+        .into();
     }
     reply
 }

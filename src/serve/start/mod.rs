@@ -117,9 +117,19 @@ pub enum StartWarning {
 
 /// The always-load files, the newest handover and the work in progress, within `max_tokens`.
 pub fn run(view: View, request: &StartRequest) -> Result<StartReport> {
-    let by_host = request.agent.map(|host| survey::survey(view, host, &request.folder, false));
-    let cap = request.agent.filter(|_| request.is_for_hook).and_then(|host| host.profile().hook.cap);
-    compose(view, request, &by_host.transpose()?.unwrap_or_default(), cap)
+    let by_host = request
+        .agent
+        .map(|host| survey::survey(view, host, &request.folder, false));
+    let cap = request
+        .agent
+        .filter(|_| request.is_for_hook)
+        .and_then(|host| host.profile().hook.cap);
+    compose(
+        view,
+        request,
+        &by_host.transpose()?.unwrap_or_default(),
+        cap,
+    )
 }
 
 /// The opening context for a session whose host has loaded `by_host`, and takes no more than `cap`.
@@ -129,26 +139,41 @@ pub(crate) fn compose(
     by_host: &Survey,
     cap: Option<OutputCap>,
 ) -> Result<StartReport> {
-    let (limits, now) = (&view.config().budget, request.now.unwrap_or_else(Timestamp::now));
+    let (limits, now) = (
+        &view.config().budget,
+        request.now.unwrap_or_else(Timestamp::now),
+    );
     let tokenizer = survey::tokenizer_for(view, request.agent);
     let counter = Counter::new(view, tokenizer);
     let spent: usize = by_host.files.iter().map(|file| file.tokens(&counter)).sum();
 
     let always = survey::survey_always_loaded(view)?;
     let mut warnings = losses(view, by_host, &always);
-    let has_agents_block = |file: &survey::Loaded| file.path == AGENTS_FILE && file.text.contains(BEGIN);
-    let is_taught = by_host.whole_files().chain(&always.files).any(has_agents_block);
+    let has_agents_block =
+        |file: &survey::Loaded| file.path == AGENTS_FILE && file.text.contains(BEGIN);
+    let is_taught = by_host
+        .whole_files()
+        .chain(&always.files)
+        .any(has_agents_block);
     let handover = handover::newest(view, now)?;
-    let files = files::gather(view, always, by_host, handover.as_ref(), tokenizer, &mut warnings);
+    let files = files::gather(
+        view,
+        always,
+        by_host,
+        handover.as_ref(),
+        tokenizer,
+        &mut warnings,
+    );
     let work = work::in_progress(view, now);
     let task_state = task_state::task_states(view, &request.folder, now)?;
-    let (old_tasks, tasks): (Vec<_>, Vec<_>) = task_state.into_iter().partition(TaskState::is_abandoned);
+    let (old_tasks, tasks): (Vec<_>, Vec<_>) =
+        task_state.into_iter().partition(TaskState::is_abandoned);
 
     let page = Page {
         files: &files,
-        old_handover: handover
-            .as_ref()
-            .filter(|handover| files.iter().all(|file| !file.is(handover)) && handover.is_abandoned()),
+        old_handover: handover.as_ref().filter(|handover| {
+            files.iter().all(|file| !file.is(handover)) && handover.is_abandoned()
+        }),
         tasks: &tasks,
         old_tasks: &old_tasks,
         work: &work,
@@ -160,15 +185,30 @@ pub(crate) fn compose(
     let fitted = page.fit(limits.max_tokens.saturating_sub(spent));
     let (mut shown, mut held_back) = (Vec::new(), Vec::new());
     for (file, is_shown) in files.into_iter().zip(fitted.is_shown) {
-        if is_shown { shown.push(file) } else { held_back.push(file) }
+        if is_shown {
+            shown.push(file)
+        } else {
+            held_back.push(file)
+        }
     }
 
     let total = spent + fitted.wanted_tokens;
     let status = BudgetStatus::of(total, limits);
-    let estimated = tokenizer.is_estimate() || request.agent.is_some_and(|host| host.tokenizer().is_none());
+    let estimated =
+        tokenizer.is_estimate() || request.agent.is_some_and(|host| host.tokenizer().is_none());
     if status != BudgetStatus::Ok {
-        let limit = if status == BudgetStatus::OverMax { limits.max_tokens } else { limits.target_tokens };
-        warnings.push(StartWarning::OverBudget { status, limit, total, estimated, agent: request.agent });
+        let limit = if status == BudgetStatus::OverMax {
+            limits.max_tokens
+        } else {
+            limits.target_tokens
+        };
+        warnings.push(StartWarning::OverBudget {
+            status,
+            limit,
+            total,
+            estimated,
+            agent: request.agent,
+        });
     }
     Ok(StartReport {
         tokens: tokenizer.count(&fitted.text),
@@ -187,9 +227,23 @@ pub(crate) fn compose(
 
 /// What the host cuts, and the always-load files that cannot be had.
 fn losses(view: View, by_host: &Survey, always: &Survey) -> Vec<StartWarning> {
-    let cuts = by_host.cuts.iter().filter(|cut| !cut.is_of_list).cloned().map(StartWarning::Cut);
-    let problems = always.problems.iter().cloned().map(StartWarning::Unreadable);
+    let cuts = by_host
+        .cuts
+        .iter()
+        .filter(|cut| !cut.is_of_list)
+        .cloned()
+        .map(StartWarning::Cut);
+    let problems = always
+        .problems
+        .iter()
+        .cloned()
+        .map(StartWarning::Unreadable);
     let is_configured = view.config().always_load_origin().is_some();
-    let missing = always.missing.iter().filter(|_| is_configured).cloned().map(StartWarning::Missing);
+    let missing = always
+        .missing
+        .iter()
+        .filter(|_| is_configured)
+        .cloned()
+        .map(StartWarning::Missing);
     cuts.chain(problems).chain(missing).collect()
 }

@@ -43,12 +43,19 @@ pub(super) struct Fitted {
 impl Page<'_> {
     /// The fullest text that costs at most `room`, and keeps under the cap.
     pub(super) fn fit(&self, room: usize) -> Fitted {
-        let mut layout =
-            Layout { page: self, is_shown: vec![true; self.files.len()], list_length: usize::MAX };
+        let mut layout = Layout {
+            page: self,
+            is_shown: vec![true; self.files.len()],
+            list_length: usize::MAX,
+        };
         let text = layout.to_string();
         let wanted_tokens = self.tokenizer.count(&text);
         if wanted_tokens <= room && self.is_under_cap(&text) {
-            return Fitted { text, is_shown: layout.is_shown, wanted_tokens };
+            return Fitted {
+                text,
+                is_shown: layout.is_shown,
+                wanted_tokens,
+            };
         }
 
         layout.is_shown.fill(false);
@@ -59,7 +66,11 @@ impl Page<'_> {
             }
         }
         let text = self.add_files(&mut layout, room);
-        Fitted { text, is_shown: layout.is_shown, wanted_tokens }
+        Fitted {
+            text,
+            is_shown: layout.is_shown,
+            wanted_tokens,
+        }
     }
 
     /// Shows each file that still fits, and returns the text.
@@ -90,6 +101,7 @@ impl Page<'_> {
     }
 
     fn is_under_cap(&self, text: &str) -> bool {
-        self.cap.is_none_or(|cap| cap.unit.measure(text) <= cap.size)
+        self.cap
+            .is_none_or(|cap| cap.unit.measure(text) <= cap.size)
     }
 }

@@ -14,6 +14,14 @@ pub struct SubagentOpening<'a> {
 
 impl<'a> SubagentOpening<'a> {
     pub fn new(parents: &'a StartReport, tokenizer: Tokenizer) -> Self {
-        Self { files: parents.files.iter().chain(&parents.held_back).take(NAMED_FILES).collect(), tokenizer }
+        Self {
+            files: parents
+                .files
+                .iter()
+                .chain(&parents.held_back)
+                .take(NAMED_FILES)
+                .collect(),
+            tokenizer,
+        }
     }
 }

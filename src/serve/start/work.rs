@@ -33,17 +33,33 @@ pub(super) fn in_progress(view: View, now: Timestamp) -> Work {
             && !(entry.is_put_away() || entry.is_event())
     };
     // A document with no date may be of today.
-    let is_abandoned =
-        |entry: &Entry| entry.dated().is_some_and(|date| days_between(date, now) > ABANDONED_DAYS);
-    let (abandoned, mut current): (Vec<_>, Vec<_>) = view.entries().filter(is_work).partition(is_abandoned);
-    let more = Unlisted { count: current.len().saturating_sub(LISTED_WORK), states: states_of(&current) };
+    let is_abandoned = |entry: &Entry| {
+        entry
+            .dated()
+            .is_some_and(|date| days_between(date, now) > ABANDONED_DAYS)
+    };
+    let (abandoned, mut current): (Vec<_>, Vec<_>) =
+        view.entries().filter(is_work).partition(is_abandoned);
+    let more = Unlisted {
+        count: current.len().saturating_sub(LISTED_WORK),
+        states: states_of(&current),
+    };
     keep_first(&mut current, LISTED_WORK, |one, other| {
-        other.dated().cmp(&one.dated()).then_with(|| one.file_order(*other))
+        other
+            .dated()
+            .cmp(&one.dated())
+            .then_with(|| one.file_order(*other))
     });
     Work {
-        listed: current.into_iter().map(|entry| list::item(view, entry)).collect(),
+        listed: current
+            .into_iter()
+            .map(|entry| list::item(view, entry))
+            .collect(),
         more,
-        abandoned: Unlisted { count: abandoned.len(), states: states_of(&abandoned) },
+        abandoned: Unlisted {
+            count: abandoned.len(),
+            states: states_of(&abandoned),
+        },
     }
 }
 

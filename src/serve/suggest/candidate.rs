@@ -25,13 +25,28 @@ pub struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     /// The lines that `bytes` touches, to be named and not given. `None` if they are blank.
-    pub fn new(entry: Entry<'a>, outline: Rc<Outline>, bytes: Range<usize>, reason: Reason) -> Option<Self> {
+    pub fn new(
+        entry: Entry<'a>,
+        outline: Rc<Outline>,
+        bytes: Range<usize>,
+        reason: Reason,
+    ) -> Option<Self> {
         let all = &outline.text;
-        let first = bytes.start + all[bytes.clone()].find(|character: char| !character.is_whitespace())?;
+        let first =
+            bytes.start + all[bytes.clone()].find(|character: char| !character.is_whitespace())?;
         let last = all[..bytes.end].trim_end().len();
         let start = all[..first].rfind('\n').map_or(0, |line_end| line_end + 1);
-        let end = all[last..].find('\n').map_or(all.len(), |line_end| last + line_end);
-        Some(Self { entry, outline, range: start..end, reason, inline_tokens: 0, is_reminder: false })
+        let end = all[last..]
+            .find('\n')
+            .map_or(all.len(), |line_end| last + line_end);
+        Some(Self {
+            entry,
+            outline,
+            range: start..end,
+            reason,
+            inline_tokens: 0,
+            is_reminder: false,
+        })
     }
 
     /// All of a document after its frontmatter.
@@ -41,7 +56,10 @@ impl<'a> Candidate<'a> {
     }
 
     pub fn inline_up_to(self, inline_tokens: usize) -> Self {
-        Self { inline_tokens, ..self }
+        Self {
+            inline_tokens,
+            ..self
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -59,11 +77,22 @@ impl<'a> Candidate<'a> {
 
     /// The suggestion that names it.
     pub fn pointer(&self, view: View) -> Suggestion {
-        let Self { entry, outline, range, .. } = self;
+        let Self {
+            entry,
+            outline,
+            range,
+            ..
+        } = self;
         let is_whole = outline.text[..range.start].trim_end().len() <= body_start(outline)
             && outline.text[range.end..].trim().is_empty();
-        let passage = outline.passages.partition_point(|passage| passage.start as usize <= range.start);
-        let heading = if is_whole { None } else { outline.trail(passage.saturating_sub(1)).pop() };
+        let passage = outline
+            .passages
+            .partition_point(|passage| passage.start as usize <= range.start);
+        let heading = if is_whole {
+            None
+        } else {
+            outline.trail(passage.saturating_sub(1)).pop()
+        };
         let (start_line, end_line) = self.lines().into_inner();
         Suggestion {
             path: entry.path().into(),
@@ -80,8 +109,15 @@ impl<'a> Candidate<'a> {
 
     /// What to record once the agent has its text, or has only been told of it.
     pub fn event(&self, is_given: bool) -> Event {
-        let span = Span { rule: self.reason.is_rule(), ..self.span() };
-        if is_given { Event::Given(span) } else { Event::Offered(span) }
+        let span = Span {
+            rule: self.reason.is_rule(),
+            ..self.span()
+        };
+        if is_given {
+            Event::Given(span)
+        } else {
+            Event::Offered(span)
+        }
     }
 
     /// It is not marked as a rule, since the host also brings it back after a compaction.
@@ -96,10 +132,16 @@ impl<'a> Candidate<'a> {
 
 /// A document's text and passages. One that cannot be read is not suggested.
 pub fn read(view: View, entry: Entry) -> Option<Rc<Outline>> {
-    view.outline(entry).inspect_err(|error| log::warn!("not suggested: {error}")).ok().map(Rc::new)
+    view.outline(entry)
+        .inspect_err(|error| log::warn!("not suggested: {error}"))
+        .ok()
+        .map(Rc::new)
 }
 
 pub fn body_start(outline: &Outline) -> usize {
-    let body = outline.passages.iter().find(|passage| !passage.lead.is_frontmatter());
+    let body = outline
+        .passages
+        .iter()
+        .find(|passage| !passage.lead.is_frontmatter());
     body.map_or(outline.text.len(), |passage| passage.start as usize)
 }

@@ -69,9 +69,17 @@ impl Features {
     }
 
     fn of(hit: &Ranked, ranking: &Ranking, matcher: &TermMatcher) -> Self {
-        let subject = || ranking.terms.iter().enumerate().filter(|(_, term)| is_subject(&term.clause));
+        let subject = || {
+            ranking
+                .terms
+                .iter()
+                .enumerate()
+                .filter(|(_, term)| is_subject(&term.clause))
+        };
         let sum = |part: &dyn Fn(usize, &Term) -> f32| -> f32 {
-            subject().map(|(index, term)| term.passage_weight * part(index, term)).sum()
+            subject()
+                .map(|(index, term)| term.passage_weight * part(index, term))
+                .sum()
         };
         let amount = |weight: f32| (weight / ranking.unique_weight).ln_1p();
         let strength_of = |term: &Term| points_of(hit, term) / term.weight.max(f32::MIN_POSITIVE);
@@ -80,15 +88,25 @@ impl Features {
         for text in [hit.entry.title(), hit.entry.path()] {
             matcher.each_match(text, |term, _| is_in_title[term] = true);
         }
-        let for_pairs = hit.reasons.iter().filter(|reason| matches!(reason.cause, Cause::Proximity));
+        let for_pairs = hit
+            .reasons
+            .iter()
+            .filter(|reason| matches!(reason.cause, Cause::Proximity));
         let pairs = for_pairs.map(|reason| reason.points).sum::<f32>() / proximity::PAIR_WEIGHT;
-        let phrase_share = pairs / subject().map(|(_, term)| term.weight).sum::<f32>().max(f32::MIN_POSITIVE);
+        let phrase_share = pairs
+            / subject()
+                .map(|(_, term)| term.weight)
+                .sum::<f32>()
+                .max(f32::MIN_POSITIVE);
         let whole = sum(&|_, _| 1.0).max(f32::MIN_POSITIVE);
         Self {
             passage: amount(hit.passages.iter().copied().fold(0.0, f32::max)),
             strength: sum(&|_, term| strength_of(term)) / whole,
-            title: amount(sum(&|index, term| f32::from(is_in_title[index] && strength_of(term) > 0.0))),
-            description: sum(&|_, term| f32::from(term.is_featured_in(hit.layer, hit.entry.doc))) / whole,
+            title: amount(sum(&|index, term| {
+                f32::from(is_in_title[index] && strength_of(term) > 0.0)
+            })),
+            description: sum(&|_, term| f32::from(term.is_featured_in(hit.layer, hit.entry.doc)))
+                / whole,
             phrase_share,
             phrases: amount(phrase_share * whole),
             prompt: amount(whole),
@@ -100,7 +118,11 @@ impl Features {
 
 impl Evidence {
     fn new(feature: &'static str, value: f32, weight: f32) -> Self {
-        Self { feature, value, points: value * weight }
+        Self {
+            feature,
+            value,
+            points: value * weight,
+        }
     }
 }
 
@@ -108,10 +130,13 @@ impl Evidence {
 pub fn judge<'r, 'a>(ranking: &'r Ranking<'a>) -> (Vec<&'r Ranked<'a>>, Judged) {
     let matcher = TermMatcher::new(&ranking.terms);
     let measure = |hit| (hit, Features::of(hit, ranking, &matcher));
-    let mut compared: Vec<(&Ranked, Features)> = ranking.hits.iter().take(COMPARED).map(measure).collect();
+    let mut compared: Vec<(&Ranked, Features)> =
+        ranking.hits.iter().take(COMPARED).map(measure).collect();
     let points = |features: &Features| total(&features.for_choice());
     compared.sort_by(|(_, a), (_, b)| points(b).total_cmp(&points(a)));
-    let Some((_, favourite)) = compared.first() else { return (Vec::new(), Judged::default()) };
+    let Some((_, favourite)) = compared.first() else {
+        return (Vec::new(), Judged::default());
+    };
 
     let evidence = favourite.for_need();
     let probability = 1.0 / (1.0 + (-total(&evidence)).exp());
@@ -123,9 +148,21 @@ pub fn judge<'r, 'a>(ranking: &'r Ranking<'a>) -> (Vec<&'r Ranked<'a>>, Judged) 
         if probability >= THRESHOLD && (chosen.is_empty() || share >= RUNNER_UP_SHARE) {
             chosen.push(*hit);
         }
-        documents.push(Judgement { path: hit.entry.path().into(), share, evidence: features.for_choice() });
+        documents.push(Judgement {
+            path: hit.entry.path().into(),
+            share,
+            evidence: features.for_choice(),
+        });
     }
-    (chosen, Judged { probability, threshold: THRESHOLD, evidence, documents })
+    (
+        chosen,
+        Judged {
+            probability,
+            threshold: THRESHOLD,
+            evidence,
+            documents,
+        },
+    )
 }
 
 /// Whether a word of the prompt may tell what it is about.
@@ -134,17 +171,26 @@ pub fn is_subject(clause: &Clause) -> bool {
 }
 
 /// The words of the prompt that `hit` has, those that count most first.
-pub fn matched_words<'r>(ranking: &'r Ranking, hit: &Ranked) -> impl Iterator<Item = &'r str> + use<'r> {
+pub fn matched_words<'r>(
+    ranking: &'r Ranking,
+    hit: &Ranked,
+) -> impl Iterator<Item = &'r str> + use<'r> {
     let subject = ranking.terms.iter().filter(|term| is_subject(&term.clause));
     let mut matched: Vec<(f32, &Term)> = subject.map(|term| (points_of(hit, term), term)).collect();
     matched.retain(|(points, _)| *points > 0.0);
     matched.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    matched.into_iter().map(|(_, term)| term.clause.typed.as_str())
+    matched
+        .into_iter()
+        .map(|(_, term)| term.clause.typed.as_str())
 }
 
 fn points_of(hit: &Ranked, term: &Term) -> f32 {
-    let is_for_term = |cause: &Cause| matches!(cause, Cause::Term(typed) if *typed == term.clause.typed);
-    hit.reasons.iter().find(|reason| is_for_term(&reason.cause)).map_or(0.0, |reason| reason.points)
+    let is_for_term =
+        |cause: &Cause| matches!(cause, Cause::Term(typed) if *typed == term.clause.typed);
+    hit.reasons
+        .iter()
+        .find(|reason| is_for_term(&reason.cause))
+        .map_or(0.0, |reason| reason.points)
 }
 
 fn total(evidence: &[Evidence]) -> f32 {
@@ -154,6 +200,11 @@ fn total(evidence: &[Evidence]) -> f32 {
 impl Default for Judged {
     /// No document has a word of the prompt.
     fn default() -> Self {
-        Self { probability: 0.0, threshold: THRESHOLD, evidence: Vec::new(), documents: Vec::new() }
+        Self {
+            probability: 0.0,
+            threshold: THRESHOLD,
+            evidence: Vec::new(),
+            documents: Vec::new(),
+        }
     }
 }

@@ -40,7 +40,9 @@ struct Settings {
 
 /// The answer to `call`. The project is opened only if the event may concern it.
 pub fn answer(call: &HookCall, project: impl FnOnce() -> Result<Project>) -> Result<Answer> {
-    let Some(event) = HookEvent::in_input(&call.input) else { return Ok(Answer::Silence) };
+    let Some(event) = HookEvent::in_input(&call.input) else {
+        return Ok(Answer::Silence);
+    };
     let project = project()?;
     let root = project.root().clone();
     let settings: Settings = Config::load(&root)?.section("context.suggest")?;
@@ -58,10 +60,19 @@ pub fn answer(call: &HookCall, project: impl FnOnce() -> Result<Project>) -> Res
         return Ok(Answer::ColdIndex(root));
     };
     let context = context_for(snapshot?.view(), &event, &request)?;
-    Ok(if context.is_empty() { Answer::Silence } else { Answer::Reply(call.reply(context.trim_end())) })
+    Ok(if context.is_empty() {
+        Answer::Silence
+    } else {
+        Answer::Reply(call.reply(context.trim_end()))
+    })
 }
 
-fn request_for(call: &HookCall, event: &HookEvent, root: &Root, settings: &Settings) -> SuggestRequest {
+fn request_for(
+    call: &HookCall,
+    event: &HookEvent,
+    root: &Root,
+    settings: &Settings,
+) -> SuggestRequest {
     let request = SuggestRequest {
         agent: Some(call.caller),
         folder: call.folder_in(root).unwrap_or_default(),
@@ -70,11 +81,21 @@ fn request_for(call: &HookCall, event: &HookEvent, root: &Root, settings: &Setti
     };
     match event {
         HookEvent::Prompt(prompt) if settings.prompts && pointers::query_for(prompt).is_some() => {
-            SuggestRequest { prompt: prompt.clone(), ..request }
+            SuggestRequest {
+                prompt: prompt.clone(),
+                ..request
+            }
         }
         HookEvent::Tool(used) => {
-            let inside = used.files.iter().filter_map(|file| root.real(file.to_str()?).ok());
-            SuggestRequest { paths: inside.map(String::from).collect(), access: used.access, ..request }
+            let inside = used
+                .files
+                .iter()
+                .filter_map(|file| root.real(file.to_str()?).ok());
+            SuggestRequest {
+                paths: inside.map(String::from).collect(),
+                access: used.access,
+                ..request
+            }
         }
         _ => request,
     }
@@ -105,12 +126,18 @@ fn context_for(view: View, event: &HookEvent, request: &SuggestRequest) -> Resul
     // The search comes first, so that other hooks wait for the record no longer than need be.
     let applicable = Applicable::to(view, request)?;
     let reads = reads::in_event(view, event, &request.paths);
-    Ok(Session::update(view.root(), request.session.as_ref(), |session| {
-        let restored = restore::if_compacted(view, session, MAX_BYTES).to_string();
-        reads.into_iter().for_each(|span| session.note(Event::Read(span)));
-        let new = applicable.offer(view, session, MAX_BYTES - restored.len());
-        format!("{restored}{new}")
-    }))
+    Ok(Session::update(
+        view.root(),
+        request.session.as_ref(),
+        |session| {
+            let restored = restore::if_compacted(view, session, MAX_BYTES).to_string();
+            reads
+                .into_iter()
+                .for_each(|span| session.note(Event::Read(span)));
+            let new = applicable.offer(view, session, MAX_BYTES - restored.len());
+            format!("{restored}{new}")
+        },
+    ))
 }
 
 /// `None` if it takes longer than `wait`. The work then goes on for as long as the process does.

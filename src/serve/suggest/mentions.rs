@@ -46,20 +46,34 @@ pub fn of_file<'a>(
     let mut found = Vec::new();
     let mut naming_documents = 0;
     for hit in documents_naming(view, path)? {
-        let Some(outline) = candidate::read(view, hit.entry) else { continue };
+        let Some(outline) = candidate::read(view, hit.entry) else {
+            continue;
+        };
         let blocks = blocks_naming(&outline, paths::parent(hit.entry.path()), path);
         naming_documents += usize::from(!blocks.is_empty());
         // One passage of each document comes before a second of any.
         for (place, (naming, block)) in blocks.into_iter().take(MAX_MENTIONS).enumerate() {
-            let mention = Candidate::new(hit.entry, outline.clone(), block, Reason::Mention(path.into()));
-            found.extend(mention.map(|mention| ((naming, place), mention.inline_up_to(INLINE_TOKENS))));
+            let mention = Candidate::new(
+                hit.entry,
+                outline.clone(),
+                block,
+                Reason::Mention(path.into()),
+            );
+            found.extend(
+                mention.map(|mention| ((naming, place), mention.inline_up_to(INLINE_TOKENS))),
+            );
         }
     }
     if naming_documents > MAX_NAMING_DOCUMENTS {
         return Ok(Vec::new());
     }
     found.sort_by_key(|(order, _)| *order);
-    Ok(found.into_iter().map(|(_, mention)| mention).filter(is_new).take(MAX_MENTIONS).collect())
+    Ok(found
+        .into_iter()
+        .map(|(_, mention)| mention)
+        .filter(is_new)
+        .take(MAX_MENTIONS)
+        .collect())
 }
 
 /// The index knows words, so these documents may also name another file of the same name.
@@ -68,9 +82,15 @@ fn documents_naming<'a>(view: View<'a>, path: &str) -> Result<Vec<Ranked<'a>>> {
     let with_folder = paths::join(paths::name(paths::parent(path)), name);
     let mut hits: Vec<Ranked> = Vec::new();
     for phrase in [path, &with_folder, name] {
-        let ranking = rank::rank(view, &Query::phrase(phrase)?, &Filter::default(), 2 * READ_DOCUMENTS)?;
+        let ranking = rank::rank(
+            view,
+            &Query::phrase(phrase)?,
+            &Filter::default(),
+            2 * READ_DOCUMENTS,
+        )?;
         for hit in ranking.hits {
-            let is_known = hit.entry.path() == path || hits.iter().any(|known| known.entry == hit.entry);
+            let is_known =
+                hit.entry.path() == path || hits.iter().any(|known| known.entry == hit.entry);
             let is_guidance = hit.prior >= MIN_PRIOR && super::is_current(hit.entry);
             if is_guidance && !is_known {
                 hits.push(hit);
@@ -104,14 +124,18 @@ fn blocks_naming(outline: &Outline, folder: &str, path: &str) -> Vec<(Naming, Ra
 
 fn says_more_than_names(text: &str) -> bool {
     let is_word = |word: &&str| word.contains(char::is_alphabetic) && !word.contains(['/', '`']);
-    let unspaced_letters = text.chars().filter(|letter| words::is_unspaced(*letter)).count();
+    let unspaced_letters = text
+        .chars()
+        .filter(|letter| words::is_unspaced(*letter))
+        .count();
     text.split_whitespace().filter(is_word).count() + unspaced_letters / 2 >= MIN_OTHER_WORDS
 }
 
 fn naming_in(text: &str, folder: &str, path: &str) -> Option<Naming> {
     let name = paths::name(path);
     let is_in_path = |character: char| {
-        (character.is_alphanumeric() && !words::is_unspaced(character)) || "/._-".contains(character)
+        (character.is_alphanumeric() && !words::is_unspaced(character))
+            || "/._-".contains(character)
     };
     let naming_at = |(start, _): (usize, &str)| {
         let (before, after) = (&text[..start], &text[start + name.len()..]);
@@ -120,7 +144,8 @@ fn naming_in(text: &str, folder: &str, path: &str) -> Option<Naming> {
             return None;
         }
         let written = &text[before.trim_end_matches(is_in_path).len()..start + name.len()];
-        let leads_here = |base: &str| paths::follow(base, written).is_some_and(|target| target == path);
+        let leads_here =
+            |base: &str| paths::follow(base, written).is_some_and(|target| target == path);
         if leads_here("") || leads_here(folder) {
             Some(Naming::Path)
         } else if written == name {
@@ -149,19 +174,35 @@ mod tests {
     fn a_namesake_is_no_mention() {
         let naming = |text| naming_in(text, "docs", "src/api/index.ts");
         assert_eq!(naming("See `src/api/index.ts`."), Some(Naming::Path));
-        assert_eq!(naming("See [it](../src/api/index.ts#L3)."), Some(Naming::Path));
+        assert_eq!(
+            naming("See [it](../src/api/index.ts#L3)."),
+            Some(Naming::Path)
+        );
         assert_eq!(naming("Routes are in api/index.ts."), Some(Naming::Tail));
-        for other in
-            ["index.ts", "web/index.ts", "myapi/index.ts", "src/api/index.tsx", "src/api/index.ts.map"]
-        {
+        for other in [
+            "index.ts",
+            "web/index.ts",
+            "myapi/index.ts",
+            "src/api/index.tsx",
+            "src/api/index.ts.map",
+        ] {
             assert_eq!(naming(other), None, "{other}");
         }
     }
 
     #[test]
     fn a_name_alone_must_be_distinctive_or_near() {
-        assert_eq!(naming_in("orm_models.py", "docs", "src/orm_models.py"), Some(Naming::Name));
-        assert_eq!(naming_in("old_orm_models.py", "docs", "src/orm_models.py"), None);
-        assert_eq!(naming_in("index.ts", "src", "src/api/index.ts"), Some(Naming::Name));
+        assert_eq!(
+            naming_in("orm_models.py", "docs", "src/orm_models.py"),
+            Some(Naming::Name)
+        );
+        assert_eq!(
+            naming_in("old_orm_models.py", "docs", "src/orm_models.py"),
+            None
+        );
+        assert_eq!(
+            naming_in("index.ts", "src", "src/api/index.ts"),
+            Some(Naming::Name)
+        );
     }
 }

@@ -62,7 +62,9 @@ struct Applicable<'a> {
 /// The rules for some files, and the few documents that a prompt most likely needs.
 pub fn run(view: View, request: &SuggestRequest) -> Result<SuggestReport> {
     if request.prompt.trim().is_empty() && request.paths.is_empty() {
-        return Err(Error::invalid("nothing to suggest for").with_hint("give a prompt, a file, or both"));
+        return Err(
+            Error::invalid("nothing to suggest for").with_hint("give a prompt, a file, or both")
+        );
     }
     let applicable = Applicable::to(view, request)?;
     let judged = request.explain.then(|| applicable.judged.clone());
@@ -75,22 +77,41 @@ impl<'a> Applicable<'a> {
     fn to(view: View<'a>, request: &SuggestRequest) -> Result<Self> {
         let known = Known::new(view, request);
         // A link is governed as its target is.
-        let files: Vec<String> =
-            request.paths.iter().map(|path| Ok(view.root().real(path)?.into())).collect::<Result<_>>()?;
-        let rules = files.iter().flat_map(|file| rules::of_file(view, file, request.agent.is_some()));
-        let (from_host, rules): (Vec<_>, Vec<_>) = rules.partition(|rule| known.comes_with_file(rule));
+        let files: Vec<String> = request
+            .paths
+            .iter()
+            .map(|path| Ok(view.root().real(path)?.into()))
+            .collect::<Result<_>>()?;
+        let rules = files
+            .iter()
+            .flat_map(|file| rules::of_file(view, file, request.agent.is_some()));
+        let (from_host, rules): (Vec<_>, Vec<_>) =
+            rules.partition(|rule| known.comes_with_file(rule));
 
-        let mut applicable = Self { from_host, ..Self::default() };
-        rules.into_iter().for_each(|rule| applicable.add(rule, &known));
+        let mut applicable = Self {
+            from_host,
+            ..Self::default()
+        };
+        rules
+            .into_iter()
+            .for_each(|rule| applicable.add(rule, &known));
         if files.len() <= MAX_FILES_WITH_MENTIONS {
             for file in &files {
-                let mentions = mentions::of_file(view, file, &|mention| applicable.lacks(mention, &known))?;
-                mentions.into_iter().for_each(|mention| applicable.add(mention, &known));
+                let mentions =
+                    mentions::of_file(view, file, &|mention| applicable.lacks(mention, &known))?;
+                mentions
+                    .into_iter()
+                    .for_each(|mention| applicable.add(mention, &known));
             }
         }
         let (pointers, judged) = pointers::for_prompt(view, &request.prompt)?;
-        pointers.into_iter().for_each(|pointer| applicable.add(pointer, &known));
-        Ok(Self { judged, ..applicable })
+        pointers
+            .into_iter()
+            .for_each(|pointer| applicable.add(pointer, &known));
+        Ok(Self {
+            judged,
+            ..applicable
+        })
     }
 
     fn add(&mut self, candidate: Candidate<'a>, known: &Known) {
@@ -102,7 +123,8 @@ impl<'a> Applicable<'a> {
     /// Projects often keep a copy of a rule for each host.
     fn lacks(&self, candidate: &Candidate, known: &Known) -> bool {
         let mut taken = self.from_host.iter().chain(&self.candidates);
-        !taken.any(|other| has_lines(other.text(), candidate.text())) && !known.starts_with(candidate)
+        !taken.any(|other| has_lines(other.text(), candidate.text()))
+            && !known.starts_with(candidate)
     }
 
     fn offer(self, view: View, session: &mut Session, max_bytes: usize) -> SuggestReport {
@@ -127,6 +149,7 @@ fn is_current(entry: Entry) -> bool {
 fn has_lines(text: &str, lines: &str) -> bool {
     let is_edge = |neighbour: Option<char>| neighbour.is_none_or(|neighbour| neighbour == '\n');
     memchr::memmem::find_iter(text.as_bytes(), lines).any(|start| {
-        is_edge(text[..start].chars().next_back()) && is_edge(text[start + lines.len()..].chars().next())
+        is_edge(text[..start].chars().next_back())
+            && is_edge(text[start + lines.len()..].chars().next())
     })
 }

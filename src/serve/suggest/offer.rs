@@ -16,8 +16,11 @@ pub fn whatever_is_new(
     max_bytes: usize,
 ) -> SuggestReport {
     candidates.retain(|candidate| !candidate.is_known_to(session));
-    let items: Vec<Suggestion> =
-        candidates.iter().take(MAX_ITEMS).map(|candidate| candidate.pointer(view)).collect();
+    let items: Vec<Suggestion> = candidates
+        .iter()
+        .take(MAX_ITEMS)
+        .map(|candidate| candidate.pointer(view))
+        .collect();
     let mut report = SuggestReport {
         more: candidates.len() - items.len(),
         items,
@@ -32,8 +35,11 @@ pub fn whatever_is_new(
     for (index, candidate) in candidates.iter().enumerate().take(report.items.len()) {
         let pointer = report.items[index].clone();
         if pointer.tokens <= candidate.inline_tokens {
-            report.items[index] =
-                Suggestion { inline: true, text: Some(candidate.text().into()), ..pointer.clone() };
+            report.items[index] = Suggestion {
+                inline: true,
+                text: Some(candidate.text().into()),
+                ..pointer.clone()
+            };
             if !fits(&report) {
                 report.items[index] = pointer;
             }
@@ -43,5 +49,8 @@ pub fn whatever_is_new(
             session.note(candidate.event(is_given));
         }
     }
-    SuggestReport { tokens: view.tokenizer().count(&report.to_string()), ..report }
+    SuggestReport {
+        tokens: view.tokenizer().count(&report.to_string()),
+        ..report
+    }
 }

@@ -23,11 +23,19 @@ const NAMED_WORDS: usize = 4;
 
 /// What passes the decision, and how the best documents were judged.
 pub fn for_prompt<'a>(view: View<'a>, prompt: &str) -> Result<(Vec<Candidate<'a>>, Judged)> {
-    let Some(query) = query_for(prompt) else { return Ok(Default::default()) };
+    let Some(query) = query_for(prompt) else {
+        return Ok(Default::default());
+    };
     let mut ranking = rank::rank(view, &query, &Filter::default(), RANKED)?;
     ranking.hits.retain(|hit| super::is_current(hit.entry));
     let (chosen, judged) = decision::judge(&ranking);
-    Ok((chosen.into_iter().filter_map(|hit| pointer(view, &ranking, hit)).collect(), judged))
+    Ok((
+        chosen
+            .into_iter()
+            .filter_map(|hit| pointer(view, &ranking, hit))
+            .collect(),
+        judged,
+    ))
 }
 
 /// `None` if the prompt has no word that could be the subject of a document.
@@ -39,7 +47,9 @@ pub fn query_for(prompt: &str) -> Option<Query> {
         let end = &prompt[prompt.ceil_char_boundary(prompt.len() - PROMPT_BYTES / 2)..];
         Query::prose(&format!("{start} {end}"))
     };
-    query.ok().filter(|query| query.clauses.iter().any(decision::is_subject))
+    query
+        .ok()
+        .filter(|query| query.clauses.iter().any(decision::is_subject))
 }
 
 fn pointer<'a>(view: View<'a>, ranking: &Ranking, hit: &Ranked<'a>) -> Option<Candidate<'a>> {
@@ -47,7 +57,11 @@ fn pointer<'a>(view: View<'a>, ranking: &Ranking, hit: &Ranked<'a>) -> Option<Ca
     let words = decision::matched_words(ranking, hit).take(NAMED_WORDS);
     let reason = Reason::Words(words.map(String::from).collect());
     let is_wanted_whole = hit.entry.role() == FileRole::Skill || hit.entry.tokens() <= WHOLE_TOKENS;
-    let section = if is_wanted_whole { None } else { best_section(hit, &outline) };
+    let section = if is_wanted_whole {
+        None
+    } else {
+        best_section(hit, &outline)
+    };
     // An entity's frontmatter is its content.
     let bytes = section.unwrap_or(0..outline.text.len());
     Some(Candidate::new(hit.entry, outline, bytes, reason)?.inline_up_to(INLINE_TOKENS))
@@ -63,7 +77,10 @@ fn best_section(hit: &Ranked, outline: &Outline) -> Option<Range<usize>> {
     if passage.start <= candidate::body_start(outline) {
         return None;
     }
-    let section = outline.sections().into_iter().find(|section| section.own.contains(&passage.start))?;
+    let section = outline
+        .sections()
+        .into_iter()
+        .find(|section| section.own.contains(&passage.start))?;
     Some(if section.tokens <= WHOLE_TOKENS {
         section.whole
     } else if section.own_tokens <= WHOLE_TOKENS {

@@ -18,9 +18,10 @@ pub fn in_event(view: View, event: &HookEvent, files: &[String]) -> Vec<Span> {
     match event {
         HookEvent::Tool(used) => in_result(view, used, files),
         HookEvent::Skill(name) => skill(view, name).into_iter().collect(),
-        HookEvent::Prompt(prompt) => {
-            typed_skill(prompt).and_then(|name| skill(view, name)).into_iter().collect()
-        }
+        HookEvent::Prompt(prompt) => typed_skill(prompt)
+            .and_then(|name| skill(view, name))
+            .into_iter()
+            .collect(),
         HookEvent::Compaction | HookEvent::UnmarkedSubagent => Vec::new(),
     }
 }
@@ -45,14 +46,19 @@ fn in_result(view: View, used: &ToolUse, files: &[String]) -> Vec<Span> {
     if used.is_own {
         named.extend(used.result.lines().flat_map(places_in));
     }
-    let documents: Vec<Entry> = named.into_iter().filter_map(|path| view.entry(path)).collect();
+    let documents: Vec<Entry> = named
+        .into_iter()
+        .filter_map(|path| view.entry(path))
+        .collect();
     if documents.is_empty() || documents.len() > MAX_QUOTED_DOCUMENTS {
         return Vec::new();
     }
     let shown = Shown::in_result(&used.result);
     let mut spans = Vec::new();
     for entry in documents {
-        let Some(outline) = candidate::read(view, entry) else { continue };
+        let Some(outline) = candidate::read(view, entry) else {
+            continue;
+        };
         let runs = shown.runs_of(&outline.text).into_iter();
         spans.extend(runs.map(|lines| Span::new(entry.path(), &outline.text, lines)));
     }
@@ -61,8 +67,13 @@ fn in_result(view: View, used: &ToolUse, files: &[String]) -> Vec<Span> {
 
 /// What may be paths in a line of ctxdex's output: a header's, which may hold spaces, or any word.
 fn places_in(line: &str) -> impl Iterator<Item = &str> {
-    let fields = line.trim_start_matches("==> ").split("  ").chain(line.split_whitespace());
-    fields.filter_map(|field| field.split([':', '#']).next()).filter(|path| path.contains('.'))
+    let fields = line
+        .trim_start_matches("==> ")
+        .split("  ")
+        .chain(line.split_whitespace());
+    fields
+        .filter_map(|field| field.split([':', '#']).next())
+        .filter(|path| path.contains('.'))
 }
 
 fn skill(view: View, name: &str) -> Option<Span> {
@@ -70,7 +81,10 @@ fn skill(view: View, name: &str) -> Option<Span> {
         entry.role() == FileRole::Skill
             && [entry.title(), paths::name(paths::parent(entry.path()))].contains(&name)
     };
-    let entry = view.entries().filter(is_named).min_by_key(|entry| entry.path())?;
+    let entry = view
+        .entries()
+        .filter(is_named)
+        .min_by_key(|entry| entry.path())?;
     let text = &candidate::read(view, entry)?.text;
     Some(Span::new(entry.path(), text, 1..=text.lines().count()))
 }

@@ -20,14 +20,18 @@ pub fn if_compacted(view: View, session: &mut Session, room: usize) -> SuggestRe
     }
     let mut seen = HashSet::default();
     let newest_first = || session.held().iter().rev();
-    let rules = newest_first().filter_map(Event::span).filter(|span| span.rule && seen.insert(&span.path));
+    let rules = newest_first()
+        .filter_map(Event::span)
+        .filter(|span| span.rule && seen.insert(&span.path));
     let mut candidates: Vec<Candidate> = rules.filter_map(|span| rule(view, span)).collect();
     let reads = newest_first().filter_map(|event| match event {
         Event::Read(span) if seen.insert(&span.path) => read(view, span),
         _ => None,
     });
     candidates.extend(reads.take(MAX_READS));
-    candidates.iter_mut().for_each(|candidate| candidate.is_reminder = true);
+    candidates
+        .iter_mut()
+        .for_each(|candidate| candidate.is_reminder = true);
 
     session.reset();
     offer::whatever_is_new(view, candidates, session, room.min(MAX_BYTES))
@@ -35,8 +39,13 @@ pub fn if_compacted(view: View, session: &mut Session, room: usize) -> SuggestRe
 
 /// The rule as it now reads.
 fn rule<'a>(view: View<'a>, span: &Span) -> Option<Candidate<'a>> {
-    let entry = view.entry(&span.path).filter(|entry| super::is_current(*entry))?;
-    Some(Candidate::body(entry, candidate::read(view, entry)?, scope_of(entry))?.inline_up_to(usize::MAX))
+    let entry = view
+        .entry(&span.path)
+        .filter(|entry| super::is_current(*entry))?;
+    Some(
+        Candidate::body(entry, candidate::read(view, entry)?, scope_of(entry))?
+            .inline_up_to(usize::MAX),
+    )
 }
 
 fn scope_of(rule: Entry) -> Reason {
@@ -44,15 +53,22 @@ fn scope_of(rule: Entry) -> Reason {
     if !globs.is_empty() {
         return Reason::Glob(globs.join(", "));
     }
-    let folders = paths::parent(rule.path()).split('/').take_while(|folder| !folder.starts_with('.'));
+    let folders = paths::parent(rule.path())
+        .split('/')
+        .take_while(|folder| !folder.starts_with('.'));
     Reason::Folder(folders.collect::<Vec<_>>().join("/"))
 }
 
 fn read<'a>(view: View<'a>, span: &Span) -> Option<Candidate<'a>> {
     let entry = view.entry(&span.path)?;
     let outline = candidate::read(view, entry)?;
-    let start_of = |line: usize| text::lines_with_offsets(&outline.text).nth(line).map(|(start, _)| start);
+    let start_of = |line: usize| {
+        text::lines_with_offsets(&outline.text)
+            .nth(line)
+            .map(|(start, _)| start)
+    };
     let (first, last) = span.lines;
-    let bytes = start_of(first.saturating_sub(1))?..start_of(last.max(first)).unwrap_or(outline.text.len());
+    let bytes =
+        start_of(first.saturating_sub(1))?..start_of(last.max(first)).unwrap_or(outline.text.len());
     Candidate::new(entry, outline, bytes, Reason::WasRead)
 }

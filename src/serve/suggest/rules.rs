@@ -21,14 +21,24 @@ pub fn of_file<'a>(view: View<'a>, path: &str, includes_general_rules: bool) -> 
             Scope::Folder(folder) => Reason::Folder(folder.into()),
             Scope::Glob { base, glob } => Reason::Glob(paths::join(base, glob)),
         };
-        Some(Candidate::body(entry, candidate::read(view, entry)?, reason)?.inline_up_to(usize::MAX))
+        Some(
+            Candidate::body(entry, candidate::read(view, entry)?, reason)?.inline_up_to(usize::MAX),
+        )
     };
-    let rules = governing::governing(view, path).into_iter().filter(is_wanted).filter_map(read);
-    rules.filter(|rule| !only_imports_agents_file(rule.text())).collect()
+    let rules = governing::governing(view, path)
+        .into_iter()
+        .filter(is_wanted)
+        .filter_map(read);
+    rules
+        .filter(|rule| !only_imports_agents_file(rule.text()))
+        .collect()
 }
 
 /// Such a file makes the AGENTS.md beside it known to one more host, and says nothing itself.
 fn only_imports_agents_file(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.all(|line| line.starts_with('@') && line.ends_with(crate::hosts::AGENTS_FILE))
 }

@@ -99,29 +99,61 @@ pub fn budget_diff(
     let checkout = Checkout::of(view.root(), revision)?;
     checkout.fill_in(files_that_count(view, &budget))?;
     let mut notes = Vec::new();
-    let past = Project::scratch_snapshot(&checkout.root, config_at(view, &checkout.root, &mut notes)?)?;
+    let past =
+        Project::scratch_snapshot(&checkout.root, config_at(view, &checkout.root, &mut notes)?)?;
     let past = past.view();
 
     let (mut sessions, mut problems) = (Vec::new(), past.problems());
     for now in budget.sessions() {
         // The past is counted as if it lay where the project does, and none of its servers is run.
-        let request = BudgetRequest { agent: now.agent, start_servers: false, ..request.clone() };
-        let mut then =
-            first_turn::count(past, &request, &Counter::new(view, now.tokenizer), &mut Default::default())?;
+        let request = BudgetRequest {
+            agent: now.agent,
+            start_servers: false,
+            ..request.clone()
+        };
+        let mut then = first_turn::count(
+            past,
+            &request,
+            &Counter::new(view, now.tokenizer),
+            &mut Default::default(),
+        )?;
         // The copy lacks what git ignores, which a host's list of files names.
         then.files.retain(|file| file.via != Via::FileTree);
-        then.files.extend(now.files.iter().filter(|file| file.via == Via::FileTree).cloned());
-        let comparison = Comparison::new(loaded_costs(&then.files), loaded_costs(&now.files), now.tokenizer);
-        sessions.push(Comparison { agent: now.agent, estimated: now.estimated, ..comparison });
+        then.files.extend(
+            now.files
+                .iter()
+                .filter(|file| file.via == Via::FileTree)
+                .cloned(),
+        );
+        let comparison = Comparison::new(
+            loaded_costs(&then.files),
+            loaded_costs(&now.files),
+            now.tokenizer,
+        );
+        sessions.push(Comparison {
+            agent: now.agent,
+            estimated: now.estimated,
+            ..comparison
+        });
         problems.extend(then.problems);
     }
 
     // A document that has since been marked private must not show up as removed.
-    let on_either_side = view.unrestricted().entries().chain(past.unrestricted().entries());
-    let mut left_out: HashSet<&str> =
-        on_either_side.filter(|entry| entry.is_private()).map(Entry::path).collect();
-    let rescoped: Vec<&str> = indexed_only_here(view, past).chain(indexed_only_here(past, view)).collect();
-    let count = rescoped.into_iter().filter(|path| left_out.insert(path)).count();
+    let on_either_side = view
+        .unrestricted()
+        .entries()
+        .chain(past.unrestricted().entries());
+    let mut left_out: HashSet<&str> = on_either_side
+        .filter(|entry| entry.is_private())
+        .map(Entry::path)
+        .collect();
+    let rescoped: Vec<&str> = indexed_only_here(view, past)
+        .chain(indexed_only_here(past, view))
+        .collect();
+    let count = rescoped
+        .into_iter()
+        .filter(|path| left_out.insert(path))
+        .count();
     if count > 0 {
         notes.push(DiffNote::IndexedOnOneSide(count));
     }
@@ -129,11 +161,19 @@ pub fn budget_diff(
     let [before, after] = [past, view].map(|side| document_costs(side, tokenizer, &left_out));
     let documents = Comparison::new(before, after, tokenizer);
 
-    problems.retain(|problem| problem.rule == Rule::Unreadable && !left_out.contains(problem.path.as_str()));
+    problems.retain(|problem| {
+        problem.rule == Rule::Unreadable && !left_out.contains(problem.path.as_str())
+    });
     problems.sort();
     problems.dedup_by(|one, other| one.path == other.path);
     notes.extend(problems.into_iter().map(DiffNote::Unreadable));
-    let diff = CostDiff { revision: revision.into(), commit: checkout.commit, sessions, documents, notes };
+    let diff = CostDiff {
+        revision: revision.into(),
+        commit: checkout.commit,
+        sessions,
+        documents,
+        notes,
+    };
     Ok(BudgetDiff { budget, diff })
 }
 
@@ -155,10 +195,20 @@ fn config_at(view: View, past: &Root, notes: &mut Vec<DiffNote>) -> Result<Confi
 
 /// Every path that has a part in the present costs.
 fn files_that_count<'a>(view: View<'a>, budget: &'a BudgetReport) -> impl Iterator<Item = &'a str> {
-    let loaded =
-        budget.sessions().into_iter().flat_map(|session| &session.files).map(|file| file.path.as_str());
-    let settings = Host::all().flat_map(|host| &host.profile().settings).map(String::as_str);
-    view.unrestricted().entries().map(Entry::file).chain(loaded).chain(settings).chain(config::FILES)
+    let loaded = budget
+        .sessions()
+        .into_iter()
+        .flat_map(|session| &session.files)
+        .map(|file| file.path.as_str());
+    let settings = Host::all()
+        .flat_map(|host| &host.profile().settings)
+        .map(String::as_str);
+    view.unrestricted()
+        .entries()
+        .map(Entry::file)
+        .chain(loaded)
+        .chain(settings)
+        .chain(config::FILES)
 }
 
 /// Documents that `other` has too, but outside its roots or ignored: neither added nor removed.
@@ -171,15 +221,34 @@ fn indexed_only_here<'a>(view: View<'a>, other: View<'a>) -> impl Iterator<Item 
 }
 
 fn document_costs<'a>(view: View<'a>, tokenizer: Tokenizer, left_out: &HashSet<&str>) -> Costs<'a> {
-    let entries: Vec<_> = view.entries().filter(|entry| !left_out.contains(entry.path())).collect();
+    let entries: Vec<_> = view
+        .entries()
+        .filter(|entry| !left_out.contains(entry.path()))
+        .collect();
     // As in the index, a file without readable text costs nothing.
-    let recount = |entry: Entry| view.root().read(entry.path()).map_or(0, |text| tokenizer.count(&text));
-    let cost = |entry: Entry| if tokenizer == view.tokenizer() { entry.tokens() } else { recount(entry) };
-    entries.into_par_iter().map(|entry| (entry.path(), cost(entry))).collect()
+    let recount = |entry: Entry| {
+        view.root()
+            .read(entry.path())
+            .map_or(0, |text| tokenizer.count(&text))
+    };
+    let cost = |entry: Entry| {
+        if tokenizer == view.tokenizer() {
+            entry.tokens()
+        } else {
+            recount(entry)
+        }
+    };
+    entries
+        .into_par_iter()
+        .map(|entry| (entry.path(), cost(entry)))
+        .collect()
 }
 
 fn loaded_costs(files: &[LoadedFile]) -> Costs<'_> {
-    files.iter().map(|file| (file.path.as_str(), file.tokens)).collect()
+    files
+        .iter()
+        .map(|file| (file.path.as_str(), file.tokens))
+        .collect()
 }
 
 impl Comparison {
@@ -192,13 +261,27 @@ impl Comparison {
                 totals[side] += tokens;
             }
         }
-        let changed = costs.into_iter().filter(|(_, [before, after])| before != after);
-        let mut files: Vec<_> =
-            changed.map(|(path, [before, after])| CostChange { path: path.into(), before, after }).collect();
+        let changed = costs
+            .into_iter()
+            .filter(|(_, [before, after])| before != after);
+        let mut files: Vec<_> = changed
+            .map(|(path, [before, after])| CostChange {
+                path: path.into(),
+                before,
+                after,
+            })
+            .collect();
         files.sort_by_key(|file| {
             std::cmp::Reverse(file.before.unwrap_or(0).abs_diff(file.after.unwrap_or(0)))
         });
         let [before, after] = totals;
-        Self { agent: None, tokenizer, estimated: tokenizer.is_estimate(), before, after, files }
+        Self {
+            agent: None,
+            tokenizer,
+            estimated: tokenizer.is_estimate(),
+            before,
+            after,
+            files,
+        }
     }
 }

@@ -51,20 +51,28 @@ pub(super) fn count(
             let opening = turn.opening(view, host, &request.folder, &by_host, always, counter)?;
             turn.problems.append(&mut by_host.problems);
             (turn.cuts, turn.notices) = (by_host.cuts, by_host.notices);
-            by_host.files.into_iter().for_each(|file| turn.add_file(file, counter));
+            by_host
+                .files
+                .into_iter()
+                .for_each(|file| turn.add_file(file, counter));
             turn.files.extend(opening);
             turn.add_servers(view, host, request, counter, lists)?;
             turn.add_file_tree(view, host, &request.folder, counter)?;
         }
         None => {
             // The set's imports cost nothing until a host expands them, but any host may be the one.
-            let (imported, listed): (Vec<_>, Vec<_>) =
-                always.files.into_iter().partition(|file| file.via.importer().is_some());
+            let (imported, listed): (Vec<_>, Vec<_>) = always
+                .files
+                .into_iter()
+                .partition(|file| file.via.importer().is_some());
             turn.notices = [always.notices, loaded_too_soon(view, imported.iter())?].concat();
-            listed.into_iter().for_each(|file| turn.add_file(file, counter));
+            listed
+                .into_iter()
+                .for_each(|file| turn.add_file(file, counter));
         }
     }
-    turn.notices.extend(loaded_too_soon(view, turn.texts.iter())?);
+    turn.notices
+        .extend(loaded_too_soon(view, turn.texts.iter())?);
     for diagnostics in [&mut turn.notices, &mut turn.problems] {
         diagnostics.sort();
         diagnostics.dedup();
@@ -108,28 +116,51 @@ impl FirstTurn {
     ) -> Result<Vec<LoadedFile>> {
         let mut rows = Vec::new();
         let delivery = Delivery::find(view.root(), host, folder)?;
-        let (mut withheld, mut pages) = (HashSet::<String>::default(), HashSet::<String>::default());
+        let (mut withheld, mut pages) =
+            (HashSet::<String>::default(), HashSet::<String>::default());
         if let Some(delivery) = &delivery {
             let opening = delivery.opening(view, folder, by_host)?;
             let protocol = &host.profile().hook;
             let whole = match delivery.channel {
                 Channel::Hook => {
-                    counter.text(&protocol.as_sent(&opening.text)) + counter.wording(&protocol.around)
+                    counter.text(&protocol.as_sent(&opening.text))
+                        + counter.wording(&protocol.around)
                 }
                 Channel::Server => counter.text(&opening.text),
             };
             for file in &opening.files {
-                rows.push(row(&file.path, file.via.clone(), counter.text(&file.content.to_string())));
+                rows.push(row(
+                    &file.path,
+                    file.via.clone(),
+                    counter.text(&file.content.to_string()),
+                ));
             }
             let in_files: usize = rows.iter().map(|row| row.tokens).sum();
-            rows.push(row(&delivery.path, Via::Opening, whole.saturating_sub(in_files)));
-            pages.extend(opening.files.iter().filter(|file| file.is_page()).map(|file| file.path.clone()));
+            rows.push(row(
+                &delivery.path,
+                Via::Opening,
+                whole.saturating_sub(in_files),
+            ));
+            pages.extend(
+                opening
+                    .files
+                    .iter()
+                    .filter(|file| file.is_page())
+                    .map(|file| file.path.clone()),
+            );
             withheld.extend(opening.held_back.into_iter().map(|file| file.path));
         }
 
-        let costs: HashMap<&str, usize> = rows.iter().map(|row| (row.path.as_str(), row.tokens)).collect();
+        let costs: HashMap<&str, usize> = rows
+            .iter()
+            .map(|row| (row.path.as_str(), row.tokens))
+            .collect();
         let hosts_texts = by_host.texts();
-        for file in always.files.into_iter().filter(|file| !hosts_texts.contains(file.text.trim())) {
+        for file in always
+            .files
+            .into_iter()
+            .filter(|file| !hosts_texts.contains(file.text.trim()))
+        {
             match costs.get(file.path.as_str()) {
                 // What is given of a page is made afresh, so the sections on disk cost nothing.
                 Some(_) if pages.contains(&file.path) => {}
@@ -171,10 +202,21 @@ impl FirstTurn {
             match list {
                 Ok(list) => {
                     let mut sent = host.sends_of(&server, &list);
-                    sent.add(&preamble.take_if(|_| !list.instructions.is_empty()).unwrap_or_default());
-                    self.files.push(row(&server.path, Via::Server(server.name), counter.wording(&sent)));
+                    sent.add(
+                        &preamble
+                            .take_if(|_| !list.instructions.is_empty())
+                            .unwrap_or_default(),
+                    );
+                    self.files.push(row(
+                        &server.path,
+                        Via::Server(server.name),
+                        counter.wording(&sent),
+                    ));
                 }
-                Err(cause) => self.notes.push(BudgetNote::ServerFailed { name: server.name, cause }),
+                Err(cause) => self.notes.push(BudgetNote::ServerFailed {
+                    name: server.name,
+                    cause,
+                }),
             }
         }
         if !not_started.is_empty() {
@@ -183,11 +225,21 @@ impl FirstTurn {
         Ok(())
     }
 
-    fn add_file_tree(&mut self, view: View, host: Host, folder: &str, counter: &Counter) -> Result<()> {
+    fn add_file_tree(
+        &mut self,
+        view: View,
+        host: Host,
+        folder: &str,
+        counter: &Counter,
+    ) -> Result<()> {
         if let Some(tree) = &host.profile().file_tree {
             let drawing = tree.draw(&view.root().resolve(folder)?);
             let name = if folder.is_empty() { "." } else { folder };
-            self.files.push(row(&format!("{name}/"), Via::FileTree, counter.text(&drawing)));
+            self.files.push(row(
+                &format!("{name}/"),
+                Via::FileTree,
+                counter.text(&drawing),
+            ));
         }
         Ok(())
     }
@@ -195,20 +247,38 @@ impl FirstTurn {
 
 fn row(path: &str, via: Via, tokens: usize) -> LoadedFile {
     let listed = matches!(via, Via::Listed(_));
-    LoadedFile { path: path.into(), tokens, via, listed, copies: 1, cut_tokens: 0 }
+    LoadedFile {
+        path: path.into(),
+        tokens,
+        via,
+        listed,
+        copies: 1,
+        cut_tokens: 0,
+    }
 }
 
 /// Those of `files` that are meant for later.
-fn loaded_too_soon<'a>(view: View, files: impl Iterator<Item = &'a Loaded>) -> Result<Vec<Diagnostic>> {
+fn loaded_too_soon<'a>(
+    view: View,
+    files: impl Iterator<Item = &'a Loaded>,
+) -> Result<Vec<Diagnostic>> {
     let patterns = paths::globs(&view.config().budget.on_demand)?;
     let is_on_demand = |file: &&Loaded| {
         let real = view.root().strip(&file.real);
-        real.iter().chain([&file.path]).any(|path| patterns.is_match(path))
+        real.iter()
+            .chain([&file.path])
+            .any(|path| patterns.is_match(path))
     };
     let notice = |file: &Loaded| {
-        let in_config = view.config().always_load_origin().filter(|_| file.via == Via::AlwaysLoad);
+        let in_config = view
+            .config()
+            .always_load_origin()
+            .filter(|_| file.via == Via::AlwaysLoad);
         let (path, line) = file.via.importer().or(in_config).unwrap_or((&file.path, 1));
-        let message = format!("{} is meant to be loaded on demand, but every session loads it", file.path);
+        let message = format!(
+            "{} is meant to be loaded on demand, but every session loads it",
+            file.path
+        );
         Diagnostic::new(path, line, Rule::OnDemandLoaded, message)
     };
     Ok(files.filter(is_on_demand).map(notice).collect())

@@ -165,7 +165,10 @@ pub fn run(view: View, request: &BudgetRequest) -> Result<BudgetReport> {
     let mut report = of_session(view, request, &mut first_turn::ServerLists::default())?;
     if request.agent.is_none() {
         // A tokenizer that is asked for is for the set. Each host is judged by its own.
-        let request = BudgetRequest { tokenizer: None, ..request.clone() };
+        let request = BudgetRequest {
+            tokenizer: None,
+            ..request.clone()
+        };
         report.agents = of_hosts(view, Host::in_use(view.root()), &request)?;
         report.status = report.costliest().own_status();
     }
@@ -175,8 +178,15 @@ pub fn run(view: View, request: &BudgetRequest) -> Result<BudgetReport> {
 /// The budget of the costliest of all hosts, with every host's as its `agents`.
 pub fn of_every_host(view: View, request: &BudgetRequest) -> Result<BudgetReport> {
     let agents = of_hosts(view, Host::all(), request)?;
-    let costliest = agents.iter().max_by_key(|budget| budget.total).expect("there is a host").clone();
-    Ok(BudgetReport { agents, ..costliest })
+    let costliest = agents
+        .iter()
+        .max_by_key(|budget| budget.total)
+        .expect("there is a host")
+        .clone();
+    Ok(BudgetReport {
+        agents,
+        ..costliest
+    })
 }
 
 fn of_hosts(
@@ -185,8 +195,16 @@ fn of_hosts(
     request: &BudgetRequest,
 ) -> Result<Vec<BudgetReport>> {
     let mut lists = first_turn::ServerLists::default();
-    let of_host =
-        |host| of_session(view, &BudgetRequest { agent: Some(host), ..request.clone() }, &mut lists);
+    let of_host = |host| {
+        of_session(
+            view,
+            &BudgetRequest {
+                agent: Some(host),
+                ..request.clone()
+            },
+            &mut lists,
+        )
+    };
     hosts.into_iter().map(of_host).collect()
 }
 
@@ -196,12 +214,19 @@ fn of_session(
     lists: &mut first_turn::ServerLists,
 ) -> Result<BudgetReport> {
     let (config, agent) = (view.config(), request.agent);
-    let tokenizer = request.tokenizer.unwrap_or_else(|| survey::tokenizer_for(view, agent));
-    let estimated = tokenizer.is_estimate() || agent.is_some_and(|host| host.tokenizer() != Some(tokenizer));
+    let tokenizer = request
+        .tokenizer
+        .unwrap_or_else(|| survey::tokenizer_for(view, agent));
+    let estimated =
+        tokenizer.is_estimate() || agent.is_some_and(|host| host.tokenizer() != Some(tokenizer));
     let turn = first_turn::count(view, request, &Counter::new(view, tokenizer), lists)?;
     let total = turn.files.iter().map(|file| file.tokens).sum();
     let status = BudgetStatus::of(total, &config.budget);
-    let documents = if status == BudgetStatus::Ok { Vec::new() } else { turn.documents(view, tokenizer) };
+    let documents = if status == BudgetStatus::Ok {
+        Vec::new()
+    } else {
+        turn.documents(view, tokenizer)
+    };
     let (folder_pages, on_demand) = unloaded(view, &turn.files)?;
     let lists_files = config.always_load_origin().is_some();
     Ok(BudgetReport {
@@ -215,7 +240,11 @@ fn of_session(
         files: turn.files,
         unsent: turn.unsent,
         // The default list names processkit's files, of which most projects have none.
-        missing: if lists_files { turn.missing } else { Vec::new() },
+        missing: if lists_files {
+            turn.missing
+        } else {
+            Vec::new()
+        },
         problems: turn.problems,
         cuts: turn.cuts,
         notices: turn.notices,
@@ -226,7 +255,9 @@ fn of_session(
         largest_sections: largest_sections(&documents),
         offload_plan: None,
         basis: Basis {
-            target_file: config.origin("context.budget.target_tokens").map(|(file, _)| file),
+            target_file: config
+                .origin("context.budget.target_tokens")
+                .map(|(file, _)| file),
             is_at_root: request.folder.is_empty(),
             counts_users_files: request.user,
             index_tokenizer: view.tokenizer(),
@@ -238,12 +269,19 @@ impl BudgetReport {
     /// This budget and its `agents`, each once.
     pub fn sessions(&self) -> Vec<&Self> {
         let is_among_agents = self.agents.iter().any(|other| other.agent == self.agent);
-        (!is_among_agents).then_some(self).into_iter().chain(&self.agents).collect()
+        (!is_among_agents)
+            .then_some(self)
+            .into_iter()
+            .chain(&self.agents)
+            .collect()
     }
 
     /// The session with the largest total, which decides `status`.
     pub fn costliest(&self) -> &Self {
-        self.sessions().into_iter().max_by_key(|budget| budget.total).unwrap_or(self)
+        self.sessions()
+            .into_iter()
+            .max_by_key(|budget| budget.total)
+            .unwrap_or(self)
     }
 
     /// Where `total` lies, whatever those of `agents` are.
@@ -274,7 +312,11 @@ fn unloaded(view: View, loaded: &[LoadedFile]) -> Result<(Tally, Tally)> {
     let (mut pages, mut on_demand) = (Tally::default(), Tally::default());
     for entry in view.entries() {
         let path = entry.path();
-        let is_one_down = || view.roots().iter().any(|root| root == paths::parent(paths::parent(path)));
+        let is_one_down = || {
+            view.roots()
+                .iter()
+                .any(|root| root == paths::parent(paths::parent(path)))
+        };
         let tally = match entry.role() {
             FileRole::Page if is_one_down() && !loaded.contains(path) => &mut pages,
             FileRole::Page => continue,
@@ -290,7 +332,12 @@ fn unloaded(view: View, loaded: &[LoadedFile]) -> Result<(Tally, Tally)> {
 fn largest_sections(documents: &[Document]) -> Vec<CostlySection> {
     let mut sections = Vec::new();
     for document in documents.iter().filter(|document| !document.private) {
-        let costly = |Section { line, heading, own_tokens, .. }| CostlySection {
+        let costly = |Section {
+                          line,
+                          heading,
+                          own_tokens,
+                          ..
+                      }| CostlySection {
             path: document.path.clone(),
             line,
             heading,

@@ -28,16 +28,24 @@ pub struct Baseline {
 impl Baseline {
     /// `None` if the project has no baseline.
     pub fn read(root: &Root) -> Result<Option<Self>> {
-        let Some(text) = root.read_optional(BASELINE_FILE)? else { return Ok(None) };
+        let Some(text) = root.read_optional(BASELINE_FILE)? else {
+            return Ok(None);
+        };
         let mut accepted: HashMap<_, Vec<Accepted>> = HashMap::default();
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        for (number, line) in (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| !line.trim().is_empty())
+        {
             let finding: Accepted = serde_json::from_str(line).map_err(|_| {
                 Error::invalid(format!(
                     "{BASELINE_FILE}:{number}: expected a JSON object with `path`, `rule` and `message`"
                 ))
                 .with_hint("after a merge conflict, keep the lines of both sides")
             })?;
-            accepted.entry(key(&finding.path, &finding.rule, &finding.message)).or_default().push(finding);
+            accepted
+                .entry(key(&finding.path, &finding.rule, &finding.message))
+                .or_default()
+                .push(finding);
         }
         Ok(Some(Self { accepted }))
     }
@@ -51,13 +59,17 @@ impl Baseline {
         };
         let mut accepted: Vec<Accepted> = findings.iter().map(accept).collect();
         accepted.sort();
-        let line =
-            |finding: &Accepted| serde_json::to_string(finding).expect("strings are valid JSON") + "\n";
+        let line = |finding: &Accepted| {
+            serde_json::to_string(finding).expect("strings are valid JSON") + "\n"
+        };
         let mut plan = Plan::new(root);
         if accepted.is_empty() {
             plan.remove(BASELINE_FILE)?;
         } else {
-            plan.write(BASELINE_FILE, &accepted.iter().map(line).collect::<String>())?;
+            plan.write(
+                BASELINE_FILE,
+                &accepted.iter().map(line).collect::<String>(),
+            )?;
         }
         plan.commit()
     }
@@ -66,9 +78,16 @@ impl Baseline {
     /// excused only while it has not grown.
     pub fn excuses(&mut self, finding: &Finding) -> bool {
         let key = key(&finding.path, finding.rule.name(), &finding.message);
-        let Some(alike) = self.accepted.get_mut(&key).filter(|alike| !alike.is_empty()) else { return false };
+        let Some(alike) = self
+            .accepted
+            .get_mut(&key)
+            .filter(|alike| !alike.is_empty())
+        else {
+            return false;
+        };
         let covers = |accepted: &Accepted| {
-            !is_measured(finding.rule) || first_figure(&finding.message) <= first_figure(&accepted.message)
+            !is_measured(finding.rule)
+                || first_figure(&finding.message) <= first_figure(&accepted.message)
         };
         let excuse = alike.iter().position(covers);
         // A size that has grown is a new finding, yet its line has not gone out of use.
@@ -84,7 +103,10 @@ impl Baseline {
 
 /// A message's figures, such as sizes and line numbers, change without making it another finding.
 fn key(path: &str, rule: &str, message: &str) -> (String, String, String) {
-    let words: Vec<&str> = message.split(' ').filter(|word| figure(word).is_none()).collect();
+    let words: Vec<&str> = message
+        .split(' ')
+        .filter(|word| figure(word).is_none())
+        .collect();
     (path.into(), rule.into(), words.join(" "))
 }
 
@@ -94,5 +116,8 @@ fn first_figure(message: &str) -> Option<u64> {
 
 /// The value of a word such as `1,024;` or `~300`.
 fn figure(word: &str) -> Option<u64> {
-    word.trim_matches(|c: char| "~(),;:.%".contains(c)).replace(',', "").parse().ok()
+    word.trim_matches(|c: char| "~(),;:.%".contains(c))
+        .replace(',', "")
+        .parse()
+        .ok()
 }

@@ -14,26 +14,39 @@ const MAX_QUOTED_LINES: usize = 8;
 
 /// Adds the repairs of a diagnostic about frontmatter, where they are sure to be right.
 pub fn with_repairs(view: View, diagnostic: Diagnostic) -> Detected {
-    let is_about_fields =
-        matches!(diagnostic.rule, Rule::Frontmatter | Rule::CutValue) && paths::is_markdown(&diagnostic.path);
-    let text = is_about_fields.then(|| view.root().read(&diagnostic.path).ok()).flatten();
+    let is_about_fields = matches!(diagnostic.rule, Rule::Frontmatter | Rule::CutValue)
+        && paths::is_markdown(&diagnostic.path);
+    let text = is_about_fields
+        .then(|| view.root().read(&diagnostic.path).ok())
+        .flatten();
     let repairs = text.and_then(|text| match diagnostic.rule {
         Rule::CutValue => quote_cut_value(&text, diagnostic.line),
         _ => quote_until_valid(text),
     });
-    Detected { repairs: repairs.unwrap_or_default(), ..Detected::from(diagnostic) }
+    Detected {
+        repairs: repairs.unwrap_or_default(),
+        ..Detected::from(diagnostic)
+    }
 }
 
 /// `#412` is part of the value, while `# draft` may be a comment indeed.
 fn quote_cut_value(text: &str, line: usize) -> Option<Vec<Repair>> {
     let value = value_on_line(text, line).filter(|value| !text[value.clone()].contains("# "))?;
-    Some(vec![Repair::new(text, line, value.clone(), &quoted(&text[value]))])
+    Some(vec![Repair::new(
+        text,
+        line,
+        value.clone(),
+        &quoted(&text[value]),
+    )])
 }
 
 /// Quotes the value on each line that the parser stops at. `None` unless that makes it all valid.
 fn quote_until_valid(mut text: String) -> Option<Vec<Repair>> {
     let mut repairs = Vec::new();
-    while let Some(line) = Frontmatter::of_markdown(&text).fault.map(|fault| fault.line) {
+    while let Some(line) = Frontmatter::of_markdown(&text)
+        .fault
+        .map(|fault| fault.line)
+    {
         let value = value_on_line(&text, line).filter(|_| repairs.len() < MAX_QUOTED_LINES)?;
         let written = &text[value.clone()];
         // These start a list, a mapping or a quotation that has gone wrong in some other way.
@@ -52,7 +65,10 @@ pub fn value_on_line(text: &str, line: usize) -> Option<Range<usize>> {
     let mut lines = text::lines_with_offsets(text).skip(line - 1);
     let (offset, written) = lines.next()?;
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    if lines.next().is_some_and(|(_, next)| indent(next) > indent(written) && !next.trim().is_empty()) {
+    if lines
+        .next()
+        .is_some_and(|(_, next)| indent(next) > indent(written) && !next.trim().is_empty())
+    {
         return None;
     }
     let (_, value) = written.trim_end().split_once(": ")?;

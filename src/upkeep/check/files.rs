@@ -30,12 +30,21 @@ pub(super) fn project_files(view: View, scope: &Scope) -> ProjectFiles {
     for top in scope.0.iter().map(String::as_str).chain([""]) {
         look_in(view, top, DEPTH, &mut nearby);
     }
-    let known =
-        tracked.iter().chain(&nearby).map(String::as_str).chain(view.entries().map(|entry| entry.file()));
+    let known = tracked
+        .iter()
+        .chain(&nearby)
+        .map(String::as_str)
+        .chain(view.entries().map(|entry| entry.file()));
     let (excluded, _) = ignores::compile(view.config().index.exclude.iter().map(String::as_str));
     let is_projects_own = |path: &&str| {
-        !FORMAT.layout.skipped.iter().any(|folder| paths::is_within(path, folder))
-            && !excluded.matched_path_or_any_parents(path, false).is_ignore()
+        !FORMAT
+            .layout
+            .skipped
+            .iter()
+            .any(|folder| paths::is_within(path, folder))
+            && !excluded
+                .matched_path_or_any_parents(path, false)
+                .is_ignore()
             && view
                 .unrestricted()
                 .entry(path)
@@ -44,7 +53,11 @@ pub(super) fn project_files(view: View, scope: &Scope) -> ProjectFiles {
     };
     let is_of_interest =
         |path: &&str| may_be_handed_over(path) || paths::name(path) == crate::hosts::AGENTS_FILE;
-    let all = known.filter(is_of_interest).filter(is_projects_own).map(String::from).collect();
+    let all = known
+        .filter(is_of_interest)
+        .filter(is_projects_own)
+        .map(String::from)
+        .collect();
     ProjectFiles { all, tracked }
 }
 
@@ -63,16 +76,27 @@ pub(super) fn broken_handoffs(
         .filter(|path| files.all.contains(*path) && !paths::is_private(path));
     let mut faults: Vec<Diagnostic> = committed
         .map(|path| {
-            Diagnostic::new(path, 1, Rule::ScratchFile, "git tracks this file, which belongs to one session")
+            Diagnostic::new(
+                path,
+                1,
+                Rule::ScratchFile,
+                "git tracks this file, which belongs to one session",
+            )
         })
         .collect();
 
-    let found =
-        files.all.iter().filter(|path| may_be_handed_over(path) && scope.covers(path) && !scope.names(path));
+    let found = files
+        .all
+        .iter()
+        .filter(|path| may_be_handed_over(path) && scope.covers(path) && !scope.names(path));
     faults.extend(found.flat_map(|path| handed_over(view, path, None)));
-    for path in scope.0.iter().filter(|path| view.root().path().join(path).is_file()) {
-        let is_note =
-            paths::is_markdown(path) || paths::has_extension(path, &["json", "yaml", "yml", "txt", "log"]);
+    for path in scope
+        .0
+        .iter()
+        .filter(|path| view.root().path().join(path).is_file())
+    {
+        let is_note = paths::is_markdown(path)
+            || paths::has_extension(path, &["json", "yaml", "yml", "txt", "log"]);
         let is_template = view
             .unrestricted()
             .entry(path)
@@ -93,13 +117,24 @@ fn handed_over(view: View, path: &str, form: Option<Form>) -> Vec<Diagnostic> {
         Ok(text) => text,
         // The index has said so already.
         Err(_) if view.is_indexed(path) => return Vec::new(),
-        Err(error) => return vec![Diagnostic::new(path, 1, Rule::Unreadable, error.to_string())],
+        Err(error) => {
+            return vec![Diagnostic::new(
+                path,
+                1,
+                Rule::Unreadable,
+                error.to_string(),
+            )];
+        }
     };
     let is_json = form.is_none() && paths::has_extension(path, &["json"]);
     match is_json.then(|| run_file_faults(path, &text)).flatten() {
-        Some(faults) => {
-            faults.into_iter().map(|fault| Diagnostic { rule: Rule::HandoffForm, ..fault }).collect()
-        }
+        Some(faults) => faults
+            .into_iter()
+            .map(|fault| Diagnostic {
+                rule: Rule::HandoffForm,
+                ..fault
+            })
+            .collect(),
         None => handoff::inspect(view.root(), path, text, form),
     }
 }
@@ -109,9 +144,15 @@ fn handed_over(view: View, path: &str, form: Option<Form>) -> Vec<Diagnostic> {
 fn look_in(view: View, folder: &str, depth: usize, found: &mut Vec<String>) {
     // An ignored folder that is looked in is looked through.
     let is_ignored = view.ignores().is_ignored_folder(folder);
-    let listing = view.root().resolve(folder).ok().and_then(|real| real.read_dir().ok());
+    let listing = view
+        .root()
+        .resolve(folder)
+        .ok()
+        .and_then(|real| real.read_dir().ok());
     for item in listing.into_iter().flatten().flatten() {
-        let Ok(name) = item.file_name().into_string() else { continue };
+        let Ok(name) = item.file_name().into_string() else {
+            continue;
+        };
         let path = paths::join(folder, &name);
         if !item.file_type().is_ok_and(|kind| kind.is_dir()) {
             found.push(path);
@@ -129,7 +170,10 @@ fn look_in(view: View, folder: &str, depth: usize, found: &mut Vec<String>) {
 /// `None` unless the file is a packet, an order, a result or a roster.
 fn run_file_faults(path: &str, text: &str) -> Option<Vec<Diagnostic>> {
     match Record::of_json(path, text.into()) {
-        Ok(record) => Some(rules::all(&record, FileKind::of(&record).or(FileKind::of_name(path))?)),
+        Ok(record) => Some(rules::all(
+            &record,
+            FileKind::of(&record).or(FileKind::of_name(path))?,
+        )),
         Err(fault) => FileKind::of_name(path).map(|_| vec![fault]),
     }
 }

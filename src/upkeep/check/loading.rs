@@ -23,21 +23,32 @@ pub struct Loading {
 
 pub(super) fn loading_breaches(view: View, scope: &Scope, files: &ProjectFiles) -> Result<Loading> {
     let report = budget::run(view, &BudgetRequest::default())?;
-    let mut loading =
-        Loading { breaches: shared_cap_cuts(view, files)?, totals: Vec::new(), files: Vec::new() };
+    let mut loading = Loading {
+        breaches: shared_cap_cuts(view, files)?,
+        totals: Vec::new(),
+        files: Vec::new(),
+    };
     if let Some((file, line)) = view.config().always_load_origin() {
         for path in &report.missing {
             let message = format!("the always-load list names {path}, which does not exist");
-            loading.breaches.push(Diagnostic::new(file, line, Rule::MissingFile, message));
+            loading
+                .breaches
+                .push(Diagnostic::new(file, line, Rule::MissingFile, message));
         }
     }
     for session in report.sessions() {
         loading.breaches.extend(session.problems.iter().cloned());
         loading.breaches.extend(session.notices.iter().cloned());
-        loading.breaches.extend(session.cuts.iter().map(breach_of_cut));
         loading
-            .files
-            .extend(session.files.iter().filter(|file| file.is_whole()).map(|file| file.path.clone()));
+            .breaches
+            .extend(session.cuts.iter().map(breach_of_cut));
+        loading.files.extend(
+            session
+                .files
+                .iter()
+                .filter(|file| file.is_whole())
+                .map(|file| file.path.clone()),
+        );
     }
 
     let mut in_scope = report.sessions();
@@ -45,13 +56,22 @@ pub(super) fn loading_breaches(view: View, scope: &Scope, files: &ProjectFiles) 
     in_scope.sort_by_key(|session| session.total);
     if let Some(costliest) = in_scope.pop() {
         let is_over_max = costliest.own_status() == BudgetStatus::OverMax;
-        loading
-            .totals
-            .extend(over_budget(costliest, if is_over_max { Rule::OverMax } else { Rule::OverTarget }));
+        loading.totals.extend(over_budget(
+            costliest,
+            if is_over_max {
+                Rule::OverMax
+            } else {
+                Rule::OverTarget
+            },
+        ));
     }
     // Another host that is no worse off than the set itself is no news.
-    let others = in_scope.into_iter().filter(|session| session.own_status() > report.own_status());
-    loading.totals.extend(others.filter_map(|session| over_budget(session, Rule::HostBudget)));
+    let others = in_scope
+        .into_iter()
+        .filter(|session| session.own_status() > report.own_status());
+    loading
+        .totals
+        .extend(others.filter_map(|session| over_budget(session, Rule::HostBudget)));
     Ok(loading)
 }
 
@@ -62,20 +82,35 @@ fn shared_cap_cuts(view: View, files: &ProjectFiles) -> Result<Vec<Diagnostic>> 
         source.files.iter().any(|name| name == AGENTS_FILE)
             && source.caps.iter().any(|cap| cap.on == Reach::All)
     };
-    let agents_files = files.all.iter().filter(|path| paths::name(path) == AGENTS_FILE);
+    let agents_files = files
+        .all
+        .iter()
+        .filter(|path| paths::name(path) == AGENTS_FILE);
     let mut folders: Vec<&str> = agents_files.map(|path| paths::parent(path)).collect();
     folders.sort();
     let is_private = |path: &str, text: &str| view.hides_file(path, text).is_some();
 
     let (mut breaches, mut places) = (Vec::new(), HashSet::default());
     for host in Host::all().filter(|host| host.profile().sources.iter().any(shares_a_cap)) {
-        let rule = if Host::in_use(view.root()).contains(&host) { Rule::HostCut } else { Rule::OtherHostCut };
+        let rule = if Host::in_use(view.root()).contains(&host) {
+            Rule::HostCut
+        } else {
+            Rule::OtherHostCut
+        };
         for folder in &folders {
             for cut in survey::instructions_of(view.root(), host, folder, &is_private)?.cuts {
                 if places.insert((cut.path.clone(), cut.line)) {
-                    let start =
-                        if folder.is_empty() { String::new() } else { format!("started in {folder}/, ") };
-                    breaches.push(Diagnostic::new(&cut.path, cut.line, rule, start + &cut.message()));
+                    let start = if folder.is_empty() {
+                        String::new()
+                    } else {
+                        format!("started in {folder}/, ")
+                    };
+                    breaches.push(Diagnostic::new(
+                        &cut.path,
+                        cut.line,
+                        rule,
+                        start + &cut.message(),
+                    ));
                 }
             }
         }
@@ -85,13 +120,20 @@ fn shared_cap_cuts(view: View, files: &ProjectFiles) -> Result<Vec<Diagnostic>> 
 
 /// The finding stands on the file that costs most.
 fn over_budget(session: &BudgetReport, rule: Rule) -> Option<Diagnostic> {
-    let costliest = session.files.iter().max_by_key(|file| (file.is_whole(), file.tokens))?;
+    let costliest = session
+        .files
+        .iter()
+        .max_by_key(|file| (file.is_whole(), file.tokens))?;
     (session.own_status() != BudgetStatus::Ok)
         .then(|| Diagnostic::new(&costliest.path, 1, rule, session.own_verdict()))
 }
 
 /// How much of a skill list a host keeps depends on the model, so that loss is not certain.
 fn breach_of_cut(cut: &Cut) -> Diagnostic {
-    let rule = if cut.is_of_list { Rule::SkillListCut } else { Rule::HostCut };
+    let rule = if cut.is_of_list {
+        Rule::SkillListCut
+    } else {
+        Rule::HostCut
+    };
     Diagnostic::new(&cut.path, cut.line, rule, cut.message())
 }

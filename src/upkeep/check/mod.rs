@@ -133,15 +133,28 @@ struct Scope(Vec<String>);
 /// files that they hand each other.
 pub fn run(view: View, request: &CheckRequest) -> Result<CheckReport> {
     let scope = Scope::of(view, &request.paths)?;
-    let baseline = if request.ignores_baseline { None } else { Baseline::read(view.root())? };
+    let baseline = if request.ignores_baseline {
+        None
+    } else {
+        Baseline::read(view.root())?
+    };
     let mut findings = findings(view, &scope, request.form)?;
     let baseline = baseline.map(|mut baseline| {
         let found = findings.len();
         findings.retain(|finding| !baseline.excuses(finding));
-        let unused = baseline.unused().filter(|accepted| scope.covers(&accepted.path)).count();
-        BaselineUse { accepted: found - findings.len(), unused }
+        let unused = baseline
+            .unused()
+            .filter(|accepted| scope.covers(&accepted.path))
+            .count();
+        BaselineUse {
+            accepted: found - findings.len(),
+            unused,
+        }
     });
-    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let errors = findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error)
+        .count();
     Ok(CheckReport {
         errors,
         warnings: findings.len() - errors,
@@ -156,8 +169,18 @@ pub fn run(view: View, request: &CheckRequest) -> Result<CheckReport> {
 pub fn write_baseline(view: View) -> Result<CheckReport> {
     let findings = findings(view, &Scope(Vec::new()), None)?;
     Baseline::write(view.root(), &findings)?;
-    let baseline = (!findings.is_empty()).then_some(BaselineUse { accepted: findings.len(), unused: 0 });
-    Ok(CheckReport { errors: 0, warnings: 0, findings: Vec::new(), baseline, fixes: None, limit: 0 })
+    let baseline = (!findings.is_empty()).then_some(BaselineUse {
+        accepted: findings.len(),
+        unused: 0,
+    });
+    Ok(CheckReport {
+        errors: 0,
+        warnings: 0,
+        findings: Vec::new(),
+        baseline,
+        fixes: None,
+        limit: 0,
+    })
 }
 
 /// Every finding in `scope` that the project's config asks for, in the report's order.
@@ -165,26 +188,46 @@ fn findings(view: View, scope: &Scope, form: Option<Form>) -> Result<Vec<Finding
     let view = view.with_private(false).with_archived(true);
     let rules = Rules::of(view.config())?;
     let ((files, mut detected), (survey, of_skills)) = rayon::join(
-        || rayon::join(|| files::project_files(view, scope), || tree::problems_and_pages(view)),
-        || rayon::join(|| Survey::new(view, scope), || skills::broken_skills(view, scope)),
+        || {
+            rayon::join(
+                || files::project_files(view, scope),
+                || tree::problems_and_pages(view),
+            )
+        },
+        || {
+            rayon::join(
+                || Survey::new(view, scope),
+                || skills::broken_skills(view, scope),
+            )
+        },
     );
     let loading = loading::loading_breaches(view, scope, &files)?;
     let survey = survey?.with_loaded(&loading.files);
 
-    detected.extend(survey.unindexed.iter().flat_map(|document| document.problems.clone()));
+    detected.extend(
+        survey
+            .unindexed
+            .iter()
+            .flat_map(|document| document.problems.clone()),
+    );
     detected.extend(of_skills);
     detected.extend(references::broken_references(&survey));
     detected.extend(files::broken_handoffs(view, scope, &files, form));
     detected.extend(loading.breaches);
-    let mut detected: Vec<Detected> =
-        detected.into_iter().map(|diagnostic| fields::with_repairs(view, diagnostic)).collect();
+    let mut detected: Vec<Detected> = detected
+        .into_iter()
+        .map(|diagnostic| fields::with_repairs(view, diagnostic))
+        .collect();
     detected.extend(links::broken_links(&survey));
     detected.extend(named_paths::dead_paths(&survey));
     detected.extend(path_rules::faulty_rules(&survey));
 
     detected.retain(|found| scope.wants(&found.diagnostic.path));
     detected.extend(loading.totals.into_iter().map(Detected::from));
-    let mut findings: Vec<Finding> = detected.into_iter().filter_map(|found| rules.finding(found)).collect();
+    let mut findings: Vec<Finding> = detected
+        .into_iter()
+        .filter_map(|found| rules.finding(found))
+        .collect();
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     findings.dedup_by(|later, first| {
         let is_repeat = later.order() == first.order();
@@ -203,7 +246,9 @@ impl Scope {
             if view.root().resolve(typed)?.exists() {
                 Ok(view.root().relative(typed)?.into())
             } else {
-                Err(Error::invalid(format!("{typed}: no such file or folder in the project")))
+                Err(Error::invalid(format!(
+                    "{typed}: no such file or folder in the project"
+                )))
             }
         };
         typed.iter().map(existing).collect::<Result<_>>().map(Self)
@@ -220,21 +265,32 @@ impl Scope {
 
     /// Test data and others' code get findings only if the user names them.
     fn wants(&self, path: &str) -> bool {
-        let is_asked_for =
-            |place: &String| paths::is_within(path, place) && rules::is_foreign(&paths::join(place, ""));
+        let is_asked_for = |place: &String| {
+            paths::is_within(path, place) && rules::is_foreign(&paths::join(place, ""))
+        };
         self.covers(path) && (!rules::is_foreign(path) || self.0.iter().any(is_asked_for))
     }
 }
 
 impl From<Diagnostic> for Detected {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, suggestion: None, repairs: Vec::new() }
+        Self {
+            diagnostic,
+            suggestion: None,
+            repairs: Vec::new(),
+        }
     }
 }
 
 impl Finding {
     fn order(&self) -> (Severity, &str, &str, usize, &str) {
-        (self.severity, self.rule.name(), &self.path, self.line, &self.message)
+        (
+            self.severity,
+            self.rule.name(),
+            &self.path,
+            self.line,
+            &self.message,
+        )
     }
 }
 

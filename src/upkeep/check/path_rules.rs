@@ -13,15 +13,29 @@ use crate::index::Entry;
 
 pub fn faulty_rules(survey: &Survey) -> Vec<Detected> {
     let mut found = Vec::new();
-    for entry in survey.maintained().filter(|entry| entry.applies_to().next().is_some()) {
-        let Some(base) = base_of_rule(entry.path()) else { continue };
-        let Ok(text) = survey.view.root().read(entry.path()) else { continue };
-        let fields = Frontmatter::of_markdown(&text).fields;
-        let is_always_on = fields.get("alwaysApply").and_then(Node::text) == Some("true");
-        let Some(globs) = fields.first_field(&FORMAT.fields.applies_to).filter(|_| !is_always_on) else {
+    for entry in survey
+        .maintained()
+        .filter(|entry| entry.applies_to().next().is_some())
+    {
+        let Some(base) = base_of_rule(entry.path()) else {
             continue;
         };
-        found.extend(dead_globs(survey, entry, base, globs.line).into_iter().map(Detected::from));
+        let Ok(text) = survey.view.root().read(entry.path()) else {
+            continue;
+        };
+        let fields = Frontmatter::of_markdown(&text).fields;
+        let is_always_on = fields.get("alwaysApply").and_then(Node::text) == Some("true");
+        let Some(globs) = fields
+            .first_field(&FORMAT.fields.applies_to)
+            .filter(|_| !is_always_on)
+        else {
+            continue;
+        };
+        found.extend(
+            dead_globs(survey, entry, base, globs.line)
+                .into_iter()
+                .map(Detected::from),
+        );
         found.extend(quoted_globs(entry.path(), &text, globs));
     }
     found
@@ -29,7 +43,9 @@ pub fn faulty_rules(survey: &Survey) -> Vec<Detected> {
 
 /// The folder that a rule's globs start at. `None` for a file that no host reads as a rule.
 fn base_of_rule(path: &str) -> Option<&str> {
-    DATA.rule_folders.iter().find_map(|folder| paths::folder_above(path, folder))
+    DATA.rule_folders
+        .iter()
+        .find_map(|folder| paths::folder_above(path, folder))
 }
 
 /// A rule may well list a type of file that the project lacks, as long as another glob matches. A
@@ -39,13 +55,26 @@ fn dead_globs(survey: &Survey, rule: Entry, base: &str, line: usize) -> Vec<Diag
         .applies_to()
         .filter(|glob| !glob.starts_with('!') && !matches_a_file(survey, base, glob))
         .collect();
-    let is_rule_dead = dead.len() == rule.applies_to().filter(|glob| !glob.starts_with('!')).count();
+    let is_rule_dead = dead.len()
+        == rule
+            .applies_to()
+            .filter(|glob| !glob.starts_with('!'))
+            .count();
     if !is_rule_dead {
         dead.retain(|glob| !survey.files().contains(&fixed_folder(base, glob)));
     }
-    let consequence = if is_rule_dead { ", so the rule never applies" } else { "" };
+    let consequence = if is_rule_dead {
+        ", so the rule never applies"
+    } else {
+        ""
+    };
     let report = |glob| {
-        Diagnostic::new(rule.path(), line, Rule::DeadGlob, format!("`{glob}` matches no file{consequence}"))
+        Diagnostic::new(
+            rule.path(),
+            line,
+            Rule::DeadGlob,
+            format!("`{glob}` matches no file{consequence}"),
+        )
     };
     dead.into_iter().map(report).collect()
 }
@@ -53,13 +82,19 @@ fn dead_globs(survey: &Survey, rule: Entry, base: &str, line: usize) -> Vec<Diag
 /// Hosts differ on where a glob starts, so it is dead only if it matches in none of their ways.
 fn matches_a_file(survey: &Survey, base: &str, glob: &str) -> bool {
     let glob = glob.trim_start_matches("./").trim_matches('/');
-    let Ok(matcher) = paths::globs([format!("**/{glob}"), format!("**/{glob}/**"), glob.into()]) else {
+    let Ok(matcher) = paths::globs([format!("**/{glob}"), format!("**/{glob}/**"), glob.into()])
+    else {
         // A host may know a syntax that this matcher does not.
         return true;
     };
     let fixed = fixed_folder(base, glob);
     let is_unlisted = !survey.files().contains(&fixed) && survey.may_exist(&fixed);
-    glob.contains('(') || is_unlisted || survey.files().files_below(base).any(|path| matcher.is_match(path))
+    glob.contains('(')
+        || is_unlisted
+        || survey
+            .files()
+            .files_below(base)
+            .any(|path| matcher.is_match(path))
 }
 
 fn fixed_folder(base: &str, glob: &str) -> String {
@@ -68,7 +103,9 @@ fn fixed_folder(base: &str, glob: &str) -> String {
 
 /// Cursor does not read a rule's frontmatter as YAML, and takes the quotes for a part of the glob.
 fn quoted_globs(path: &str, text: &str, globs: &Node) -> Option<Detected> {
-    let Value::Quoted(bare) = &globs.value else { return None };
+    let Value::Quoted(bare) = &globs.value else {
+        return None;
+    };
     let value = value_on_line(text, globs.line).filter(|_| paths::has_extension(path, &["mdc"]))?;
     let message = format!(
         "Cursor takes the quotes in `{}` for a part of the glob, so the rule never applies",

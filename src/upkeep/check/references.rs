@@ -15,9 +15,16 @@ pub fn broken_references(survey: &Survey) -> Vec<Diagnostic> {
     let graph = &survey.graph;
     let prefixes = LazyCell::new(|| id_prefixes(graph));
     let uses_wiki_links = LazyCell::new(|| {
-        graph.edges().any(|edge| edge.link.relation == Relation::Wiki && !graph.targets(edge.link).is_empty())
+        graph.edges().any(|edge| {
+            edge.link.relation == Relation::Wiki && !graph.targets(edge.link).is_empty()
+        })
     });
-    let judge = |path: &str, Link { target, line, relation }: Link<&str>| {
+    let judge = |path: &str,
+                 Link {
+                     target,
+                     line,
+                     relation,
+                 }: Link<&str>| {
         if relation == Relation::Wiki {
             // `[[ -f x ]]` and `[[bin]]` are no links in a tree that has none, and an image is no document.
             let is_broken = !target.contains('.') && *uses_wiki_links;
@@ -34,17 +41,24 @@ pub fn broken_references(survey: &Survey) -> Vec<Diagnostic> {
 
     let mut found = Vec::new();
     for entry in survey.maintained() {
-        let dangling =
-            entry.links().filter(|link| is_by_name(link.relation) && graph.targets(*link).is_empty());
+        let dangling = entry
+            .links()
+            .filter(|link| is_by_name(link.relation) && graph.targets(*link).is_empty());
         found.extend(dangling.filter_map(|link| judge(entry.path(), link)));
     }
     for document in &survey.unindexed {
-        for link in
-            document.links.iter().filter(|link| is_by_name(link.relation) && graph.find(link).is_empty())
+        for link in document
+            .links
+            .iter()
+            .filter(|link| is_by_name(link.relation) && graph.find(link).is_empty())
         {
             found.extend(judge(
                 &document.path,
-                Link { target: &link.target, line: link.line, relation: link.relation },
+                Link {
+                    target: &link.target,
+                    line: link.line,
+                    relation: link.relation,
+                },
             ));
         }
     }
@@ -53,7 +67,10 @@ pub fn broken_references(survey: &Survey) -> Vec<Diagnostic> {
 
 /// The prefixes that the project's own IDs have.
 fn id_prefixes(graph: &Graph) -> HashSet<String> {
-    let ids = graph.entries().iter().filter_map(|entry| entry.id().or_else(|| numbered_name(entry.path())));
+    let ids = graph
+        .entries()
+        .iter()
+        .filter_map(|entry| entry.id().or_else(|| numbered_name(entry.path())));
     ids.filter_map(id_prefix).collect()
 }
 
@@ -64,5 +81,8 @@ fn id_prefix(id: &str) -> Option<String> {
 /// A file name that serves as an ID, such as `ADR-0042-queues`.
 fn numbered_name(path: &str) -> Option<&str> {
     let stem = paths::stem(path);
-    stem.split_once('-')?.1.starts_with(|c: char| c.is_ascii_digit()).then_some(stem)
+    stem.split_once('-')?
+        .1
+        .starts_with(|c: char| c.is_ascii_digit())
+        .then_some(stem)
 }

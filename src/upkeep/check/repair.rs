@@ -21,7 +21,12 @@ impl Repair {
     /// Replaces `range`, which lies on `line` of a file's `text`.
     pub fn new(text: &str, line: usize, range: Range<usize>, new: &str) -> Self {
         let line_start = text[..range.start].rfind('\n').map_or(0, |end| end + 1);
-        Self { line, column: range.start - line_start, old: text[range].into(), new: new.into() }
+        Self {
+            line,
+            column: range.start - line_start,
+            old: text[range].into(),
+            new: new.into(),
+        }
     }
 }
 
@@ -34,8 +39,11 @@ pub fn plan_repairs<'a>(
     for (path, repair) in repairs {
         by_file.entry(path).or_default().push(repair);
     }
-    let failure =
-        |(path, repairs)| repair_file(plan, path, repairs).err().map(|error| (String::from(path), error));
+    let failure = |(path, repairs)| {
+        repair_file(plan, path, repairs)
+            .err()
+            .map(|error| (String::from(path), error))
+    };
     by_file.into_iter().filter_map(failure).collect()
 }
 
@@ -46,9 +54,17 @@ fn repair_file(plan: &mut Plan, path: &str, mut repairs: Vec<&Repair>) -> Result
     // From the end, so that no repair moves the place of the next.
     repairs.sort_by_key(|repair| Reverse((repair.line, repair.column)));
     repairs.dedup();
-    for Repair { line, column, old, new } in repairs {
+    for Repair {
+        line,
+        column,
+        old,
+        new,
+    } in repairs
+    {
         let range = *column..column + old.len();
-        let line = lines.get_mut(line - 1).filter(|line| line.get(range.clone()) == Some(old));
+        let line = lines
+            .get_mut(line - 1)
+            .filter(|line| line.get(range.clone()) == Some(old));
         line.ok_or_else(changed)?.replace_range(range, new);
     }
     plan.write(path, &lines.concat())

@@ -72,22 +72,38 @@ impl Rules {
     pub fn of(config: &Config) -> Result<Self> {
         let Settings { exclude, rules } = config.section(SECTION)?;
         let mut chosen = BTreeMap::new();
-        for (name, level) in rules.into_iter().filter(|(name, level)| name != "*" || !level.is_empty()) {
+        for (name, level) in rules
+            .into_iter()
+            .filter(|(name, level)| name != "*" || !level.is_empty())
+        {
             let severity = chosen_severity(&name, &level)
                 .map_err(|cause| config.error(&format!("{SECTION}.rules.{name}"), cause))?;
             chosen.insert(text::key(&name), severity);
         }
-        let excluded =
-            PathSet::new(&exclude).map_err(|cause| config.error(&format!("{SECTION}.exclude"), cause))?;
+        let excluded = PathSet::new(&exclude)
+            .map_err(|cause| config.error(&format!("{SECTION}.exclude"), cause))?;
         Ok(Self { chosen, excluded })
     }
 
     /// The finding for something that was detected, unless the project does not want it.
     pub(super) fn finding(&self, detected: Detected) -> Option<Finding> {
-        let Detected { diagnostic, suggestion, repairs } = detected;
-        let Diagnostic { path, line, rule, message } = diagnostic;
+        let Detected {
+            diagnostic,
+            suggestion,
+            repairs,
+        } = detected;
+        let Diagnostic {
+            path,
+            line,
+            rule,
+            message,
+        } = diagnostic;
         let Defaults { severity, fix, .. } = &DATA.rules[rule.name()];
-        let severity = self.chosen.get(rule.name()).copied().unwrap_or(Some(*severity))?;
+        let severity = self
+            .chosen
+            .get(rule.name())
+            .copied()
+            .unwrap_or(Some(*severity))?;
         (!self.excluded.contains(&path)).then(|| Finding {
             path,
             line,
@@ -112,7 +128,9 @@ fn chosen_severity(name: &str, level: &str) -> Result<Option<Severity>, String> 
         "error" => Ok(Some(Severity::Error)),
         "warning" | "warn" => Ok(Some(Severity::Warning)),
         "off" => Ok(None),
-        _ => Err(format!("expected \"error\", \"warning\" or \"off\", found \"{level}\"")),
+        _ => Err(format!(
+            "expected \"error\", \"warning\" or \"off\", found \"{level}\""
+        )),
     }
 }
 
@@ -124,5 +142,9 @@ pub fn is_measured(rule: Rule) -> bool {
 /// Whether `path` is test data or another project's file. Instructions about such a folder are not.
 pub fn is_foreign(path: &str) -> bool {
     let is_instructions = paths::name(path) == AGENTS_FILE;
-    FORMAT.layout.is_foreign(if is_instructions { paths::parent(path) } else { path })
+    FORMAT.layout.is_foreign(if is_instructions {
+        paths::parent(path)
+    } else {
+        path
+    })
 }

@@ -21,21 +21,48 @@ pub fn broken_skills(view: View, scope: &Scope) -> Vec<Diagnostic> {
             && !is_template(*entry)
             && scope.covers(entry.path())
     };
-    let indexed = view.entries().filter(is_wanted).map(|entry| (entry.path(), Some(entry)));
-    let named = scope.0.iter().filter(|path| is_skill_file(path) && !view.is_indexed(path));
-    let skills: Vec<_> = indexed.chain(named.map(|path| (path.as_str(), None))).collect();
-    skills.into_par_iter().flat_map_iter(|(path, entry)| check_skill(view, path, entry)).collect()
+    let indexed = view
+        .entries()
+        .filter(is_wanted)
+        .map(|entry| (entry.path(), Some(entry)));
+    let named = scope
+        .0
+        .iter()
+        .filter(|path| is_skill_file(path) && !view.is_indexed(path));
+    let skills: Vec<_> = indexed
+        .chain(named.map(|path| (path.as_str(), None)))
+        .collect();
+    skills
+        .into_par_iter()
+        .flat_map_iter(|(path, entry)| check_skill(view, path, entry))
+        .collect()
 }
 
 fn check_skill(view: View, path: &str, entry: Option<Entry>) -> Vec<Diagnostic> {
     // The index reports a file that cannot be read.
-    let Ok(text) = view.root().read(path) else { return Vec::new() };
-    let Frontmatter { fields, body_start, fault } = Frontmatter::of_markdown(&text);
+    let Ok(text) = view.root().read(path) else {
+        return Vec::new();
+    };
+    let Frontmatter {
+        fields,
+        body_start,
+        fault,
+    } = Frontmatter::of_markdown(&text);
     // A skill inside another is a part of that one, and often has its name as a prefix.
     let is_nested = entry.is_some_and(|entry| entry.role() == FileRole::Resource);
-    let mut faults = field_faults(if is_nested { "" } else { paths::name(paths::parent(path)) }, &fields);
+    let mut faults = field_faults(
+        if is_nested {
+            ""
+        } else {
+            paths::name(paths::parent(path))
+        },
+        &fields,
+    );
     if body_start > 0 && !text.starts_with("---") {
-        faults.push((1, "the file must start with `---`, and its frontmatter must be YAML".into()));
+        faults.push((
+            1,
+            "the file must start with `---`, and its frontmatter must be YAML".into(),
+        ));
     }
     let mut found: Vec<Diagnostic> = faults
         .into_iter()
@@ -73,18 +100,34 @@ fn oversized_body(
 /// What is wrong with the fields, each with its line. The name must equal `folder`, unless that is empty.
 fn field_faults(folder: &str, fields: &Node) -> Vec<(usize, String)> {
     let limits = &DATA.skills;
-    let field = |key| fields.get(key).and_then(|node| Some((node.line, node.text()?)));
-    let absent = ["name", "description"].into_iter().filter(|key| field(key).is_none());
-    let mut faults: Vec<_> = absent.map(|key| (1, format!("the skill has no `{key}`"))).collect();
-    for (key, limit) in
-        [("name", limits.name), ("description", limits.description), ("compatibility", limits.compatibility)]
-    {
-        let Some((line, value)) = field(key) else { continue };
+    let field = |key| {
+        fields
+            .get(key)
+            .and_then(|node| Some((node.line, node.text()?)))
+    };
+    let absent = ["name", "description"]
+        .into_iter()
+        .filter(|key| field(key).is_none());
+    let mut faults: Vec<_> = absent
+        .map(|key| (1, format!("the skill has no `{key}`")))
+        .collect();
+    for (key, limit) in [
+        ("name", limits.name),
+        ("description", limits.description),
+        ("compatibility", limits.compatibility),
+    ] {
+        let Some((line, value)) = field(key) else {
+            continue;
+        };
         let length = value.chars().count();
         if length > limit {
             faults.push((
                 line,
-                format!("`{key}` has {} characters; the limit is {}", thousands(length), thousands(limit)),
+                format!(
+                    "`{key}` has {} characters; the limit is {}",
+                    thousands(length),
+                    thousands(limit)
+                ),
             ));
         }
     }
@@ -93,13 +136,21 @@ fn field_faults(folder: &str, fields: &Node) -> Vec<(usize, String)> {
 }
 
 fn name_fault(folder: &str, name: &str) -> Option<String> {
-    let is_word =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() && !c.is_uppercase());
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphanumeric() && !c.is_uppercase())
+    };
     let shown = one_line(name, DATA.skills.name);
     if !name.split('-').all(is_word) {
-        Some(format!("the name `{shown}` must be lower-case letters and digits, with single hyphens between"))
+        Some(format!(
+            "the name `{shown}` must be lower-case letters and digits, with single hyphens between"
+        ))
     } else if !folder.is_empty() && one_line(folder, DATA.skills.name) != shown {
-        Some(format!("the name `{shown}` must equal its folder's, `{folder}`"))
+        Some(format!(
+            "the name `{shown}` must equal its folder's, `{folder}`"
+        ))
     } else {
         None
     }

@@ -46,15 +46,24 @@ impl<'a> Survey<'a> {
     pub fn with_loaded(self, loaded: &[String]) -> Self {
         let view = self.view;
         let real = |paths: &[String]| -> Vec<String> {
-            paths.iter().filter_map(|path| Some(view.root().real(path).ok()?.into())).collect()
+            paths
+                .iter()
+                .filter_map(|path| Some(view.root().real(path).ok()?.into()))
+                .collect()
         };
         let loaded = real(loaded);
         let mut wanted = [loaded.clone(), real(&self.scope.0)].concat();
         wanted.sort();
         wanted.dedup();
         wanted.retain(|path| paths::is_markdown(path) && !view.is_indexed(path));
-        let documents = wanted.iter().filter_map(|path| view.parse_file(path, view.tokenizer()).ok());
-        Self { unindexed: documents.filter(|document| !document.private).collect(), loaded, ..self }
+        let documents = wanted
+            .iter()
+            .filter_map(|path| view.parse_file(path, view.tokenizer()).ok());
+        Self {
+            unindexed: documents.filter(|document| !document.private).collect(),
+            loaded,
+            ..self
+        }
     }
 
     /// The indexed documents in scope that somebody keeps true.
@@ -67,7 +76,8 @@ impl<'a> Survey<'a> {
     }
 
     pub fn sites(&self) -> &Sites<'a> {
-        self.sites.get_or_init(|| Sites::find(self.view.root(), &self.site_roots))
+        self.sites
+            .get_or_init(|| Sites::find(self.view.root(), &self.site_roots))
     }
 
     pub fn files(&self) -> &Inventory {
@@ -80,7 +90,13 @@ impl<'a> Survey<'a> {
         let root = self.view.root();
         let ignores = self.view.ignores();
         root.exists(path)
-            || path.split('/').any(|part| FORMAT.layout.skipped_names.iter().any(|skipped| skipped == part))
+            || path.split('/').any(|part| {
+                FORMAT
+                    .layout
+                    .skipped_names
+                    .iter()
+                    .any(|skipped| skipped == part)
+            })
             || ignores.is_ignored(path)
             || ignores.is_ignored_folder(path)
             || self.absent.get_or_init(|| Absent::of(root)).may_hold(path)
@@ -100,8 +116,10 @@ impl<'a> Survey<'a> {
 fn is_maintained(entry: Entry) -> bool {
     let path = entry.path();
     let is_finished_change = entry.status() == Status::Finished && Change::of(path).is_some();
-    let is_history =
-        entry.is_event() || entry.is_put_away() || is_finished_change || FORMAT.layout.is_changelog(path);
+    let is_history = entry.is_event()
+        || entry.is_put_away()
+        || is_finished_change
+        || FORMAT.layout.is_changelog(path);
     !entry.is_private() && !is_history && !is_template(entry)
 }
 

@@ -31,7 +31,10 @@ pub(super) fn outlived<'a>(survey: &Survey<'a>) -> Result<Vec<Match<'a>>> {
         };
         outlived_at(survey, entry, stage, successor)
     };
-    Ok(documents(survey).filter(|entry| !stays(*entry)).filter_map(check).collect())
+    Ok(documents(survey)
+        .filter(|entry| !stays(*entry))
+        .filter_map(check)
+        .collect())
 }
 
 fn outlived_at<'a>(
@@ -40,17 +43,27 @@ fn outlived_at<'a>(
     stage: Stage,
     successor: Option<Entry>,
 ) -> Option<Match<'a>> {
-    let rule = RULESET.by_age.iter().find(|rule| rule.stage == stage && rule.kinds.admit(entry))?;
+    let rule = RULESET
+        .by_age
+        .iter()
+        .find(|rule| rule.stage == stage && rule.kinds.admit(entry))?;
     let days = survey.rules.threshold(&rule.days);
     let mut age = survey.aged(entry, days)?;
     // A document was superseded no earlier than its successor was written.
-    if let Some(replaced) = successor.and_then(Entry::created).filter(|date| *date > age.since) {
+    if let Some(replaced) = successor
+        .and_then(Entry::created)
+        .filter(|date| *date > age.since)
+    {
         age = Some(survey.age_since(replaced)).filter(|age| age.days >= days)?;
     }
     let reason = match (stage, successor) {
         (Stage::Standup, _) if quarter(age.since) == quarter(survey.now) => return None,
         (Stage::Standup, _) => format!("a stand-up of {}", quarter(age.since)),
-        (Stage::Event, _) => format!("logged {} ({} ago)", day_of(age.since), counted(age.days, "day")),
+        (Stage::Event, _) => format!(
+            "logged {} ({} ago)",
+            day_of(age.since),
+            counted(age.days, "day")
+        ),
         (Stage::Retired, Some(successor)) => format!("superseded {age} by {}", name_of(successor)),
         _ => format!("{} {age}", entry.state().unwrap_or("superseded")),
     };
@@ -62,9 +75,13 @@ fn outlived_at<'a>(
 pub(super) fn expired<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
     let min_days = survey.rules.threshold("min_age_days");
     let check = |entry: Entry<'a>| {
-        let last_day = entry.expires().map(day_of).filter(|day| *day < day_of(survey.now))?;
+        let last_day = entry
+            .expires()
+            .map(day_of)
+            .filter(|day| *day < day_of(survey.now))?;
         let is_young = survey.age(entry).is_some_and(|age| age.days < min_days);
-        (!is_young).then(|| Match::whole(entry, GroomRule::Expired, format!("valid until {last_day}")))
+        (!is_young)
+            .then(|| Match::whole(entry, GroomRule::Expired, format!("valid until {last_day}")))
     };
     documents(survey).filter_map(check).collect()
 }
@@ -74,13 +91,18 @@ pub(super) fn stalled<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
     let days = survey.rules.threshold("stalled_age_days");
     let check = |entry: Entry<'a>| {
         let age = survey.aged(entry, days)?;
-        let age = youngest_part(survey, entry).filter(|part| part.days < age.days).unwrap_or(age);
+        let age = youngest_part(survey, entry)
+            .filter(|part| part.days < age.days)
+            .unwrap_or(age);
         let reason = format!("{}, and unchanged {age}", entry.state()?);
         (age.days >= days).then(|| Match::whole(entry, GroomRule::Stalled, reason))
     };
     // In a plain page, `active` more often means that it is in force.
     let is_work = |entry: &Entry| {
-        entry.has_id() || entry.state().is_some_and(|state| !state.eq_ignore_ascii_case("active"))
+        entry.has_id()
+            || entry
+                .state()
+                .is_some_and(|state| !state.eq_ignore_ascii_case("active"))
     };
     documents(survey)
         .filter(|entry| entry.status() == Status::Active)
@@ -92,23 +114,38 @@ pub(super) fn stalled<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
 /// The age of the file that was edited last in the change that `lead` stands for.
 fn youngest_part<'a>(survey: &Survey<'a>, lead: Entry<'a>) -> Option<Age> {
     let parts = survey.view.entries_within(Change::of(lead.path())?.folder);
-    parts.filter_map(|part| survey.age(part)).min_by_key(|age| age.days)
+    parts
+        .filter_map(|part| survey.age(part))
+        .min_by_key(|age| age.days)
 }
 
 fn documents<'a>(survey: &Survey<'a>) -> impl Iterator<Item = Entry<'a>> {
-    survey.subjects.iter().copied().filter(|entry| entry.role() == FileRole::Document)
+    survey
+        .subjects
+        .iter()
+        .copied()
+        .filter(|entry| entry.role() == FileRole::Document)
 }
 
 fn stays(entry: Entry) -> bool {
-    let Some(state) = entry.state().map(text::key) else { return false };
-    RULESET.stays.iter().any(|stay| stay.kinds.admit(entry) && stay.states.contains(&state))
+    let Some(state) = entry.state().map(text::key) else {
+        return false;
+    };
+    RULESET
+        .stays
+        .iter()
+        .any(|stay| stay.kinds.admit(entry) && stay.states.contains(&state))
 }
 
 /// What replaces each document, by the word of either. A draft replaces nothing yet.
 fn successors<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, Entry<'a>> {
     let mut successors = HashMap::default();
-    let is_succession =
-        |edge: &Edge| matches!(edge.link.relation, Relation::Supersedes | Relation::SupersededBy);
+    let is_succession = |edge: &Edge| {
+        matches!(
+            edge.link.relation,
+            Relation::Supersedes | Relation::SupersededBy
+        )
+    };
     for Edge { from, link } in survey.graph.edges().filter(is_succession) {
         let is_in_force = !is_unfinished(from) && from.status() != Status::Retired;
         match (link.relation, survey.graph.targets(link)) {
@@ -124,13 +161,18 @@ fn successors<'a>(survey: &Survey<'a>) -> HashMap<Entry<'a>, Entry<'a>> {
 
 fn standups<'a>(survey: &Survey<'a>) -> Result<HashSet<Entry<'a>>> {
     let marks = &RULESET.standups;
-    let filter =
-        Filter { fields: vec![("event_type".into(), marks.event_type.clone())], ..Filter::default() };
-    let logged: HashSet<&str> =
-        filter::select(survey.view.with_archived(false), &filter)?.0.into_iter().map(Entry::path).collect();
+    let filter = Filter {
+        fields: vec![("event_type".into(), marks.event_type.clone())],
+        ..Filter::default()
+    };
+    let logged: HashSet<&str> = filter::select(survey.view.with_archived(false), &filter)?
+        .0
+        .into_iter()
+        .map(Entry::path)
+        .collect();
     let is_standup = |entry: &Entry| {
-        let is_filed_as_one =
-            paths::lies_in_any(entry.path(), &marks.folders) && !survey.rules.is_found_by_convention(*entry);
+        let is_filed_as_one = paths::lies_in_any(entry.path(), &marks.folders)
+            && !survey.rules.is_found_by_convention(*entry);
         logged.contains(entry.path()) || is_filed_as_one
     };
     Ok(documents(survey).filter(is_standup).collect())

@@ -44,7 +44,12 @@ pub(super) fn duplicates<'a>(survey: &Survey<'a>, taken: &HashSet<Entry<'a>>) ->
     if survey.rules.action(GroomRule::NearDuplicate).is_some() {
         pool.retain(|entry| !RULESET.is_templated(*entry));
         let percent = survey.rules.threshold("near_duplicate_percent");
-        for Pair { entry, original, percent } in near_copies(survey.view.root(), pool, percent) {
+        for Pair {
+            entry,
+            original,
+            percent,
+        } in near_copies(survey.view.root(), pool, percent)
+        {
             let reason = format!("shares {percent}% of its wording with {}", original.path());
             if may_go(entry) {
                 found.push(Match::whole(entry, GroomRule::NearDuplicate, reason));
@@ -52,7 +57,8 @@ pub(super) fn duplicates<'a>(survey: &Survey<'a>, taken: &HashSet<Entry<'a>>) ->
         }
     }
     // Each page of a site has its address, and each source file its notes, however alike they are.
-    let has_own_place = |path| survey.sites().is_published(path) || survey.sites().files.has_namesake(path);
+    let has_own_place =
+        |path| survey.sites().is_published(path) || survey.sites().files.has_namesake(path);
     found.retain(|copy| copy.entry.is_in_tree() || !has_own_place(copy.entry.path()));
     found
 }
@@ -68,13 +74,28 @@ fn originals_first<'a>(
         entry.role() == FileRole::Document
             && entry.tokens() > 1
             && (entry.is_in_tree() || !survey.is_record(*entry))
-            && !(entry.is_private() || entry.is_put_away() || entry.is_event() || taken.contains(entry))
+            && !(entry.is_private()
+                || entry.is_put_away()
+                || entry.is_event()
+                || taken.contains(entry))
     };
-    let mut pool: Vec<Entry> = survey.graph.entries().iter().copied().filter(is_comparable).collect();
+    let mut pool: Vec<Entry> = survey
+        .graph
+        .entries()
+        .iter()
+        .copied()
+        .filter(is_comparable)
+        .collect();
     let linked = survey.graph.cited_by(|edge| !edge.from.is_archived());
     pool.sort_by_cached_key(|&entry| {
         let is_misnamed = entry.id().is_some_and(|id| id != paths::stem(entry.path()));
-        (may_go(entry), !linked.contains_key(&entry), is_misnamed, entry.created(), entry.path().len())
+        (
+            may_go(entry),
+            !linked.contains_key(&entry),
+            is_misnamed,
+            entry.created(),
+            entry.path().len(),
+        )
     });
     pool
 }
@@ -99,7 +120,8 @@ fn near_copies<'a>(root: &Root, mut pool: Vec<Entry<'a>>, percent: usize) -> Vec
             })
         };
         let pairs: Vec<Pair> = groups.into_par_iter().flat_map(measure).collect();
-        let (alike, unlike): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|pair| pair.percent >= percent);
+        let (alike, unlike): (Vec<_>, Vec<_>) =
+            pairs.into_iter().partition(|pair| pair.percent >= percent);
         found.extend(alike);
         let unlike: HashSet<Entry> = unlike.iter().map(|pair| pair.entry).collect();
         pool.retain(|entry| unlike.contains(entry));
@@ -112,10 +134,24 @@ fn groups<'a>(pool: &[Entry<'a>], min_agreement: usize) -> Vec<(Entry<'a>, Vec<E
     let mut groups: Vec<(Entry, Vec<Entry>)> = Vec::new();
     let mut sketches: Vec<Sketch> = Vec::new();
     let mut by_band: HashMap<(usize, [u8; BAND_SLOTS]), Vec<usize>> = HashMap::default();
-    for (entry, sketch) in pool.iter().filter_map(|entry| Some((*entry, entry.sketch()?))) {
-        let bands = || sketch.0.as_chunks::<BAND_SLOTS>().0.iter().copied().enumerate();
+    for (entry, sketch) in pool
+        .iter()
+        .filter_map(|entry| Some((*entry, entry.sketch()?)))
+    {
+        let bands = || {
+            sketch
+                .0
+                .as_chunks::<BAND_SLOTS>()
+                .0
+                .iter()
+                .copied()
+                .enumerate()
+        };
         let met = bands().filter_map(|band| by_band.get(&band)).flatten();
-        match met.map(|&group| (sketch.agreement(&sketches[group]), group)).max() {
+        match met
+            .map(|&group| (sketch.agreement(&sketches[group]), group))
+            .max()
+        {
             Some((agreement, group)) if agreement >= min_agreement => groups[group].1.push(entry),
             _ => {
                 for band in bands() {
@@ -141,11 +177,14 @@ impl Wording {
     fn of(root: &Root, entry: Entry) -> Self {
         let mut hashes = HashSet::with_capacity_and_hasher(entry.tokens(), Default::default());
         let mut runs = Runs::default();
-        words::each(&root.read(entry.path()).unwrap_or_default(), |word, cut, _| {
-            if cut != words::Cut::Part {
-                hashes.insert(runs.ending_in(word.as_bytes()));
-            }
-        });
+        words::each(
+            &root.read(entry.path()).unwrap_or_default(),
+            |word, cut, _| {
+                if cut != words::Cut::Part {
+                    hashes.insert(runs.ending_in(word.as_bytes()));
+                }
+            },
+        );
         Self(hashes)
     }
 

@@ -55,22 +55,47 @@ impl History {
             let mut arguments = vec!["--literal-pathspecs"];
             arguments.extend(settings.iter().map(String::as_str));
             arguments.extend(command);
-            arguments.extend(["--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-color"]);
+            arguments.extend([
+                "--raw",
+                "--no-abbrev",
+                "--no-renames",
+                "--no-relative",
+                "--no-color",
+            ]);
             arguments.extend(["--no-ext-diff", "-z", "HEAD", "--"]);
             arguments.extend(folders.iter().map(String::as_str));
             arguments.extend(folders.is_empty().then_some("."));
             git::listed(root, &arguments)
         };
         // The full diff shows where a file came from, even if that is outside the folders.
-        let log = ["log", "--root", "--reverse", "--full-diff", "--no-follow", "--format=@%at %ct %p"];
+        let log = [
+            "log",
+            "--root",
+            "--reverse",
+            "--full-diff",
+            "--no-follow",
+            "--format=@%at %ct %p",
+        ];
         let (log, uncommitted) = rayon::join(
             || run(&[], &log),
-            || run(&git::without_filters(root), &["diff", "--ignore-submodules"]),
+            || {
+                run(
+                    &git::without_filters(root),
+                    &["diff", "--ignore-submodules"],
+                )
+            },
         );
-        let facts = git::line(root, &["rev-parse", "--is-shallow-repository", "--show-prefix"])?;
+        let facts = git::line(
+            root,
+            &["rev-parse", "--is-shallow-repository", "--show-prefix"],
+        )?;
         let (is_shallow, prefix) = facts.split_once('\n').unwrap_or((&facts, ""));
 
-        let mut history = Self { prefix: prefix.into(), folders: folders.into(), ..Self::default() };
+        let mut history = Self {
+            prefix: prefix.into(),
+            folders: folders.into(),
+            ..Self::default()
+        };
         for commit in commits(&log?) {
             if is_shallow == "true" && !commit.has_parents {
                 history.take_shallow_boundary(&commit);
@@ -98,7 +123,12 @@ impl History {
     }
 
     fn take(&mut self, commit: &Commit) {
-        let with_status = |status| commit.files.iter().filter(move |file| file.status == status);
+        let with_status = |status| {
+            commit
+                .files
+                .iter()
+                .filter(move |file| file.status == status)
+        };
         let mut deleted: HashMap<&str, Vec<&str>> = HashMap::default();
         for file in with_status("D").filter(|file| is_document(file.path)) {
             deleted.entry(file.old_blob).or_default().push(file.path);
@@ -113,12 +143,17 @@ impl History {
         }
         // A file that was edited and renamed at once looks like a new one beside a deleted one.
         let may_be_edits = deleted.values().any(|paths| !paths.is_empty());
-        let change = if may_be_edits { Change::Edited } else { Change::Added };
+        let change = if may_be_edits {
+            Change::Edited
+        } else {
+            Change::Added
+        };
         for path in new_files {
             self.changes.insert(path.into(), change(commit.authored));
         }
-        let is_edit =
-            |file: &&FileChange| !["A", "D"].contains(&file.status) && file.old_blob != file.new_blob;
+        let is_edit = |file: &&FileChange| {
+            !["A", "D"].contains(&file.status) && file.old_blob != file.new_blob
+        };
         for file in commit.files.iter().filter(is_edit) {
             self.edit(file.path, commit.authored);
         }
@@ -126,14 +161,23 @@ impl History {
 
     /// A rename is no edit. But the log has not told all about a file from outside the folders.
     fn rename(&mut self, old_path: &str, new_path: &str, time: Timestamp) {
-        let change = self.changes.remove(old_path).filter(|_| self.covers(old_path));
-        self.changes.insert(new_path.into(), change.unwrap_or(Change::Edited(time)));
+        let change = self
+            .changes
+            .remove(old_path)
+            .filter(|_| self.covers(old_path));
+        self.changes
+            .insert(new_path.into(), change.unwrap_or(Change::Edited(time)));
         self.renamed.insert(old_path.into(), new_path.into());
     }
 
     fn covers(&self, path: &str) -> bool {
-        let is_in_folders = |path: &str| self.folders.iter().any(|folder| paths::is_within(path, folder));
-        path.strip_prefix(&self.prefix).is_some_and(|path| self.folders.is_empty() || is_in_folders(path))
+        let is_in_folders = |path: &str| {
+            self.folders
+                .iter()
+                .any(|folder| paths::is_within(path, folder))
+        };
+        path.strip_prefix(&self.prefix)
+            .is_some_and(|path| self.folders.is_empty() || is_in_folders(path))
     }
 
     fn edit(&mut self, path: &str, time: Timestamp) {
@@ -167,10 +211,17 @@ fn commits(log: &[String]) -> Vec<Commit<'_>> {
                 has_parents: words.next().is_some(),
                 files: Vec::new(),
             });
-        } else if let (Some(commit), Some(path), [_, _, old_blob, new_blob, status]) =
-            (commits.last_mut(), fields.next(), words.collect::<Vec<_>>().as_slice())
-        {
-            commit.files.push(FileChange { path, old_blob, new_blob, status });
+        } else if let (Some(commit), Some(path), [_, _, old_blob, new_blob, status]) = (
+            commits.last_mut(),
+            fields.next(),
+            words.collect::<Vec<_>>().as_slice(),
+        ) {
+            commit.files.push(FileChange {
+                path,
+                old_blob,
+                new_blob,
+                status,
+            });
         }
     }
     commits

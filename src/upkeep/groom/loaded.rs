@@ -27,15 +27,21 @@ pub(super) struct Sessions {
 
 impl Sessions {
     pub fn of(view: View) -> Result<Self> {
-        let by_hosts =
-            Host::in_use(view.root()).into_iter().map(|host| survey::survey(view, host, "", false));
+        let by_hosts = Host::in_use(view.root())
+            .into_iter()
+            .map(|host| survey::survey(view, host, "", false));
         let (mut sessions, mut numbers) = (Self::default(), HashMap::default());
-        for survey in [survey::survey_always_loaded(view)].into_iter().chain(by_hosts) {
+        for survey in [survey::survey_always_loaded(view)]
+            .into_iter()
+            .chain(by_hosts)
+        {
             let mut together = Vec::new();
             for file in survey?.files.into_iter().filter(|file| !file.is_listed()) {
                 let number = *numbers.entry(file.real).or_insert(sessions.documents.len());
                 if number == sessions.documents.len() {
-                    sessions.documents.push(view.parse_file(&file.path, view.tokenizer())?);
+                    sessions
+                        .documents
+                        .push(view.parse_file(&file.path, view.tokenizer())?);
                 }
                 together.push(number);
             }
@@ -47,7 +53,8 @@ impl Sessions {
     pub fn candidates(&self, survey: &Survey) -> Vec<Candidate> {
         let is_subject = |document: &&Document| {
             let is_foreign = FORMAT.layout.foreign_pages.contains(&document.path);
-            let is_pinned = document.metadata.pinned || survey.rules.untouched.is_match(&document.path);
+            let is_pinned =
+                document.metadata.pinned || survey.rules.untouched.is_match(&document.path);
             !(is_foreign || is_pinned || document.private)
         };
         let mut found = Vec::new();
@@ -55,7 +62,10 @@ impl Sessions {
         for together in &self.together {
             let mut together = together.clone();
             together.sort_unstable();
-            let documents = together.iter().map(|&number| &self.documents[number]).filter(is_subject);
+            let documents = together
+                .iter()
+                .map(|&number| &self.documents[number])
+                .filter(is_subject);
             found.extend(repeated_paragraphs(survey, documents));
         }
         let mut places = HashSet::default();
@@ -70,8 +80,15 @@ impl Sessions {
 
 fn oversized_file(survey: &Survey, document: &Document) -> Option<Candidate> {
     let limit = survey.rules.threshold("oversize_file_tokens");
-    let excess = document.tokens.checked_sub(limit).filter(|excess| *excess > 0)?;
-    let reason = format!("{} tokens, against a limit of {}", thousands(document.tokens), thousands(limit));
+    let excess = document
+        .tokens
+        .checked_sub(limit)
+        .filter(|excess| *excess > 0)?;
+    let reason = format!(
+        "{} tokens, against a limit of {}",
+        thousands(document.tokens),
+        thousands(limit)
+    );
     survey.part(GroomRule::OversizedFile, &document.path, excess, reason)
 }
 
@@ -79,18 +96,34 @@ fn oversized_sections(survey: &Survey, document: &Document) -> Vec<Candidate> {
     let limit = survey.rules.threshold("oversize_section_tokens");
     let sections = document.outline.sections().into_iter();
     sections
-        .filter(|section| section.own_tokens > limit && !document.generated.contains(&section.own.start))
+        .filter(|section| {
+            section.own_tokens > limit && !document.generated.contains(&section.own.start)
+        })
         .filter_map(|section| {
-            let reason = format!("the section \"{}\" is over {} tokens", section.heading, thousands(limit));
-            let found =
-                survey.part(GroomRule::OversizedSection, &document.path, section.own_tokens, reason)?;
-            Some(Candidate { line: Some(section.line), ..found })
+            let reason = format!(
+                "the section \"{}\" is over {} tokens",
+                section.heading,
+                thousands(limit)
+            );
+            let found = survey.part(
+                GroomRule::OversizedSection,
+                &document.path,
+                section.own_tokens,
+                reason,
+            )?;
+            Some(Candidate {
+                line: Some(section.line),
+                ..found
+            })
         })
         .collect()
 }
 
 /// Paragraphs, list items, tables and code blocks that differ in no word from an earlier one.
-fn repeated_paragraphs<'d>(survey: &Survey, documents: impl Iterator<Item = &'d Document>) -> Vec<Candidate> {
+fn repeated_paragraphs<'d>(
+    survey: &Survey,
+    documents: impl Iterator<Item = &'d Document>,
+) -> Vec<Candidate> {
     let mut found = Vec::new();
     let mut first_at: HashMap<String, (&str, usize)> = HashMap::default();
     for document in documents {
@@ -112,8 +145,12 @@ fn repeated_paragraphs<'d>(survey: &Survey, documents: impl Iterator<Item = &'d 
                 let quote = text::one_line(paragraph, QUOTED_CHARS);
                 let reason = format!("repeats {}:{}: \"{quote}\"", first.0, first.1);
                 let tokens = survey.view.tokenizer().count(paragraph);
-                let repeat = survey.part(GroomRule::RepeatedParagraph, &document.path, tokens, reason);
-                found.extend(repeat.map(|repeat| Candidate { line: Some(line), ..repeat }));
+                let repeat =
+                    survey.part(GroomRule::RepeatedParagraph, &document.path, tokens, reason);
+                found.extend(repeat.map(|repeat| Candidate {
+                    line: Some(line),
+                    ..repeat
+                }));
             }
         }
     }

@@ -22,22 +22,34 @@ pub(super) fn long_files<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
         let age = survey.aged(entry, survey.rules.threshold("min_age_days"))?;
         let reason = format!("{} lines, unchanged {age}", thousands(entry.lines()));
         let tokens = entry.tokens() * (entry.lines() - limit) / entry.lines();
-        Some(Match { entry, rule: GroomRule::LongFile, reason, tokens })
+        Some(Match {
+            entry,
+            rule: GroomRule::LongFile,
+            reason,
+            tokens,
+        })
     };
     let long = survey.subjects.iter().copied().filter(is_long);
     // Beside the tree, a document that readers are sent to is a manual rather than somebody's notes.
-    let linked = LazyCell::new(|| survey.graph.cited_by(|edge| edge.from.role() != FileRole::Page));
+    let linked = LazyCell::new(|| {
+        survey
+            .graph
+            .cited_by(|edge| edge.from.role() != FileRole::Page)
+    });
     let is_manual = |entry: &Entry<'a>| {
         !entry.is_in_tree() && entry.role() == FileRole::Document && linked.contains_key(entry)
     };
-    long.filter(|entry| !is_manual(entry) && !must_stay_whole(survey, *entry)).filter_map(check).collect()
+    long.filter(|entry| !is_manual(entry) && !must_stay_whole(survey, *entry))
+        .filter_map(check)
+        .collect()
 }
 
 /// Records, manuals and specifications are read for their details.
 fn must_stay_whole(survey: &Survey, entry: Entry) -> bool {
     let path = entry.path();
     let is_numbered = paths::name(path).starts_with(|c: char| c.is_ascii_digit());
-    let is_found_by_name = entry.role() == FileRole::Document && survey.rules.is_found_by_name(entry);
+    let is_found_by_name =
+        entry.role() == FileRole::Document && survey.rules.is_found_by_name(entry);
     is_numbered
         || is_found_by_name
         || survey.rules.unmoved.is_match(path)
@@ -54,6 +66,9 @@ fn is_normative(survey: &Survey, entry: Entry) -> bool {
     } else {
         String::new()
     };
-    let requirements: usize = NORMATIVE_WORDS.iter().map(|word| text.matches(word).count()).sum();
+    let requirements: usize = NORMATIVE_WORDS
+        .iter()
+        .map(|word| text.matches(word).count())
+        .sum();
     requirements * LINES_PER_REQUIREMENT >= entry.lines()
 }

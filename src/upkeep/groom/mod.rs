@@ -23,7 +23,8 @@ use serde::Serialize;
 
 pub(crate) use self::archive::{ARCHIVE_KEY, expect_nothing_archived_within};
 pub use self::archive::{
-    ArchiveReport, ArchiveRequest, Chosen, Direction, Obstacle, RestoreRequest, Skipped, archive, restore,
+    ArchiveReport, ArchiveRequest, Chosen, Direction, Obstacle, RestoreRequest, Skipped, archive,
+    restore,
 };
 use self::loaded::Sessions;
 use self::rules::RULESET;
@@ -50,7 +51,11 @@ pub struct GroomRequest {
 
 impl Default for GroomRequest {
     fn default() -> Self {
-        Self { now: None, rules: Vec::new(), limit: 5 }
+        Self {
+            now: None,
+            rules: Vec::new(),
+            limit: 5,
+        }
     }
 }
 
@@ -134,11 +139,19 @@ pub struct Held {
 pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
     let view = view.with_private(false).with_archived(true);
     let loaded = Sessions::of(view)?;
-    let survey = Survey::new(view, &loaded.documents, request.now.unwrap_or_else(Timestamp::now))?;
+    let survey = Survey::new(
+        view,
+        &loaded.documents,
+        request.now.unwrap_or_else(Timestamp::now),
+    )?;
     let unused_skills = unused::unused_skills(&survey)?;
-    let lacks_usage = unused_skills.is_none() && survey.rules.action(GroomRule::UnusedSkill).is_some();
-    let Verdicts { mut candidates, mut held, .. } =
-        judge_documents(&survey, unused_skills.unwrap_or_default())?;
+    let lacks_usage =
+        unused_skills.is_none() && survey.rules.action(GroomRule::UnusedSkill).is_some();
+    let Verdicts {
+        mut candidates,
+        mut held,
+        ..
+    } = judge_documents(&survey, unused_skills.unwrap_or_default())?;
     candidates.extend(scratch::outside_the_index(&survey));
     candidates.extend(loaded.candidates(&survey));
     let is_wanted = |rule: GroomRule| request.rules.is_empty() || request.rules.contains(&rule);
@@ -150,9 +163,18 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
         estimated: view.tokenizer().is_estimate(),
         candidates: largest_gain_first(candidates),
         held,
-        undecided: RULESET.undecided.iter().filter(|_| lacks_usage).filter(has_kind).cloned().collect(),
+        undecided: RULESET
+            .undecided
+            .iter()
+            .filter(|_| lacks_usage)
+            .filter(has_kind)
+            .cloned()
+            .collect(),
         way_back: slim::advise(view, budget::run(view, &Default::default())?).offload_plan,
-        notes: undated_note(&survey).into_iter().chain(archive::unfinished_note(view)).collect(),
+        notes: undated_note(&survey)
+            .into_iter()
+            .chain(archive::unfinished_note(view))
+            .collect(),
         limit: request.limit,
         tokenizer: view.tokenizer(),
     })
@@ -161,8 +183,9 @@ pub fn run(view: View, request: &GroomRequest) -> Result<GroomReport> {
 /// The rules about whole documents, in the order in which they get to claim one.
 fn judge_documents<'a>(survey: &Survey<'a>, unused_skills: Vec<Match<'a>>) -> Result<Verdicts<'a>> {
     let mut verdicts = Verdicts::default();
-    let (logs, outlived): (Vec<_>, Vec<_>) =
-        aging::outlived(survey)?.into_iter().partition(|found| found.rule == GroomRule::OldLog);
+    let (logs, outlived): (Vec<_>, Vec<_>) = aging::outlived(survey)?
+        .into_iter()
+        .partition(|found| found.rule == GroomRule::OldLog);
     verdicts.judge(survey, scratch::indexed(survey));
     for change in changes::finished_changes(survey) {
         verdicts.judge_change(survey, change);
@@ -184,12 +207,19 @@ fn largest_gain_first(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         *gains.entry(candidate.rule).or_default() += candidate.tokens;
     }
     candidates.sort_by_cached_key(|candidate| {
-        (Reverse(gains[&candidate.rule]), candidate.rule, Reverse(candidate.tokens))
+        (
+            Reverse(gains[&candidate.rule]),
+            candidate.rule,
+            Reverse(candidate.tokens),
+        )
     });
     candidates
 }
 
 fn undated_note(survey: &Survey) -> Option<GroomNote> {
     let documents = survey.undated.borrow().len();
-    (documents > 0).then(|| GroomNote::Undated { documents, has_history: !survey.lacks_history() })
+    (documents > 0).then(|| GroomNote::Undated {
+        documents,
+        has_history: !survey.lacks_history(),
+    })
 }

@@ -167,14 +167,21 @@ impl Rules {
             actions: BTreeMap<String, String>,
             rules: toml::Table,
         }
-        let Written { pinned, actions: overrides, rules: mut thresholds } = config.section(SECTION)?;
+        let Written {
+            pinned,
+            actions: overrides,
+            rules: mut thresholds,
+        } = config.section(SECTION)?;
         let is_set = |key: &str| config.origin(&format!("{SECTION}.rules.{key}")).is_some();
         if is_set("log_archive_age_days") && !is_set("logentry_archive_age_days") {
             thresholds["logentry_archive_age_days"] = thresholds["log_archive_age_days"].clone();
         }
 
-        let mut actions: BTreeMap<_, _> =
-            RULESET.rules.iter().map(|(rule, definition)| (*rule, definition.action)).collect();
+        let mut actions: BTreeMap<_, _> = RULESET
+            .rules
+            .iter()
+            .map(|(rule, definition)| (*rule, definition.action))
+            .collect();
         for (name, action) in overrides.iter().filter(|(name, _)| *name != "*") {
             let refuse = |cause: Error| config.error(&format!("{SECTION}.actions.{name}"), cause);
             let rule: GroomRule = name.parse().map_err(refuse)?;
@@ -189,8 +196,15 @@ impl Rules {
         }
 
         // A pattern that names a folder pins what is in it.
-        let below = pinned.iter().map(|pattern| format!("{}/**", pattern.trim_end_matches('/')));
-        let untouched = RULESET.untouched.iter().chain(&pinned).cloned().chain(below);
+        let below = pinned
+            .iter()
+            .map(|pattern| format!("{}/**", pattern.trim_end_matches('/')));
+        let untouched = RULESET
+            .untouched
+            .iter()
+            .chain(&pinned)
+            .cloned()
+            .chain(below);
         Ok(Self {
             thresholds,
             actions,
@@ -198,14 +212,18 @@ impl Rules {
                 .map_err(|cause| config.error(&format!("{SECTION}.pinned"), cause))?,
             unmoved: paths::globs(&RULESET.unmoved)?,
             instructions: paths::globs(&RULESET.instructions)?,
-            found_by_name: paths::globs(RULESET.found_by_name.iter().map(|name| name.to_lowercase()))?,
+            found_by_name: paths::globs(
+                RULESET.found_by_name.iter().map(|name| name.to_lowercase()),
+            )?,
             found_by_place: paths::globs(&RULESET.found_by_place)?,
         })
     }
 
     /// The number under `key` in `[context.grooming.rules]`.
     pub fn threshold(&self, key: &str) -> usize {
-        self.thresholds[key].as_integer().expect("thresholds have their defaults' type") as usize
+        self.thresholds[key]
+            .as_integer()
+            .expect("thresholds have their defaults' type") as usize
     }
 
     /// `None` if the rule is turned off.
@@ -231,13 +249,19 @@ impl Ruleset {
     /// Whether the document resembles others of its sort by design.
     pub fn is_templated(&self, entry: Entry) -> bool {
         self.templated_kinds.admit(entry)
-            || entry.id().is_some_and(|id| self.templated_ids.iter().any(|part| id.contains(part)))
+            || entry
+                .id()
+                .is_some_and(|id| self.templated_ids.iter().any(|part| id.contains(part)))
     }
 }
 
 impl Kinds {
     pub fn admit(&self, entry: Entry) -> bool {
-        self.0.is_empty() || self.0.iter().any(|kind| Some(kind.as_str()) == entry.kind())
+        self.0.is_empty()
+            || self
+                .0
+                .iter()
+                .any(|kind| Some(kind.as_str()) == entry.kind())
     }
 }
 
@@ -270,7 +294,13 @@ impl FromStr for GroomAction {
         among(
             "action",
             typed,
-            [Self::Archive, Self::Summarise, Self::MoveToOnDemand, Self::Delete, Self::Review],
+            [
+                Self::Archive,
+                Self::Summarise,
+                Self::MoveToOnDemand,
+                Self::Delete,
+                Self::Review,
+            ],
         )
     }
 }
@@ -288,11 +318,20 @@ impl fmt::Display for GroomAction {
 }
 
 /// The one of `known` whose name is `typed`.
-fn among<T: fmt::Display>(noun: &str, typed: &str, known: impl IntoIterator<Item = T>) -> Result<T> {
-    let mut known: Vec<(String, T)> = known.into_iter().map(|value| (value.to_string(), value)).collect();
+fn among<T: fmt::Display>(
+    noun: &str,
+    typed: &str,
+    known: impl IntoIterator<Item = T>,
+) -> Result<T> {
+    let mut known: Vec<(String, T)> = known
+        .into_iter()
+        .map(|value| (value.to_string(), value))
+        .collect();
     if let Some(at) = known.iter().position(|(name, _)| *name == text::key(typed)) {
         return Ok(known.swap_remove(at).1);
     }
     let advice = text::spelling_advice(typed, known.iter().map(|(name, _)| name.as_str()));
-    Err(Error::invalid(format!("there is no {noun} `{typed}`; {advice}")))
+    Err(Error::invalid(format!(
+        "there is no {noun} `{typed}`; {advice}"
+    )))
 }

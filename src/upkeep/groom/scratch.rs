@@ -7,13 +7,23 @@ use crate::base::config::FORMAT;
 const REASON: &str = "a scratch file, to be removed once its workflow has ended";
 
 pub(super) fn indexed<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
-    let scratch = survey.subjects.iter().filter(|entry| FORMAT.layout.is_scratch(entry.path()));
-    scratch.map(|&entry| Match::whole(entry, GroomRule::Scratch, REASON.into())).collect()
+    let scratch = survey
+        .subjects
+        .iter()
+        .filter(|entry| FORMAT.layout.is_scratch(entry.path()));
+    scratch
+        .map(|&entry| Match::whole(entry, GroomRule::Scratch, REASON.into()))
+        .collect()
 }
 
 /// Agents drop scratch files wherever they work, which may be outside the configured roots.
 pub(super) fn outside_the_index(survey: &Survey) -> Vec<Candidate> {
-    let Survey { view, rules, loaded, .. } = survey;
+    let Survey {
+        view,
+        rules,
+        loaded,
+        ..
+    } = survey;
     let is_left_over = |path: &&String| {
         FORMAT.layout.is_scratch(path)
             && !rules.untouched.is_match(path)
@@ -22,7 +32,14 @@ pub(super) fn outside_the_index(survey: &Survey) -> Vec<Candidate> {
     let propose = |path: &String| {
         let document = view.parse_file(path, view.tokenizer()).ok()?;
         let may_be_proposed = !document.private && !document.metadata.pinned;
-        survey.part(GroomRule::Scratch, path, document.tokens, REASON.into()).filter(|_| may_be_proposed)
+        survey
+            .part(GroomRule::Scratch, path, document.tokens, REASON.into())
+            .filter(|_| may_be_proposed)
     };
-    survey.outside.iter().filter(is_left_over).filter_map(propose).collect()
+    survey
+        .outside
+        .iter()
+        .filter(is_left_over)
+        .filter_map(propose)
+        .collect()
 }

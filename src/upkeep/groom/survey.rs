@@ -63,7 +63,12 @@ pub(super) struct Match<'a> {
 impl<'a> Match<'a> {
     /// A match whose gain is all of the document.
     pub fn whole(entry: Entry<'a>, rule: GroomRule, reason: String) -> Self {
-        Self { entry, rule, reason, tokens: entry.tokens() }
+        Self {
+            entry,
+            rule,
+            reason,
+            tokens: entry.tokens(),
+        }
     }
 }
 
@@ -71,8 +76,10 @@ impl<'a> Survey<'a> {
     pub fn new(view: View<'a>, loaded: &'a [Document], now: Timestamp) -> Result<Self> {
         let rules = Rules::of(view.config())?;
         let graph = graph::graph(view);
-        let entry_of =
-            |document: &Document| view.unrestricted().entry(&view.root().real(&document.path).ok()?);
+        let entry_of = |document: &Document| {
+            view.unrestricted()
+                .entry(&view.root().real(&document.path).ok()?)
+        };
         let always_loaded: HashSet<Entry> = loaded.iter().filter_map(entry_of).collect();
         let is_subject = |entry: &Entry| {
             let path = entry.path();
@@ -100,7 +107,9 @@ impl<'a> Survey<'a> {
 
     /// Whether a rule may pick the document.
     pub fn is_subject(&self, entry: Entry) -> bool {
-        self.subjects.binary_search_by(|subject| subject.file_order(entry)).is_ok()
+        self.subjects
+            .binary_search_by(|subject| subject.file_order(entry))
+            .is_ok()
     }
 
     /// Whether the document is kept word for word, and found without links: a decision, a
@@ -114,7 +123,8 @@ impl<'a> Survey<'a> {
     }
 
     pub fn sites(&self) -> &Sites<'a> {
-        self.sites.get_or_init(|| Sites::find(self.view.root(), &self.site_roots))
+        self.sites
+            .get_or_init(|| Sites::find(self.view.root(), &self.site_roots))
     }
 
     /// The document's age, if it is known to be at least `days`.
@@ -132,7 +142,11 @@ impl<'a> Survey<'a> {
     }
 
     pub fn age_since(&self, since: Timestamp) -> Age {
-        Age { since, days: days_between(since, self.now), is_from_git: false }
+        Age {
+            since,
+            days: days_between(since, self.now),
+            is_from_git: false,
+        }
     }
 
     /// Whether git was asked for dates, and had none.
@@ -156,12 +170,26 @@ impl<'a> Survey<'a> {
     }
 
     /// A candidate, unless the rule is turned off. Only an indexed document can be archived.
-    pub fn part(&self, rule: GroomRule, path: &str, tokens: usize, reason: String) -> Option<Candidate> {
+    pub fn part(
+        &self,
+        rule: GroomRule,
+        path: &str,
+        tokens: usize,
+        reason: String,
+    ) -> Option<Candidate> {
         let action = match self.rules.action(rule)? {
             GroomAction::Archive => GroomAction::Review,
             action => action,
         };
-        Some(Candidate { path: path.into(), line: None, rule, action, reason, tokens, command: None })
+        Some(Candidate {
+            path: path.into(),
+            line: None,
+            rule,
+            action,
+            reason,
+            tokens,
+            command: None,
+        })
     }
 
     /// By the document's own dates. Where those do not tell of its last change, by git.
@@ -170,15 +198,23 @@ impl<'a> Survey<'a> {
         if entry.updated().or(entry.finished()).is_some() || (entry.is_event() && own.is_some()) {
             return own.map(|date| self.age_since(date));
         }
-        let history =
-            self.history.get_or_init(|| History::read(self.view.root(), &self.view.config().index.roots));
-        let seen = match history.as_ref().ok().and_then(|history| history.of(entry.path())) {
+        let history = self
+            .history
+            .get_or_init(|| History::read(self.view.root(), &self.view.config().index.roots));
+        let seen = match history
+            .as_ref()
+            .ok()
+            .and_then(|history| history.of(entry.path()))
+        {
             Some(Change::Added(time)) => Some(time).filter(|_| own.is_none()),
             Some(Change::Edited(time)) => Some(time),
             Some(Change::Uncommitted) => Some(self.now),
             None => None,
         };
-        own.max(seen).map(|date| Age { is_from_git: seen > own, ..self.age_since(date) })
+        own.max(seen).map(|date| Age {
+            is_from_git: seen > own,
+            ..self.age_since(date)
+        })
     }
 }
 
@@ -194,7 +230,12 @@ pub(super) fn markdown_outside_roots(view: View) -> Result<Vec<String>> {
 impl fmt::Display for Age {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let source = if self.is_from_git { ", by git" } else { "" };
-        write!(f, "since {} ({}{source})", day_of(self.since), counted(self.days, "day"))
+        write!(
+            f,
+            "since {} ({}{source})",
+            day_of(self.since),
+            counted(self.days, "day")
+        )
     }
 }
 
@@ -204,7 +245,11 @@ pub(super) fn name_of(entry: Entry<'_>) -> &str {
 }
 
 pub(super) fn name_of_file(path: &str, is_private: bool) -> &str {
-    if is_private { "a private document" } else { path }
+    if is_private {
+        "a private document"
+    } else {
+        path
+    }
 }
 
 pub(super) fn is_unfinished(entry: Entry) -> bool {

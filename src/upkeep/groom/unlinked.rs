@@ -25,7 +25,12 @@ pub(super) fn unlinked<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
             && !survey.rules.is_found_by_convention(*entry)
             && !survey.is_record(*entry)
     };
-    let mut pages: Vec<Entry> = survey.subjects.iter().copied().filter(is_plain_page).collect();
+    let mut pages: Vec<Entry> = survey
+        .subjects
+        .iter()
+        .copied()
+        .filter(is_plain_page)
+        .collect();
     // The cheaper tests come first, and most projects have no page left for the others.
     let tests = [
         keep_unlinked,
@@ -41,7 +46,10 @@ pub(super) fn unlinked<'a>(survey: &Survey<'a>) -> Vec<Match<'a>> {
         }
     }
     let found = |page: Entry<'a>| {
-        let reason = format!("nothing links to it or names it; unchanged {}", survey.age(page)?);
+        let reason = format!(
+            "nothing links to it or names it; unchanged {}",
+            survey.age(page)?
+        );
         Some(Match::whole(page, GroomRule::Unlinked, reason))
     };
     pages.into_iter().filter_map(found).collect()
@@ -58,26 +66,34 @@ fn keep_unlinked<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
             && graph.targets(edge.link).is_empty()
     });
     let route_names: HashSet<&str> = routes.map(|edge| paths::stem(edge.link.target)).collect();
-    pages.retain(|page| !linked.contains_key(page) && !route_names.contains(paths::stem(page.path())));
+    pages.retain(|page| {
+        !linked.contains_key(page) && !route_names.contains(paths::stem(page.path()))
+    });
 }
 
 fn keep_outside_collections<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
     let by_folder = |entries: &[Entry<'a>]| {
         let mut counts: HashMap<&str, usize> = HashMap::default();
-        entries.iter().for_each(|entry| *counts.entry(paths::parent(entry.path())).or_default() += 1);
+        entries
+            .iter()
+            .for_each(|entry| *counts.entry(paths::parent(entry.path())).or_default() += 1);
         counts
     };
     let (unlinked, all) = (by_folder(pages), by_folder(survey.graph.entries()));
     pages.retain(|page| {
         let folder = paths::parent(page.path());
-        page.is_in_tree() || unlinked[folder] < MIN_COLLECTION || unlinked[folder] * 2 <= all[folder]
+        page.is_in_tree()
+            || unlinked[folder] < MIN_COLLECTION
+            || unlinked[folder] * 2 <= all[folder]
     });
 }
 
 /// Notes on a source file are found beside it.
 fn keep_outside_navigation<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
     let sites = survey.sites();
-    pages.retain(|page| !sites.is_in_navigation(page.path()) && !sites.files.has_namesake(page.path()));
+    pages.retain(|page| {
+        !sites.is_in_navigation(page.path()) && !sites.files.has_namesake(page.path())
+    });
 }
 
 fn keep_old<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
@@ -88,8 +104,14 @@ fn keep_old<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
 /// A path in backticks or an import leads a reader to a page too, and the index holds neither.
 fn keep_unnamed<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
     let root = survey.view.root();
-    let documents = survey.graph.entries().par_iter().filter(|entry| !entry.is_archived());
-    let names: Vec<String> = documents.flat_map_iter(|entry| names_in(root, entry.path())).collect();
+    let documents = survey
+        .graph
+        .entries()
+        .par_iter()
+        .filter(|entry| !entry.is_archived());
+    let names: Vec<String> = documents
+        .flat_map_iter(|entry| names_in(root, entry.path()))
+        .collect();
     let names: HashSet<String> = names.into_iter().collect();
     pages.retain(|page| !names.contains(last_word(paths::name(page.path()))));
 }
@@ -98,9 +120,21 @@ fn keep_unnamed<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
 fn keep_unused_by_code<'a>(survey: &Survey<'a>, pages: &mut Vec<Entry<'a>>) {
     let mut used = HashSet::default();
     for batch in pages.chunks(NAMES_PER_CALL) {
-        let mut arguments =
-            vec!["grep", "--no-color", "--no-line-number", "--no-column", "-I", "-h", "-o", "-F"];
-        arguments.extend(batch.iter().flat_map(|page| ["-e", paths::name(page.path())]));
+        let mut arguments = vec![
+            "grep",
+            "--no-color",
+            "--no-line-number",
+            "--no-column",
+            "-I",
+            "-h",
+            "-o",
+            "-F",
+        ];
+        arguments.extend(
+            batch
+                .iter()
+                .flat_map(|page| ["-e", paths::name(page.path())]),
+        );
         arguments.extend(["--", ":!*.md", ":!*.mdx", ":!*.markdown", ":!*.jsonl"]);
         // Git also fails when it finds nothing.
         let found = git::line(survey.view.root(), &arguments).unwrap_or_default();
@@ -118,18 +152,35 @@ fn names_in(root: &Root, path: &str) -> Vec<String> {
         text.replace_range(find_block(&text).ok().flatten().unwrap_or_default(), "");
     }
     let name_at = |dot: usize| {
-        let letters = text[dot + 1..].bytes().take(MAX_EXTENSION).take_while(u8::is_ascii_alphabetic).count();
+        let letters = text[dot + 1..]
+            .bytes()
+            .take(MAX_EXTENSION)
+            .take_while(u8::is_ascii_alphabetic)
+            .count();
         last_word(&text[..dot + 1 + letters])
     };
     let names = memchr::memmem::find_iter(text.as_bytes(), ".m").map(name_at);
-    names.filter(|name| paths::is_markdown(name) && *name != paths::name(path)).map(String::from).collect()
+    names
+        .filter(|name| paths::is_markdown(name) && *name != paths::name(path))
+        .map(String::from)
+        .collect()
 }
 
 /// The end of a file name, after any space in it, however that is written.
 fn last_word(text: &str) -> &str {
     const MAX_NAME_CHARS: usize = 255;
     let is_inner = |c: &char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
-    let bytes: usize = text.chars().rev().take(MAX_NAME_CHARS).take_while(is_inner).map(char::len_utf8).sum();
+    let bytes: usize = text
+        .chars()
+        .rev()
+        .take(MAX_NAME_CHARS)
+        .take_while(is_inner)
+        .map(char::len_utf8)
+        .sum();
     let (before, word) = text.split_at(text.len() - bytes);
-    if before.ends_with('%') { word.get(2..).unwrap_or(word) } else { word }
+    if before.ends_with('%') {
+        word.get(2..).unwrap_or(word)
+    } else {
+        word
+    }
 }

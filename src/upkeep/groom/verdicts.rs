@@ -21,8 +21,18 @@ pub(super) struct Verdicts<'a> {
 impl<'a> Verdicts<'a> {
     /// Whatever the rule and the config say, nothing that is needed is proposed for removal.
     pub fn judge(&mut self, survey: &Survey<'a>, matches: Vec<Match<'a>>) {
-        for Match { entry, rule, reason, tokens } in matches {
-            let Some(action) = survey.rules.action(rule).filter(|_| !self.taken.contains(&entry)) else {
+        for Match {
+            entry,
+            rule,
+            reason,
+            tokens,
+        } in matches
+        {
+            let Some(action) = survey
+                .rules
+                .action(rule)
+                .filter(|_| !self.taken.contains(&entry))
+            else {
                 continue;
             };
             let path = entry.path().to_owned();
@@ -31,17 +41,39 @@ impl<'a> Verdicts<'a> {
                 continue;
             }
             self.take(entry, action);
-            let tokens = if action.removes() { entry.tokens() } else { tokens };
-            self.candidates.push(Candidate { path, line: None, rule, action, reason, tokens, command: None });
+            let tokens = if action.removes() {
+                entry.tokens()
+            } else {
+                tokens
+            };
+            self.candidates.push(Candidate {
+                path,
+                line: None,
+                rule,
+                action,
+                reason,
+                tokens,
+                command: None,
+            });
         }
     }
 
     /// A change goes as a whole or not at all. Where its own tool archives it, it is one candidate.
     pub fn judge_change(&mut self, survey: &Survey<'a>, finished: FinishedChange<'a>) {
-        let FinishedChange { change, parts, reason } = finished;
+        let FinishedChange {
+            change,
+            parts,
+            reason,
+        } = finished;
         let (rule, path) = (GroomRule::Finished, change.folder.to_owned());
-        let Some(action) = survey.rules.action(rule) else { return };
-        if let Some(reason) = parts.iter().filter(|_| action.removes()).find_map(|part| survey.hold(*part)) {
+        let Some(action) = survey.rules.action(rule) else {
+            return;
+        };
+        if let Some(reason) = parts
+            .iter()
+            .filter(|_| action.removes())
+            .find_map(|part| survey.hold(*part))
+        {
             self.held.push(Held { path, rule, reason });
         } else if let Some(command) = change.archive_command() {
             parts.iter().for_each(|part| self.take(*part, action));
@@ -58,7 +90,10 @@ impl<'a> Verdicts<'a> {
         } else {
             self.judge(
                 survey,
-                parts.into_iter().map(|part| Match::whole(part, rule, reason.clone())).collect(),
+                parts
+                    .into_iter()
+                    .map(|part| Match::whole(part, rule, reason.clone()))
+                    .collect(),
             );
         }
     }
@@ -67,13 +102,22 @@ impl<'a> Verdicts<'a> {
     pub fn judge_logs(&mut self, survey: &Survey<'a>, mut logs: Vec<Match<'a>>) {
         logs.retain(|log| survey.rules.action(log.rule).is_some());
         let old: HashSet<Entry> = logs.iter().map(|log| log.entry).collect();
-        let stays =
-            |entry: Entry| !(entry.is_archived() || self.leaving.contains(&entry) || old.contains(&entry));
-        let cited = survey.graph.cited_by(|edge| edge.from.role() != FileRole::Page && stays(edge.from));
+        let stays = |entry: Entry| {
+            !(entry.is_archived() || self.leaving.contains(&entry) || old.contains(&entry))
+        };
+        let cited = survey
+            .graph
+            .cited_by(|edge| edge.from.role() != FileRole::Page && stays(edge.from));
         logs.retain(|Match { entry, rule, .. }| {
-            let Some(edge) = cited.get(entry) else { return true };
+            let Some(edge) = cited.get(entry) else {
+                return true;
+            };
             let reason = format!("{} cites it", name_of(edge.from));
-            self.held.push(Held { path: entry.path().into(), rule: *rule, reason });
+            self.held.push(Held {
+                path: entry.path().into(),
+                rule: *rule,
+                reason,
+            });
             false
         });
         self.judge(survey, logs);

@@ -16,18 +16,26 @@ impl Installer<'_> {
         paths.iter().try_for_each(|path| self.keep_if_empty(path))?;
         let body: String = AGENTS_BLOCK.lines().flat_map(|line| [line, "\n"]).collect();
         let body = body + &self.kept.line();
-        paths.iter().try_for_each(|path| self.put_block(path, &body, Part::AgentsBlock))
+        paths
+            .iter()
+            .try_for_each(|path| self.put_block(path, &body, Part::AgentsBlock))
     }
 
     /// Whether the project was last set up by a release that granted no tools.
     pub(super) fn has_earlier_block(&self) -> bool {
         let last_line = EARLIER_BLOCK.lines().last().unwrap_or_default();
-        self.old_block.as_ref().is_some_and(|block| block.contains(last_line))
+        self.old_block
+            .as_ref()
+            .is_some_and(|block| block.contains(last_line))
     }
 
     /// Imports AGENTS.md for a host that would not load it. If the host loads a copy instead, that
     /// file is returned, to be kept equal. `hosts` are all that are being set up.
-    pub(super) fn lead_to_agents_file(&mut self, host: Host, hosts: &[Host]) -> Result<Option<String>> {
+    pub(super) fn lead_to_agents_file(
+        &mut self,
+        host: Host,
+        hosts: &[Host],
+    ) -> Result<Option<String>> {
         let setup = &host.profile().setup;
         let own_import = self.file_with_own_import(host)?;
         let text = self.root.read_optional(AGENTS_FILE)?;
@@ -40,7 +48,8 @@ impl Installer<'_> {
             }
         }
         if setup.import_into.is_empty() {
-            self.notes.extend(text.map(|_| InitNote::AgentsFileHidden(host)));
+            self.notes
+                .extend(text.map(|_| InitNote::AgentsFileHidden(host)));
             return Ok(None);
         }
         let wanted = self.place_for_import(host, hosts)?;
@@ -49,7 +58,10 @@ impl Installer<'_> {
         }
         if let Some(path) = wanted {
             self.keep_if_empty(path)?;
-            let import = format!("@{}{AGENTS_FILE}\n", "../".repeat(path.matches('/').count()));
+            let import = format!(
+                "@{}{AGENTS_FILE}\n",
+                "../".repeat(path.matches('/').count())
+            );
             self.put_block(path, &import, Part::Import)?;
         }
         Ok(None)
@@ -68,7 +80,9 @@ impl Installer<'_> {
 
     pub(super) fn take_block(&mut self, path: &str, part: Part) -> Result<()> {
         let text = self.clear_block(path)?;
-        let Some(block) = lines::block(path, &text)? else { return Ok(()) };
+        let Some(block) = lines::block(path, &text)? else {
+            return Ok(());
+        };
         let rest = lines::without(&text, block);
         let stays = !rest.is_empty() || self.kept.get(path).is_some();
         self.set(path, stays.then_some(&rest), part)
@@ -77,7 +91,9 @@ impl Installer<'_> {
     fn file_with_own_import(&mut self, host: Host) -> Result<Option<&'static str>> {
         for path in import_files(host) {
             let text = self.plan.read(path)?.unwrap_or_default();
-            if lines::block(path, &text)?.is_some_and(|block| text[block].lines().any(is_own_import)) {
+            if lines::block(path, &text)?
+                .is_some_and(|block| text[block].lines().any(is_own_import))
+            {
                 return Ok(Some(path));
             }
         }
@@ -94,32 +110,49 @@ impl Installer<'_> {
         {
             return Ok(None);
         }
-        let Some(path) = self.first_existing(&profile.setup.import_into) else { return Ok(None) };
+        let Some(path) = self.first_existing(&profile.setup.import_into) else {
+            return Ok(None);
+        };
         if self.imports_agents_file(host, path)? {
             return Ok(None);
         }
         let would_send_twice = |other: &Host| {
-            let follows =
-                |source: &Source| !source.ignores_imports && source.files.iter().any(|name| name == path);
-            *other != host && other.profile().imports.is_some() && other.profile().sources.iter().any(follows)
+            let follows = |source: &Source| {
+                !source.ignores_imports && source.files.iter().any(|name| name == path)
+            };
+            *other != host
+                && other.profile().imports.is_some()
+                && other.profile().sources.iter().any(follows)
         };
         let in_play = [hosts, &Host::in_use(self.root)].concat();
-        let is_shared = Host::all()
-            .filter(would_send_twice)
-            .any(|other| in_play.iter().any(|host| host.set_up_as() == other.set_up_as()));
-        Ok(profile.setup.import_apart.as_deref().filter(|_| is_shared).or(Some(path)))
+        let is_shared = Host::all().filter(would_send_twice).any(|other| {
+            in_play
+                .iter()
+                .any(|host| host.set_up_as() == other.set_up_as())
+        });
+        Ok(profile
+            .setup
+            .import_apart
+            .as_deref()
+            .filter(|_| is_shared)
+            .or(Some(path)))
     }
 
     /// Whether the user's own lines in `path` import AGENTS.md.
     fn imports_agents_file(&mut self, host: Host, path: &str) -> Result<bool> {
-        let Some(rules) = &host.profile().imports else { return Ok(false) };
+        let Some(rules) = &host.profile().imports else {
+            return Ok(false);
+        };
         let mut text = self.plan.read(path)?.unwrap_or_default();
         if let Some(block) = lines::block(path, &text)? {
             text.replace_range(block, "");
         }
-        let leads_there =
-            |target: &str| paths::follow(paths::parent(path), target).as_deref() == Some(AGENTS_FILE);
-        Ok(find_imports(&text, rules.syntax).iter().any(|import| leads_there(&import.target)))
+        let leads_there = |target: &str| {
+            paths::follow(paths::parent(path), target).as_deref() == Some(AGENTS_FILE)
+        };
+        Ok(find_imports(&text, rules.syntax)
+            .iter()
+            .any(|import| leads_there(&import.target)))
     }
 
     /// Whether `path` would exist without ctxdex's block.
@@ -127,10 +160,15 @@ impl Installer<'_> {
         let is_only_ours = |text: &str| {
             let is_all_block =
                 matches!(lines::block(path, text), Ok(Some(block)) if block.len() == text.len());
-            is_all_block && matches!(lines::with_additions_above(path, text, is_own_line), Ok(None))
+            is_all_block
+                && matches!(
+                    lines::with_additions_above(path, text, is_own_line),
+                    Ok(None)
+                )
         };
         self.root.exists(path)
-            && (self.kept.get(path).is_some() || !self.root.read(path).is_ok_and(|text| is_only_ours(&text)))
+            && (self.kept.get(path).is_some()
+                || !self.root.read(path).is_ok_and(|text| is_only_ours(&text)))
     }
 
     fn keep_if_empty(&mut self, path: &str) -> Result<()> {
@@ -143,7 +181,9 @@ impl Installer<'_> {
     /// The file's text, with nothing of the user's left in the block.
     fn clear_block(&mut self, path: &str) -> Result<String> {
         let text = self.plan.read(path)?.unwrap_or_default();
-        let Some(moved) = lines::with_additions_above(path, &text, is_own_line)? else { return Ok(text) };
+        let Some(moved) = lines::with_additions_above(path, &text, is_own_line)? else {
+            return Ok(text);
+        };
         self.notes.push(InitNote::LinesMoved(path.into()));
         Ok(moved)
     }
@@ -157,16 +197,25 @@ impl Installer<'_> {
 /// The files in which a host may have been given an import.
 fn import_files(host: Host) -> impl Iterator<Item = &'static str> {
     let setup = &host.profile().setup;
-    setup.import_into.iter().chain(&setup.import_apart).map(String::as_str)
+    setup
+        .import_into
+        .iter()
+        .chain(&setup.import_apart)
+        .map(String::as_str)
 }
 
 fn is_own_import(line: &str) -> bool {
-    line.trim().strip_prefix('@').is_some_and(|path| path.trim_start_matches("../") == AGENTS_FILE)
+    line.trim()
+        .strip_prefix('@')
+        .is_some_and(|path| path.trim_start_matches("../") == AGENTS_FILE)
 }
 
 /// Whether `line` is one that is written between the markers.
 fn is_own_line(line: &str) -> bool {
     is_own_import(line)
         || line.starts_with(kept::OPENING)
-        || AGENTS_BLOCK.lines().chain(EARLIER_BLOCK.lines()).any(|own| own == line)
+        || AGENTS_BLOCK
+            .lines()
+            .chain(EARLIER_BLOCK.lines())
+            .any(|own| own == line)
 }

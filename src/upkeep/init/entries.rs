@@ -18,12 +18,16 @@ impl Installer<'_> {
     pub(super) fn has(&mut self, entry: &SetupEntry) -> bool {
         entry.files.iter().any(|path| match entry.kind {
             EntryKind::Plugin => self.root.exists(path),
-            _ => self.settings(path).is_ok_and(|(_, values)| entry.is_in(&values)),
+            _ => self
+                .settings(path)
+                .is_ok_and(|(_, values)| entry.is_in(&values)),
         })
     }
 
     pub(super) fn add(&mut self, entry: &SetupEntry) -> Result<()> {
-        let Some(path) = self.first_existing(&entry.files) else { return Ok(()) };
+        let Some(path) = self.first_existing(&entry.files) else {
+            return Ok(());
+        };
         if entry.kind == EntryKind::Plugin {
             return if self.root.exists(path) {
                 Ok(())
@@ -33,7 +37,9 @@ impl Installer<'_> {
         }
         let (old, values) = self.settings(path)?;
         if entry.is_in(&values) {
-            if self.old_block.is_none() || (entry.kind == EntryKind::Grant && self.has_earlier_block()) {
+            if self.old_block.is_none()
+                || (entry.kind == EntryKind::Grant && self.has_earlier_block())
+            {
                 self.kept.insert(&entry.place_in(path), USERS_OWN);
             }
             return Ok(());
@@ -53,7 +59,9 @@ impl Installer<'_> {
             self.insert_json(path, &old, entry)
         };
         let holds_entry = |new: &String| parse(path, new).is_ok_and(|values| entry.is_in(&values));
-        let new = new.filter(holds_entry).ok_or_else(|| entry.no_place_in(path))?;
+        let new = new
+            .filter(holds_entry)
+            .ok_or_else(|| entry.no_place_in(path))?;
         self.set(path, Some(&new), Part::Entry(entry.kind))
     }
 
@@ -72,7 +80,10 @@ impl Installer<'_> {
             };
             // A retired entry may share its place with the one that has replaced it.
             if !is_gone && !entry.is_retired {
-                self.notes.push(InitNote::EntryStays { path: path.clone(), kind: entry.kind });
+                self.notes.push(InitNote::EntryStays {
+                    path: path.clone(),
+                    kind: entry.kind,
+                });
             }
         }
         Ok(())
@@ -80,7 +91,10 @@ impl Installer<'_> {
 
     /// Returns `false` if the user has changed it.
     fn subtract_plugin(&mut self, path: &str, entry: &SetupEntry) -> Result<bool> {
-        let is_unchanged = self.plan.read(path)?.is_none_or(|text| text.lines().eq(entry.text.lines()));
+        let is_unchanged = self
+            .plan
+            .read(path)?
+            .is_none_or(|text| text.lines().eq(entry.text.lines()));
         if is_unchanged {
             self.set(path, None, Part::Entry(entry.kind))?;
         }
@@ -89,7 +103,9 @@ impl Installer<'_> {
 
     /// Returns `false` if the user has changed it.
     fn subtract_from_settings(&mut self, path: &str, entry: &SetupEntry) -> Result<bool> {
-        let (Some(old), values) = self.settings(path)? else { return Ok(true) };
+        let (Some(old), values) = self.settings(path)? else {
+            return Ok(true);
+        };
         if !entry.is_in(&values) {
             return Ok(true);
         }
@@ -100,7 +116,10 @@ impl Installer<'_> {
         };
         let Some(new) = new else { return Ok(false) };
         let rest = if entry.is_vacant(path, &new) {
-            self.kept.get(path).filter(|before| entry.is_vacant(path, before)).map(String::from)
+            self.kept
+                .get(path)
+                .filter(|before| entry.is_vacant(path, before))
+                .map(String::from)
         } else {
             Some(new)
         };
@@ -111,7 +130,8 @@ impl Installer<'_> {
     fn settings(&mut self, path: &str) -> Result<(Option<String>, Value)> {
         let text = self.plan.read(path)?;
         let refuse = |problem| {
-            Error::from(problem).with_hint("nothing was written; correct the file, and run this again")
+            Error::from(problem)
+                .with_hint("nothing was written; correct the file, and run this again")
         };
         let values = parse(path, text.as_deref().unwrap_or_default()).map_err(refuse)?;
         Ok((text, values))
@@ -127,25 +147,51 @@ impl Installer<'_> {
         let Some((key, inner_keys)) = entry.at[depth..].split_first() else {
             return Some(container.append(None, &entry.value()));
         };
-        let value = if entry.is_item() { json!([entry.value()]) } else { entry.value() };
-        let value = inner_keys.iter().rfold(value, |value, key| json!({ key: value }));
+        let value = if entry.is_item() {
+            json!([entry.value()])
+        } else {
+            entry.value()
+        };
+        let value = inner_keys
+            .iter()
+            .rfold(value, |value, key| json!({ key: value }));
         // A member of another type is in the way.
-        container.position(key).is_none().then(|| container.append(Some(key), &value))
+        container
+            .position(key)
+            .is_none()
+            .then(|| container.append(Some(key), &value))
     }
 
     /// Takes out the entry, then each container that held nothing else and was not there before.
-    fn remove_json(&self, path: &str, text: &str, values: &Value, entry: &SetupEntry) -> Option<String> {
+    fn remove_json(
+        &self,
+        path: &str,
+        text: &str,
+        values: &Value,
+        entry: &SetupEntry,
+    ) -> Option<String> {
         let (found, mut depth) = (entry.found_in(values)?, entry.depth());
         let container = Container::at(text, &entry.at[..depth])?;
         let position = if entry.is_item() {
-            found.as_array()?.iter().position(|item| *item == entry.value())?
+            found
+                .as_array()?
+                .iter()
+                .position(|item| *item == entry.value())?
         } else {
-            container.position(&entry.at[depth]).filter(|_| *found == entry.value())?
+            container
+                .position(&entry.at[depth])
+                .filter(|_| *found == entry.value())?
         };
         let mut text = container.remove(position);
         loop {
-            let (keys, container) = (&entry.at[..depth], Container::at(&text, &entry.at[..depth])?);
-            let before = self.kept.get(&place(path, keys)).filter(|before| before.trim().is_empty());
+            let (keys, container) = (
+                &entry.at[..depth],
+                Container::at(&text, &entry.at[..depth])?,
+            );
+            let before = self
+                .kept
+                .get(&place(path, keys))
+                .filter(|before| before.trim().is_empty());
             match (container.blank(), before, keys.split_last()) {
                 (Some(_), Some(before), _) => return Some(container.holding(before)),
                 (Some(_), None, Some((key, outer_keys))) => {
@@ -161,7 +207,10 @@ impl Installer<'_> {
 fn remove_toml(path: &str, text: &str, values: &Value, entry: &SetupEntry) -> Option<String> {
     // Keys that the user has added to the table would fall into the one above it.
     let is_unchanged = entry.found_in(values) == entry.found_in(&parse(path, &entry.text).ok()?);
-    Some(lines::without(text, lines::find(text, &entry.text).filter(|_| is_unchanged)?))
+    Some(lines::without(
+        text,
+        lines::find(text, &entry.text).filter(|_| is_unchanged)?,
+    ))
 }
 
 impl SetupEntry {
@@ -173,14 +222,18 @@ impl SetupEntry {
     /// Its name in the record of what was there before. Grants share a list, as do prompt hooks.
     fn place_in(&self, path: &str) -> String {
         match self.kind {
-            EntryKind::Grant => format!("{}={}", place(path, &self.at), self.text.trim_matches('"')),
+            EntryKind::Grant => {
+                format!("{}={}", place(path, &self.at), self.text.trim_matches('"'))
+            }
             EntryKind::SuggestHook => format!("{}=suggest", place(path, &self.at)),
             _ => place(path, &self.at),
         }
     }
 
     fn new_file(&self, path: &str) -> &str {
-        self.new_file.as_deref().unwrap_or(if is_toml(path) { "" } else { "{}\n" })
+        self.new_file
+            .as_deref()
+            .unwrap_or(if is_toml(path) { "" } else { "{}\n" })
     }
 
     /// Whether `text` says no more than a new file would.
@@ -191,7 +244,12 @@ impl SetupEntry {
 
     fn no_place_in(&self, path: &str) -> Error {
         let (what, keys) = (Part::Entry(self.kind), self.at.join("."));
-        Error::invalid(format!("{path}: the {what} cannot be added: the file has no place for {keys}"))
-            .with_hint(format!("add it by hand, and run this again: {}", self.text.trim_end()))
+        Error::invalid(format!(
+            "{path}: the {what} cannot be added: the file has no place for {keys}"
+        ))
+        .with_hint(format!(
+            "add it by hand, and run this again: {}",
+            self.text.trim_end()
+        ))
     }
 }

@@ -15,8 +15,14 @@ pub struct Kept(BTreeMap<String, String>);
 
 impl Kept {
     pub fn read(block: &str) -> Self {
-        let record = block.lines().find_map(|line| line.trim().strip_prefix(OPENING)?.strip_suffix(CLOSING));
-        Self(record.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
+        let record = block
+            .lines()
+            .find_map(|line| line.trim().strip_prefix(OPENING)?.strip_suffix(CLOSING));
+        Self(
+            record
+                .and_then(|json| serde_json::from_str(json).ok())
+                .unwrap_or_default(),
+        )
     }
 
     /// The record as a line of Markdown, or nothing if it is empty.

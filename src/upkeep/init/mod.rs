@@ -104,10 +104,16 @@ pub enum InitNote {
 /// Adds the config, a few lines in AGENTS.md, and each host's hooks and MCP server, or brings them
 /// up to date. If one of the files cannot be parsed, or is saved meanwhile, none is written.
 pub fn run(project: &Project, request: &InitRequest) -> Result<InitReport> {
-    let InitRequest { dry_run, remove, .. } = *request;
+    let InitRequest {
+        dry_run, remove, ..
+    } = *request;
     let mut agents = request.agents.clone();
     if agents.is_empty() {
-        agents = if remove { Host::all().collect() } else { Host::in_use(project.root()) };
+        agents = if remove {
+            Host::all().collect()
+        } else {
+            Host::in_use(project.root())
+        };
     }
     agents.sort();
     agents.dedup();
@@ -123,7 +129,13 @@ pub fn run(project: &Project, request: &InitRequest) -> Result<InitReport> {
     if !dry_run {
         installer.plan.commit()?;
     }
-    Ok(InitReport { agents, dry_run, remove, edits, notes: installer.notes })
+    Ok(InitReport {
+        agents,
+        dry_run,
+        remove,
+        edits,
+        notes: installer.notes,
+    })
 }
 
 struct Installer<'a> {
@@ -143,7 +155,14 @@ impl<'a> Installer<'a> {
         let text = plan.read(AGENTS_FILE)?.unwrap_or_default();
         let old_block = lines::block(AGENTS_FILE, &text)?.map(|range| text[range].to_owned());
         let kept = old_block.as_deref().map(Kept::read).unwrap_or_default();
-        Ok(Self { root, plan, parts: HashMap::default(), kept, old_block, notes: Vec::new() })
+        Ok(Self {
+            root,
+            plan,
+            parts: HashMap::default(),
+            kept,
+            old_block,
+            notes: Vec::new(),
+        })
     }
 
     fn put_in(&mut self, hosts: &[Host]) -> Result<()> {
@@ -166,14 +185,25 @@ impl<'a> Installer<'a> {
             self.notes.push(InitNote::NoHosts);
         }
         // Where two hosts share a set-up, the notes of the one that owns it cover both.
-        let is_covered = |host: &Host| host.set_up_as() != *host && hosts.contains(&host.set_up_as());
-        self.notes.extend(hosts.iter().filter(|host| !is_covered(host)).copied().map(InitNote::Approvals));
+        let is_covered =
+            |host: &Host| host.set_up_as() != *host && hosts.contains(&host.set_up_as());
+        self.notes.extend(
+            hosts
+                .iter()
+                .filter(|host| !is_covered(host))
+                .copied()
+                .map(InitNote::Approvals),
+        );
         // The block carries the record of what was there before, so it is written last.
         self.put_agents_blocks(&taught)
     }
 
     fn take_out(&mut self, hosts: &[Host]) -> Result<()> {
-        let is_leaving = |other: &Host| hosts.iter().any(|host| host.set_up_as() == other.set_up_as());
+        let is_leaving = |other: &Host| {
+            hosts
+                .iter()
+                .any(|host| host.set_up_as() == other.set_up_as())
+        };
         let leaving = entries_of(hosts);
         let mut staying: Vec<Host> = Host::all().filter(|host| !is_leaving(host)).collect();
         staying.retain(|host| self.is_set_up(*host, &leaving));
@@ -187,7 +217,9 @@ impl<'a> Installer<'a> {
         }
         self.take_block(AGENTS_FILE, Part::AgentsBlock)?;
         match self.plan.read(OWN_FILE)? {
-            Some(text) if text.lines().eq(CONFIG.lines()) => self.set(OWN_FILE, None, Part::Config)?,
+            Some(text) if text.lines().eq(CONFIG.lines()) => {
+                self.set(OWN_FILE, None, Part::Config)?
+            }
             Some(_) if self.old_block.is_some() => self.notes.push(InitNote::ConfigStays),
             _ => {}
         }
@@ -197,10 +229,14 @@ impl<'a> Installer<'a> {
     /// Whether `host` has a hook or a server that is not among those `leaving`.
     fn is_set_up(&mut self, host: Host, leaving: &[SetupEntry]) -> bool {
         let is_sign = |entry: &SetupEntry| {
-            matches!(entry.kind, EntryKind::StartHook | EntryKind::Plugin | EntryKind::Server)
-                && !leaving.contains(entry)
+            matches!(
+                entry.kind,
+                EntryKind::StartHook | EntryKind::Plugin | EntryKind::Server
+            ) && !leaving.contains(entry)
         };
-        host.setup_entries().iter().any(|entry| is_sign(entry) && self.has(entry))
+        host.setup_entries()
+            .iter()
+            .any(|entry| is_sign(entry) && self.has(entry))
     }
 
     /// Replaces a file's text, or with `None` removes the file.
@@ -240,7 +276,11 @@ impl<'a> Installer<'a> {
 
     /// The first of `files` that exists, or else the first.
     fn first_existing<'f>(&self, files: &'f [String]) -> Option<&'f str> {
-        files.iter().find(|path| self.root.exists(path)).or(files.first()).map(String::as_str)
+        files
+            .iter()
+            .find(|path| self.root.exists(path))
+            .or(files.first())
+            .map(String::as_str)
     }
 
     /// The nearest folder above `path` that exists, if it is empty.
@@ -252,7 +292,9 @@ impl<'a> Installer<'a> {
 
     fn remove_emptied_folders(&mut self, edits: &[Edit]) {
         for edit in edits.iter().filter(|edit| edit.action == Action::Delete) {
-            for folder in folders_above(&edit.path).take_while(|folder| self.kept.get(folder).is_none()) {
+            for folder in
+                folders_above(&edit.path).take_while(|folder| self.kept.get(folder).is_none())
+            {
                 self.plan.remove_folder_if_empty(folder);
             }
         }
@@ -262,7 +304,12 @@ impl<'a> Installer<'a> {
         let mut edits = Vec::new();
         for preview in self.plan.previews() {
             let what = self.parts.get(&preview.path).cloned().unwrap_or_default();
-            edits.push(Edit { path: preview.path, action: preview.action, what, diff: preview.diff });
+            edits.push(Edit {
+                path: preview.path,
+                action: preview.action,
+                what,
+                diff: preview.diff,
+            });
         }
         edits
     }
@@ -281,5 +328,7 @@ fn entries_of(hosts: &[Host]) -> Vec<SetupEntry> {
 
 /// Nearest first, without the root.
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    paths::ancestors(path).skip(1).take_while(|folder| !folder.is_empty())
+    paths::ancestors(path)
+        .skip(1)
+        .take_while(|folder| !folder.is_empty())
 }

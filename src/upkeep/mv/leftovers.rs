@@ -23,24 +23,43 @@ pub struct Leftover {
 /// Searches the files as `plan` leaves them. Outside a git repository it finds nothing.
 pub fn find(view: View, source: &Source, relinker: &Relinker, plan: &mut Plan) -> Vec<Leftover> {
     let name = paths::stem(&source.whole.from);
-    let search = ["grep", "--untracked", "--no-full-name", "--no-color", "-lzIF", "-e", name];
+    let search = [
+        "grep",
+        "--untracked",
+        "--no-full-name",
+        "--no-color",
+        "-lzIF",
+        "-e",
+        name,
+    ];
     // With no match, git fails too.
-    let files = git::listed(view.root(), &search).inspect_err(|error| log::debug!("no leftovers: {error}"));
+    let files =
+        git::listed(view.root(), &search).inspect_err(|error| log::debug!("no leftovers: {error}"));
 
     let mut leftovers = Vec::new();
     for file in files.unwrap_or_default() {
         let spellings = spellings_in(&file, source, relinker);
-        let Ok(Some(bytes)) = plan.read_bytes(&file) else { continue };
+        let Ok(Some(bytes)) = plan.read_bytes(&file) else {
+            continue;
+        };
         let text = String::from_utf8_lossy(&bytes);
         if view.hides_file(&file, &text).is_some() {
             continue;
         }
         let is_page = FileRole::of(&file) == FileRole::Page;
-        let generated = is_page.then(|| find_block(&text).ok().flatten()).flatten().unwrap_or_default();
+        let generated = is_page
+            .then(|| find_block(&text).ok().flatten())
+            .flatten()
+            .unwrap_or_default();
         let path = relinker.destination(&file).unwrap_or(file);
         for (line, (offset, content)) in (1..).zip(text::lines_with_offsets(&text)) {
-            if !generated.contains(&offset) && spellings.iter().any(|spelling| names(content, spelling)) {
-                leftovers.push(Leftover { path: path.clone(), line });
+            if !generated.contains(&offset)
+                && spellings.iter().any(|spelling| names(content, spelling))
+            {
+                leftovers.push(Leftover {
+                    path: path.clone(),
+                    line,
+                });
             }
         }
     }
@@ -57,7 +76,11 @@ fn spellings_in(holder: &str, source: &Source, relinker: &Relinker) -> Vec<Strin
     let mut spellings = Vec::new();
     for (base, rest) in bases.filter_map(|base| Some((base, paths::below(from, base)?))) {
         if let Some((folder, name)) = rest.rsplit_once('/') {
-            spellings.push(if is_folder { rest.into() } else { paths::join(folder, paths::stem(name)) });
+            spellings.push(if is_folder {
+                rest.into()
+            } else {
+                paths::join(folder, paths::stem(name))
+            });
         } else if is_folder && (base.is_empty() || base == paths::parent(holder)) {
             // A lone name may be a common word.
             spellings.push(format!("{rest}/"));
@@ -74,6 +97,7 @@ fn names(line: &str, path: &str) -> bool {
     line.match_indices(path).any(|(at, _)| {
         let before = line[..at].trim_end_matches(['.', '/']);
         let after = &line[at + path.len()..];
-        !before.ends_with(is_name_character) && (path.ends_with('/') || !after.starts_with(is_name_character))
+        !before.ends_with(is_name_character)
+            && (path.ends_with('/') || !after.starts_with(is_name_character))
     })
 }

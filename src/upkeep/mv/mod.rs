@@ -65,8 +65,15 @@ pub fn run(project: &Project, request: &MvRequest) -> Result<MvReport> {
 
     let files = linking_files(view, &source)?;
     let files = relocation::without_copies(&files, &source.files);
-    let moves: Vec<Move> = source.files.iter().chain([&source.whole]).cloned().collect();
-    let relinker = Relinker::new(view.root(), &moves).with_documents(files.iter().copied()).with_mentions();
+    let moves: Vec<Move> = source
+        .files
+        .iter()
+        .chain([&source.whole])
+        .cloned()
+        .collect();
+    let relinker = Relinker::new(view.root(), &moves)
+        .with_documents(files.iter().copied())
+        .with_mentions();
     let relocation = Relocation::survey(project, view, &relinker, &files)?;
     if let Some(reference) = relocation.stuck().first() {
         return Err(refusal(reference));
@@ -103,8 +110,13 @@ pub fn run(project: &Project, request: &MvRequest) -> Result<MvReport> {
 /// The project's documents, and those that the index does not know but a move concerns.
 fn linking_files(view: View, source: &Source) -> Result<Vec<String>> {
     let mut files = relocation::linking_files(view)?;
-    let is_moved_by_name = |step: &&Move| **step == source.whole || view.hides_path(&step.from).is_none();
-    let moved = source.files.iter().filter(is_moved_by_name).map(|step| step.from.clone());
+    let is_moved_by_name =
+        |step: &&Move| **step == source.whole || view.hides_path(&step.from).is_none();
+    let moved = source
+        .files
+        .iter()
+        .filter(is_moved_by_name)
+        .map(|step| step.from.clone());
     files.extend(moved.filter(|path| paths::is_document(path)));
     files.extend(settings::files_of_hosts(view));
     Ok(files)
@@ -112,16 +124,23 @@ fn linking_files(view: View, source: &Source) -> Result<Vec<String>> {
 
 fn shown_edits(plan: &Plan, report: &MvReport) -> Vec<Preview> {
     let moved: foldhash::HashSet<&String> = report.moves.iter().map(|step| &step.to).collect();
-    let is_named = |path: &String| moved.contains(path) || report.relinked.binary_search(path).is_ok();
+    let is_named =
+        |path: &String| moved.contains(path) || report.relinked.binary_search(path).is_ok();
     let mut edits = plan.previews();
     edits.retain(|edit| !edit.diff.is_empty() && is_named(&edit.path));
     edits
 }
 
 fn refusal(StuckReference { moved, place }: &StuckReference) -> Error {
-    let place = place.as_ref().map_or("a private document".into(), |(path, line)| format!("{path}:{line}"));
-    Error::invalid(format!("{place}: a reference would break, and cannot be rewritten, so {moved} stays"))
-        .with_hint(
-            "choose a plainer name, make that file present and UTF-8, or change the reference yourself",
-        )
+    let place = place
+        .as_ref()
+        .map_or("a private document".into(), |(path, line)| {
+            format!("{path}:{line}")
+        });
+    Error::invalid(format!(
+        "{place}: a reference would break, and cannot be rewritten, so {moved} stays"
+    ))
+    .with_hint(
+        "choose a plainer name, make that file present and UTF-8, or change the reference yourself",
+    )
 }

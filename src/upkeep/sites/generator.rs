@@ -107,8 +107,12 @@ pub fn setting<'a>(config: &'a str, key: &'a str) -> impl Iterator<Item = &'a st
         if config[..start].ends_with(|c: char| c.is_alphanumeric() || c == '_') {
             return None;
         }
-        let after_key = config[start + key.len()..].trim_start_matches(QUOTES).trim_start_matches(' ');
-        let value = after_key.strip_prefix([':', '='])?.trim_start_matches([' ', '[']);
+        let after_key = config[start + key.len()..]
+            .trim_start_matches(QUOTES)
+            .trim_start_matches(' ');
+        let value = after_key
+            .strip_prefix([':', '='])?
+            .trim_start_matches([' ', '[']);
         match value.strip_prefix(QUOTES) {
             Some(quoted) => quoted.split(QUOTES).next(),
             None => value.split(|c: char| c.is_whitespace() || c == ',').next(),
@@ -124,6 +128,9 @@ mod tests {
     #[test]
     fn settings_are_read_in_any_syntax() {
         let config = "path: '../docs', sidebarPath: 'no', \"path\": \"api\"\npath = \"book\"\npath: plain # note\nxpath: no";
-        assert_eq!(setting(config, "path").collect::<Vec<_>>(), ["../docs", "api", "book", "plain"]);
+        assert_eq!(
+            setting(config, "path").collect::<Vec<_>>(),
+            ["../docs", "api", "book", "plain"]
+        );
     }
 }

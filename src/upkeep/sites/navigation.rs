@@ -17,10 +17,16 @@ pub enum Navigation {
 impl Navigation {
     pub(super) fn of(site: &Site, sites: &Sites) -> Self {
         let generator = site.generator;
-        let text = read_all(sites.root, matching(&sites.files, &site.folder, &generator.navigation));
+        let text = read_all(
+            sites.root,
+            matching(&sites.files, &site.folder, &generator.navigation),
+        );
         if text.trim().is_empty()
             || mentions_any(&text, &generator.lists_all_if)
-            || generator.lists_all_unless.iter().any(|word| !text.contains(word))
+            || generator
+                .lists_all_unless
+                .iter()
+                .any(|word| !text.contains(word))
         {
             return Self::Everything;
         }
@@ -34,7 +40,9 @@ impl Navigation {
 
     /// Whether it lists the page at `path`, which lies in the folder of pages `content`.
     pub(super) fn lists(&self, site: &Site, path: &str, content: &str, root: &Root) -> bool {
-        let Self::Routes(routes) = self else { return true };
+        let Self::Routes(routes) = self else {
+            return true;
+        };
         let is_in = |folder: &String| paths::is_within(path, &paths::join(&site.folder, folder));
         if site.generator.listed_folders.iter().any(is_in) {
             return true;
@@ -42,11 +50,18 @@ impl Navigation {
         let route = paths::without_extension(paths::below(path, content).unwrap_or(path));
         // A sidebar may give the start of its routes once, and a page's ID in place of its name.
         let is_listed = |route: &str| {
-            let starts = route.match_indices('/').map(|(slash, _)| slash + 1).chain([0]);
-            starts.into_iter().any(|start| routes.contains(&route[start..]))
+            let starts = route
+                .match_indices('/')
+                .map(|(slash, _)| slash + 1)
+                .chain([0]);
+            starts
+                .into_iter()
+                .any(|start| routes.contains(&route[start..]))
         };
         is_listed(route)
-            || page_names(root, path).iter().any(|name| is_listed(&paths::join(paths::parent(route), name)))
+            || page_names(root, path)
+                .iter()
+                .any(|name| is_listed(&paths::join(paths::parent(route), name)))
     }
 }
 
@@ -54,12 +69,21 @@ impl Navigation {
 /// its ID, or its slug.
 pub(super) fn page_names(root: &Root, path: &str) -> Vec<String> {
     let fields = Frontmatter::of_markdown(&read_all(root, [path])).fields;
-    let stated = ["id", "slug"].into_iter().filter_map(|key| fields.get(key)?.text());
+    let stated = ["id", "slug"]
+        .into_iter()
+        .filter_map(|key| fields.get(key)?.text());
     let stem = paths::stem(path);
     let is_folders_page = ["index", "readme"].contains(&stem.to_lowercase().as_str());
-    let name = if is_folders_page { paths::name(paths::parent(path)) } else { stem };
-    let unnumbered =
-        name.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches(['-', '_', '.', ' ']);
+    let name = if is_folders_page {
+        paths::name(paths::parent(path))
+    } else {
+        stem
+    };
+    let unnumbered = name
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .trim_start_matches(['-', '_', '.', ' ']);
     let names = [name, unnumbered].into_iter().chain(stated);
-    names.map(|name| paths::name(name.trim_end_matches('/')).to_owned()).collect()
+    names
+        .map(|name| paths::name(name.trim_end_matches('/')).to_owned())
+        .collect()
 }

@@ -17,17 +17,25 @@ pub fn advise(view: View, mut budget: BudgetReport) -> BudgetReport {
         return budget;
     }
     // A budget is of use even where no plan can be made.
-    let plan = plan_for(view, budget.agent).inspect_err(|cause| log::warn!("no moves are shown: {cause}"));
+    let plan =
+        plan_for(view, budget.agent).inspect_err(|cause| log::warn!("no moves are shown: {cause}"));
     budget.offload_plan = plan.ok().flatten();
     let costliest = budget.costliest().agent;
-    if let Some(session) = budget.agents.iter_mut().find(|session| session.agent == costliest) {
+    if let Some(session) = budget
+        .agents
+        .iter_mut()
+        .find(|session| session.agent == costliest)
+    {
         session.offload_plan = budget.offload_plan.clone();
     }
     budget
 }
 
 fn plan_for(view: View, agent: Option<Host>) -> Result<Option<OffloadPlan>> {
-    let request = SlimRequest { agent, ..SlimRequest::default() };
+    let request = SlimRequest {
+        agent,
+        ..SlimRequest::default()
+    };
     let sessions = sessions::of_project(view, agent)?;
     let planner = Planner::new(view, &request, &sessions)?;
     let report = planner.report(&planner.draft()?);
@@ -35,7 +43,9 @@ fn plan_for(view: View, agent: Option<Host>) -> Result<Option<OffloadPlan>> {
     if report.reaches_goal && report.moves.is_empty() {
         return Ok(None);
     }
-    let costliest = sessions.iter().find(|session| session.agent == report.agent);
+    let costliest = sessions
+        .iter()
+        .find(|session| session.agent == report.agent);
     Ok(costliest.map(|session| OffloadPlan {
         moves: offloads(&report, session),
         reaches_target: report.reaches_goal,

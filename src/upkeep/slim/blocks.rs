@@ -51,13 +51,15 @@ impl Block {
 
     /// Whether it is a heading or a label with no other text.
     pub fn is_only_a_heading(&self) -> bool {
-        self.heading().is_some_and(|(level, _)| level < LABEL_LEVEL || self.introduces_next())
+        self.heading()
+            .is_some_and(|(level, _)| level < LABEL_LEVEL || self.introduces_next())
     }
 
     /// Whether it ends in a colon or is a bare label, and so makes no sense without what follows.
     pub fn introduces_next(&self) -> bool {
         let text = self.text.trim_end();
-        let is_bare_label = self.heading().is_some() && text.ends_with("**") && !text.contains('\n');
+        let is_bare_label =
+            self.heading().is_some() && text.ends_with("**") && !text.contains('\n');
         is_bare_label || text.trim_end_matches('*').ends_with(':')
     }
 
@@ -70,17 +72,32 @@ impl Block {
 pub fn of_file(file: &Lines, tokenizer: Tokenizer) -> Vec<Block> {
     let whole = file.plain(0..file.len());
     let body_start = Frontmatter::of_markdown(&whole).body_start;
-    let line_starts: Vec<usize> = text::lines_with_offsets(&whole).map(|(offset, _)| offset).collect();
-    let line_of = |offset: usize| line_starts.partition_point(|start| *start <= body_start + offset) - 1;
+    let line_starts: Vec<usize> = text::lines_with_offsets(&whole)
+        .map(|(offset, _)| offset)
+        .collect();
+    let line_of =
+        |offset: usize| line_starts.partition_point(|start| *start <= body_start + offset) - 1;
 
     let mut found = markdown::structure(&whole[body_start..]).blocks;
     found.dedup_by_key(|block| line_of(block.range.start));
-    let starts: Vec<usize> = found.iter().map(|block| line_of(block.range.start)).collect();
+    let starts: Vec<usize> = found
+        .iter()
+        .map(|block| line_of(block.range.start))
+        .collect();
     let ends = starts.iter().skip(1).copied().chain([file.len()]);
-    let blocks = found.iter().zip(&starts).zip(ends).map(|((block, &start), end)| {
-        let text = file.plain(start..end);
-        Block { lines: start..end, tokens: tokenizer.count(&text), kind: kind_of(block.shape, &text), text }
-    });
+    let blocks = found
+        .iter()
+        .zip(&starts)
+        .zip(ends)
+        .map(|((block, &start), end)| {
+            let text = file.plain(start..end);
+            Block {
+                lines: start..end,
+                tokens: tokenizer.count(&text),
+                kind: kind_of(block.shape, &text),
+                text,
+            }
+        });
     join_enclosed(blocks.collect())
 }
 
@@ -88,20 +105,37 @@ pub fn of_file(file: &Lines, tokenizer: Tokenizer) -> Vec<Block> {
 pub fn ends_open(blocks: &[Block]) -> bool {
     blocks.last().is_some_and(|last| {
         let probed = markdown::structure(&format!("{}\n# End\n", last.text)).blocks;
-        probed.last().is_none_or(|block| block.range.start < last.text.len())
+        probed
+            .last()
+            .is_none_or(|block| block.range.start < last.text.len())
     })
 }
 
 fn kind_of(shape: Shape, text: &str) -> Kind {
     let first_line = text.lines().next().unwrap_or_default().trim_start();
     if let Shape::Heading(level) = shape {
-        let source = if first_line.starts_with('#') { first_line } else { text };
-        Kind::Heading { level, title: text::unbroken(&markdown::plain_text(source)) }
+        let source = if first_line.starts_with('#') {
+            first_line
+        } else {
+            text
+        };
+        Kind::Heading {
+            level,
+            title: text::unbroken(&markdown::plain_text(source)),
+        }
     } else if shape == Shape::Paragraph {
-        label_of(first_line).map_or(Kind::Paragraph, |title| Kind::Heading { level: LABEL_LEVEL, title })
+        label_of(first_line).map_or(Kind::Paragraph, |title| Kind::Heading {
+            level: LABEL_LEVEL,
+            title,
+        })
     } else if first_line.starts_with("```") || first_line.starts_with("~~~") {
-        let language = first_line.trim_start_matches(['`', '~']).split_whitespace().next();
-        Kind::Code { is_shell: is_among(language.unwrap_or_default(), &SETTINGS.shells) }
+        let language = first_line
+            .trim_start_matches(['`', '~'])
+            .split_whitespace()
+            .next();
+        Kind::Code {
+            is_shell: is_among(language.unwrap_or_default(), &SETTINGS.shells),
+        }
     } else if after_list_marker(first_line).is_some() {
         Kind::Item
     } else {
@@ -115,8 +149,8 @@ fn label_of(line: &str) -> Option<String> {
     let rest = rest.trim();
     let is_label = bold.ends_with(':') || rest.is_empty() || rest.starts_with([':', '(']);
     let label = markdown::plain_text(bold.trim_end_matches(':'));
-    let is_name =
-        !label.ends_with('.') && (1..=LONGEST_LABEL_WORDS).contains(&label.split_whitespace().count());
+    let is_name = !label.ends_with('.')
+        && (1..=LONGEST_LABEL_WORDS).contains(&label.split_whitespace().count());
     (is_label && is_name && !ASIDES.contains(&label.to_lowercase().as_str())).then_some(label)
 }
 
@@ -124,8 +158,15 @@ fn label_of(line: &str) -> Option<String> {
 pub fn after_list_marker(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let markers: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    after_number.strip_prefix(markers)?.strip_prefix([' ', '\t']).map(str::trim_start)
+    let markers: &[char] = if after_number.len() < line.len() {
+        &['.', ')']
+    } else {
+        &['-', '*', '+']
+    };
+    after_number
+        .strip_prefix(markers)?
+        .strip_prefix([' ', '\t'])
+        .map(str::trim_start)
 }
 
 /// One end of a stretch that cannot be cut.
@@ -140,26 +181,40 @@ fn join_enclosed(blocks: Vec<Block>) -> Vec<Block> {
     let mut joined: Vec<Block> = Vec::new();
     let mut open: foldhash::HashMap<String, usize> = Default::default();
     for block in blocks {
-        let mut lines = block.text.lines().filter(|line| !is_blank(line) && !block.is_code());
+        let mut lines = block
+            .text
+            .lines()
+            .filter(|line| !is_blank(line) && !block.is_code());
         let first_line = lines.next();
         let last_line = lines.next_back().or(first_line);
-        let closing = [first_line, last_line].into_iter().flatten().find_map(closing_marker);
-        if let Some(opening) =
-            first_line.filter(|line| closing_marker(line).is_none()).and_then(opening_marker)
+        let closing = [first_line, last_line]
+            .into_iter()
+            .flatten()
+            .find_map(closing_marker);
+        if let Some(opening) = first_line
+            .filter(|line| closing_marker(line).is_none())
+            .and_then(opening_marker)
         {
             open.entry(opening.name).or_insert(joined.len());
         }
         joined.push(block);
         let Some(closing) = closing else { continue };
-        let Some(start) = open.remove(&closing.name) else { continue };
+        let Some(start) = open.remove(&closing.name) else {
+            continue;
+        };
         open.retain(|_, index| *index < start);
         let inside = joined.split_off(start);
-        let is_managed = closing.is_managed || inside.iter().any(|block| block.kind == Kind::Managed);
+        let is_managed =
+            closing.is_managed || inside.iter().any(|block| block.kind == Kind::Managed);
         joined.push(Block {
             lines: inside[0].lines.start..inside[inside.len() - 1].lines.end,
             text: inside.iter().map(|block| block.text.as_str()).collect(),
             tokens: inside.iter().map(|block| block.tokens).sum(),
-            kind: if is_managed { Kind::Managed } else { Kind::Other },
+            kind: if is_managed {
+                Kind::Managed
+            } else {
+                Kind::Other
+            },
         });
     }
     joined
@@ -175,20 +230,31 @@ fn opening_marker(line: &str) -> Option<Marker> {
 }
 
 fn closing_marker(line: &str) -> Option<Marker> {
-    let Some(comment) = comment_in(line) else { return tag_marker(line.trim().strip_prefix("</")?) };
+    let Some(comment) = comment_in(line) else {
+        return tag_marker(line.trim().strip_prefix("</")?);
+    };
     let says = |wanted: &str| words_of(comment).any(|word| word == wanted);
     let closes = comment.starts_with('/') || (says("end") && !says("start") && !says("begin"));
     closes.then(|| comment_marker(comment))
 }
 
 fn comment_in(line: &str) -> Option<&str> {
-    Some(line.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim())
+    Some(
+        line.trim()
+            .strip_prefix("<!--")?
+            .strip_suffix("-->")?
+            .trim(),
+    )
 }
 
 /// The two markers of a pair often differ in a version or a warning, so their first word names them.
 fn comment_marker(comment: &str) -> Marker {
-    let name = words_of(comment).find(|word| !["begin", "start", "end", "of"].contains(&word.as_str()));
-    Marker { name: format!("<!--{}", name.unwrap_or_default()), is_managed: true }
+    let name =
+        words_of(comment).find(|word| !["begin", "start", "end", "of"].contains(&word.as_str()));
+    Marker {
+        name: format!("<!--{}", name.unwrap_or_default()),
+        is_managed: true,
+    }
 }
 
 fn tag_marker(after_bracket: &str) -> Option<Marker> {
@@ -199,9 +265,13 @@ fn tag_marker(after_bracket: &str) -> Option<Marker> {
 
 /// `ctxdex:keep` and `ctxdex:slim` are one word each, so that they pair with no other marker.
 fn words_of(comment: &str) -> impl Iterator<Item = String> {
-    let comment =
-        comment.to_lowercase().replace("ctxdex:keep", "ctxdexkeep").replace("ctxdex:slim", "ctxdexslim");
-    let words = comment.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let comment = comment
+        .to_lowercase()
+        .replace("ctxdex:keep", "ctxdexkeep")
+        .replace("ctxdex:slim", "ctxdexslim");
+    let words = comment
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.map(String::from).collect::<Vec<_>>().into_iter()
 }
 
@@ -211,20 +281,31 @@ mod tests {
 
     fn managed(text: &str) -> Vec<Range<usize>> {
         let blocks = of_file(&Lines::of(text), Tokenizer::O200k).into_iter();
-        blocks.filter(|block| block.kind == Kind::Managed).map(|block| block.lines).collect()
+        blocks
+            .filter(|block| block.kind == Kind::Managed)
+            .map(|block| block.lines)
+            .collect()
     }
 
     #[test]
     fn pairs_of_markers_enclose_one_block() {
         for (opening, closing) in [
-            ("<!-- nx configuration start-->", "<!-- nx configuration end-->"),
+            (
+                "<!-- nx configuration start-->",
+                "<!-- nx configuration end-->",
+            ),
             ("<!-- BEGIN BEADS v:1 -->", "<!-- END BEADS -->"),
             ("<!-- OPENSPEC:START -->", "<!-- OPENSPEC:END -->"),
             ("<!-- toc -->", "<!-- /toc -->"),
             ("<laravel-boost-guidelines>", "</laravel-boost-guidelines>"),
         ] {
-            let text = format!("Before.\n\n{opening}\n\n## Theirs\n\n- item\n\n{closing}\nAfter.\n");
-            assert_eq!(managed(&text).first().map(|lines| lines.start), Some(2), "{opening}");
+            let text =
+                format!("Before.\n\n{opening}\n\n## Theirs\n\n- item\n\n{closing}\nAfter.\n");
+            assert_eq!(
+                managed(&text).first().map(|lines| lines.start),
+                Some(2),
+                "{opening}"
+            );
         }
     }
 
@@ -236,9 +317,18 @@ mod tests {
 
     #[test]
     fn a_bold_label_is_a_heading_but_a_bold_sentence_is_not() {
-        assert_eq!(label_of("**Workers** (`src/workers/`):").as_deref(), Some("Workers"));
-        assert_eq!(label_of("**Database:** SQLite").as_deref(), Some("Database"));
-        assert_eq!(label_of("**Partial migrations are forbidden.** Do not"), None);
+        assert_eq!(
+            label_of("**Workers** (`src/workers/`):").as_deref(),
+            Some("Workers")
+        );
+        assert_eq!(
+            label_of("**Database:** SQLite").as_deref(),
+            Some("Database")
+        );
+        assert_eq!(
+            label_of("**Partial migrations are forbidden.** Do not"),
+            None
+        );
         assert_eq!(label_of("**Note:** it is slow"), None);
     }
 }

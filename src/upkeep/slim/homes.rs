@@ -21,22 +21,35 @@ pub fn find(
     all: &[Session],
     into: Option<&str>,
 ) -> Result<(Homes, Vec<String>)> {
-    let is_shared = |folder: &str| view.hides_path(&paths::join(folder, "any-part.md")).is_none();
-    let folder = view.root().relative(into.unwrap_or(&SETTINGS.folder))?.to_string();
+    let is_shared = |folder: &str| {
+        view.hides_path(&paths::join(folder, "any-part.md"))
+            .is_none()
+    };
+    let folder = view
+        .root()
+        .relative(into.unwrap_or(&SETTINGS.folder))?
+        .to_string();
     if !is_shared(&folder) {
         let error = Error::invalid(format!(
             "{folder}/ is private or ignored by git, so other clones would lack the parts"
         ));
         return Err(error.with_hint("name another folder for the parts".to_owned()));
     }
-    if SETTINGS.rule_forms.iter().any(|form| paths::is_within(&folder, &form.folder)) {
-        let error =
-            Error::invalid(format!("a host would always load the parts in {folder}/ that have no scope"));
+    if SETTINGS
+        .rule_forms
+        .iter()
+        .any(|form| paths::is_within(&folder, &form.folder))
+    {
+        let error = Error::invalid(format!(
+            "a host would always load the parts in {folder}/ that have no scope"
+        ));
         return Err(error.with_hint("name another folder for the parts".to_owned()));
     }
     if view.hides_path(record::FILE).is_some() {
-        let error =
-            Error::invalid(format!("git ignores {}, so other clones could not undo the moves", record::FILE));
+        let error = Error::invalid(format!(
+            "git ignores {}, so other clones could not undo the moves",
+            record::FILE
+        ));
         return Err(error.with_hint(format!("add the line `!{}` to .gitignore", record::FILE)));
     }
 
@@ -48,9 +61,16 @@ pub fn find(
             .chain(all)
             .filter(|session| session.loads(&source.path))
             .filter_map(|session| session.agent);
-        let mut forms =
-            hosts.filter_map(|host| SETTINGS.rule_forms.iter().find(|form| form.host == host.name()));
-        let first = forms.clone().next().filter(|_| into.is_none() && source.is_chosen)?;
+        let mut forms = hosts.filter_map(|host| {
+            SETTINGS
+                .rule_forms
+                .iter()
+                .find(|form| form.host == host.name())
+        });
+        let first = forms
+            .clone()
+            .next()
+            .filter(|_| into.is_none() && source.is_chosen)?;
         let form = forms.find(|form| is_shared(&form.folder));
         if form.is_none() && !ignored.contains(&first.folder) {
             ignored.push(first.folder.clone());
@@ -60,11 +80,31 @@ pub fn find(
     let forms: Vec<Option<&'static RuleForm>> = sources.iter().map(&mut form_for).collect();
 
     let mut taken = HashSet::default();
-    for folder in forms.iter().flatten().map(|form| &form.folder).chain([&folder]) {
-        let listing = view.root().resolve(folder)?.read_dir().into_iter().flatten().flatten();
+    for folder in forms
+        .iter()
+        .flatten()
+        .map(|form| &form.folder)
+        .chain([&folder])
+    {
+        let listing = view
+            .root()
+            .resolve(folder)?
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
         taken.extend(
-            listing.map(|entry| paths::join(folder, &entry.file_name().to_string_lossy()).to_lowercase()),
+            listing.map(|entry| {
+                paths::join(folder, &entry.file_name().to_string_lossy()).to_lowercase()
+            }),
         );
     }
-    Ok((Homes { folder, forms, taken }, ignored))
+    Ok((
+        Homes {
+            folder,
+            forms,
+            taken,
+        },
+        ignored,
+    ))
 }

@@ -24,7 +24,12 @@ impl Lines {
         if let Some(last) = unended {
             last.push_str(line_end);
         }
-        Self { has_byte_order_mark: body.len() < text.len(), lines, lacks_last_line_end, line_end }
+        Self {
+            has_byte_order_mark: body.len() < text.len(),
+            lines,
+            lacks_last_line_end,
+            line_end,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -38,7 +43,10 @@ impl Lines {
 
     /// The lines with `\n` line ends.
     pub fn plain(&self, range: Range<usize>) -> String {
-        self.lines[range].iter().flat_map(|line| [without_line_end(line), "\n"]).collect()
+        self.lines[range]
+            .iter()
+            .flat_map(|line| [without_line_end(line), "\n"])
+            .collect()
     }
 
     /// `text`, which has `\n` line ends, with this file's.
@@ -48,12 +56,18 @@ impl Lines {
 
     /// A new body for this file, behind its byte-order mark if it has one.
     pub fn file_with(&self, body: &str) -> String {
-        if self.has_byte_order_mark { [BYTE_ORDER_MARK, body].concat() } else { body.into() }
+        if self.has_byte_order_mark {
+            [BYTE_ORDER_MARK, body].concat()
+        } else {
+            body.into()
+        }
     }
 }
 
 pub fn without_line_end(line: &str) -> &str {
-    line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(line)
+    line.strip_suffix("\r\n")
+        .or_else(|| line.strip_suffix('\n'))
+        .unwrap_or(line)
 }
 
 pub fn is_blank(line: &str) -> bool {

@@ -18,13 +18,17 @@ pub type Anchors = HashMap<(String, String), (String, String)>;
 
 /// The anchor that code hosts give a heading, before they number those that are alike.
 pub fn anchor_of(title: &str) -> String {
-    let kept = title.chars().filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    let kept = title
+        .chars()
+        .filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
     kept.collect::<String>().to_lowercase().replace(' ', "-")
 }
 
 /// The anchors that HTML in `text` defines.
 pub fn html_anchors(text: &str) -> impl Iterator<Item = String> {
-    let starts = [" id=\"", " name=\""].into_iter().flat_map(|key| text.match_indices(key));
+    let starts = [" id=\"", " name=\""]
+        .into_iter()
+        .flat_map(|key| text.match_indices(key));
     starts.filter_map(|(at, key)| Some(text[at + key.len()..].split_once('"')?.0.to_lowercase()))
 }
 
@@ -37,8 +41,11 @@ pub fn mend(text: &str, from: &str, to: &str, anchors: &Anchors) -> (String, Vec
         new
     });
     // A link that already read like a mended one is recorded too, to tell the two apart.
-    let changed: HashSet<String> =
-        links.iter().filter(|link| link.0 != link.1).map(|link| link.0.clone()).collect();
+    let changed: HashSet<String> = links
+        .iter()
+        .filter(|link| link.0 != link.1)
+        .map(|link| link.0.clone())
+        .collect();
     links.retain(|link| changed.contains(&link.0));
     (mended, links)
 }
@@ -61,46 +68,95 @@ pub fn restore(
         if let Some(old) = spellings.get_mut(written).and_then(VecDeque::pop_front) {
             return old.into();
         }
-        let home = link.target(from, text).and_then(|target| homes.get(target.as_str()).copied());
-        let path = home.map(|home| spelled(link, text, to, home)).or_else(|| rebased(link, text, from, to));
+        let home = link
+            .target(from, text)
+            .and_then(|target| homes.get(target.as_str()).copied());
+        let path = home
+            .map(|home| spelled(link, text, to, home))
+            .or_else(|| rebased(link, text, from, to));
         path.map_or(written.into(), |path| path + &written[link.path.len()..])
     })
 }
 
-fn rewrite(text: &str, path: &str, mut respell: impl FnMut(&WrittenLink, &str) -> String) -> String {
+fn rewrite(
+    text: &str,
+    path: &str,
+    mut respell: impl FnMut(&WrittenLink, &str) -> String,
+) -> String {
     let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
     for link in links::read(path, text) {
-        let span = link.path.start..link.anchor.as_ref().map_or(link.path.end, |anchor| anchor.end);
+        let span = link.path.start
+            ..link
+                .anchor
+                .as_ref()
+                .map_or(link.path.end, |anchor| anchor.end);
         if (link.syntax.is_url() || link.syntax == Syntax::Wiki) && copied <= span.start {
-            rewritten.extend([&text[copied..span.start], &respell(&link, &text[span.clone()])]);
+            rewritten.extend([
+                &text[copied..span.start],
+                &respell(&link, &text[span.clone()]),
+            ]);
             copied = span.end;
         }
     }
     rewritten + &text[copied..]
 }
 
-fn mended(link: &WrittenLink, text: &str, from: &str, to: &str, anchors: &Anchors) -> Option<String> {
+fn mended(
+    link: &WrittenLink,
+    text: &str,
+    from: &str,
+    to: &str,
+    anchors: &Anchors,
+) -> Option<String> {
     let anchor = link.anchor.clone().map(|anchor| &text[anchor]);
     if link.syntax == Syntax::Wiki {
         let name = &text[link.path.clone()];
-        let file = if name.is_empty() { from.into() } else { format!("{}.md", name.trim_end_matches(".md")) };
+        let file = if name.is_empty() {
+            from.into()
+        } else {
+            format!("{}.md", name.trim_end_matches(".md"))
+        };
         let (holder, _) = anchors.get(&(file.clone(), anchor_of(anchor?)))?;
-        let is_true = if name.is_empty() { holder == to } else { *holder == file };
-        return (!is_true)
-            .then(|| format!("{}#{}", holder.trim_end_matches(".md"), anchor.unwrap_or_default()));
+        let is_true = if name.is_empty() {
+            holder == to
+        } else {
+            *holder == file
+        };
+        return (!is_true).then(|| {
+            format!(
+                "{}#{}",
+                holder.trim_end_matches(".md"),
+                anchor.unwrap_or_default()
+            )
+        });
     }
-    let target = if link.path.is_empty() { Some(from.to_owned()) } else { link.target(from, text) };
-    let key = target
-        .clone()
-        .zip(anchor.map(|anchor| percent_decode_str(anchor).decode_utf8_lossy().to_lowercase()));
-    match key.as_ref().and_then(|key| anchors.get(key).filter(|place| *place != key)) {
-        Some((holder, anchor)) if holder == to && link.syntax != Syntax::Cursor => Some(format!("#{anchor}")),
+    let target = if link.path.is_empty() {
+        Some(from.to_owned())
+    } else {
+        link.target(from, text)
+    };
+    let key = target.clone().zip(anchor.map(|anchor| {
+        percent_decode_str(anchor)
+            .decode_utf8_lossy()
+            .to_lowercase()
+    }));
+    match key
+        .as_ref()
+        .and_then(|key| anchors.get(key).filter(|place| *place != key))
+    {
+        Some((holder, anchor)) if holder == to && link.syntax != Syntax::Cursor => {
+            Some(format!("#{anchor}"))
+        }
         Some((holder, anchor)) => Some(format!("{}#{anchor}", spelled(link, text, to, holder))),
         None if link.path.is_empty() && from != to => {
             Some(format!("{}#{}", spelled(link, text, to, from), anchor?))
         }
         None => {
-            let rest = &text[link.path.end..link.anchor.as_ref().map_or(link.path.end, |anchor| anchor.end)];
+            let rest = &text[link.path.end
+                ..link
+                    .anchor
+                    .as_ref()
+                    .map_or(link.path.end, |anchor| anchor.end)];
             Some(rebased(link, text, from, to)? + rest)
         }
     }
@@ -127,14 +183,16 @@ fn rebased(link: &WrittenLink, text: &str, from: &str, to: &str) -> Option<Strin
     {
         return None;
     }
-    Some(match link.target(from, text).filter(|_| !written.ends_with('/')) {
-        Some(target) => spelled(link, text, to, &target),
-        // On a code host, `../../issues` leads out of the files.
-        None => format!(
-            "{}/{written}",
-            relative_path(paths::parent(to), paths::parent(from)).trim_end_matches('/')
-        ),
-    })
+    Some(
+        match link.target(from, text).filter(|_| !written.ends_with('/')) {
+            Some(target) => spelled(link, text, to, &target),
+            // On a code host, `../../issues` leads out of the files.
+            None => format!(
+                "{}/{written}",
+                relative_path(paths::parent(to), paths::parent(from)).trim_end_matches('/')
+            ),
+        },
+    )
 }
 
 /// The definitions of a file's reference links and footnotes, which their users must have at hand.
@@ -152,7 +210,9 @@ impl Definitions {
         if !text.contains("]:") {
             return Self(Vec::new());
         }
-        let line_starts: Vec<usize> = text::lines_with_offsets(text).map(|(offset, _)| offset).collect();
+        let line_starts: Vec<usize> = text::lines_with_offsets(text)
+            .map(|(offset, _)| offset)
+            .collect();
         let definition = |label: String, span: Range<usize>| Definition {
             label: label.to_lowercase(),
             line: line_starts.partition_point(|start| *start <= span.start) - 1,
@@ -160,8 +220,9 @@ impl Definitions {
         };
         let parser = markdown::parser(text);
         let references = parser.reference_definitions().iter();
-        let mut found: Vec<Definition> =
-            references.map(|(label, found)| definition(format!("[{label}]"), found.span.clone())).collect();
+        let mut found: Vec<Definition> = references
+            .map(|(label, found)| definition(format!("[{label}]"), found.span.clone()))
+            .collect();
         found.sort_by_key(|definition| definition.line);
         for (event, span) in parser.into_offset_iter() {
             if let Event::Start(Tag::FootnoteDefinition(label)) = event {
@@ -184,8 +245,10 @@ impl Definitions {
                 Some(&text[near + text[near..end].rfind('[')?..=end])
             })
             .collect();
-        let missing =
-            self.0.iter().filter(|found| !holds(found.line) && labels.contains(found.label.as_str()));
+        let missing = self
+            .0
+            .iter()
+            .filter(|found| !holds(found.line) && labels.contains(found.label.as_str()));
         missing.map(|found| found.text.as_str()).collect()
     }
 }

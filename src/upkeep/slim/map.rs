@@ -16,17 +16,29 @@ const INTRODUCTION: &str =
 
 /// The line of the end marker, if an earlier run left a map.
 pub fn existing_end(blocks: &[Block]) -> Option<usize> {
-    let mut managed = blocks.iter().filter(|block| block.kind == Kind::Managed && block.text.contains(BEGIN));
-    managed
-        .find_map(|block| Some(block.lines.start + block.text.lines().position(|line| line.trim() == END)?))
+    let mut managed = blocks
+        .iter()
+        .filter(|block| block.kind == Kind::Managed && block.text.contains(BEGIN));
+    managed.find_map(|block| {
+        Some(block.lines.start + block.text.lines().position(|line| line.trim() == END)?)
+    })
 }
 
 /// A new map with these `entries`, under a heading as deep as the file's sections.
 pub fn around(entries: &str, blocks: &[Block]) -> String {
     let sections = &blocks[units::title_of(blocks).map_or(0, |(index, _)| index + 1)..];
-    let levels = sections.iter().filter_map(Block::heading).map(|(level, _)| level);
-    let level = levels.filter(|level| *level < LABEL_LEVEL).min().unwrap_or(2);
-    format!("{BEGIN}\n{} {HEADING}\n\n{INTRODUCTION}\n\n{entries}{END}\n", "#".repeat(level.into()))
+    let levels = sections
+        .iter()
+        .filter_map(Block::heading)
+        .map(|(level, _)| level);
+    let level = levels
+        .filter(|level| *level < LABEL_LEVEL)
+        .min()
+        .unwrap_or(2);
+    format!(
+        "{BEGIN}\n{} {HEADING}\n\n{INTRODUCTION}\n\n{entries}{END}\n",
+        "#".repeat(level.into())
+    )
 }
 
 /// The lines for one part in the map of the file `from`, with the rules that must stay in sight.
@@ -58,8 +70,13 @@ pub fn entry(part: &Part, from: &str, origin: &str, rules: &[&StrongSentence]) -
 /// A name that came out of a code span must not become markup, or an import.
 fn as_text(name: &str) -> String {
     let escaped = text::markdown_text(name).replace("\\&", "&");
-    let words =
-        escaped.split(' ').map(|word| if word.starts_with('@') { format!("`{word}`") } else { word.into() });
+    let words = escaped.split(' ').map(|word| {
+        if word.starts_with('@') {
+            format!("`{word}`")
+        } else {
+            word.into()
+        }
+    });
     words.collect::<Vec<String>>().join(" ")
 }
 

@@ -34,7 +34,9 @@ pub use self::advice::advise;
 use self::planner::Planner;
 pub(super) use self::record::FILE as RECORD_FILE;
 use self::record::Run;
-pub use self::report::{Move, MoveKind, Obstacle, ObstacleKind, SessionTotals, SlimReport, StrongRule};
+pub use self::report::{
+    Move, MoveKind, Obstacle, ObstacleKind, SessionTotals, SlimReport, StrongRule,
+};
 
 pub use self::signals::Matter;
 pub use self::undo::{UndoReport, UndoRequest, undo};
@@ -72,11 +74,21 @@ pub fn run(view: View, request: &SlimRequest) -> Result<SlimReport> {
     if report.moves.is_empty() {
         return Ok(report);
     }
-    let total = report.agents.iter().map(|totals| totals.after).max().unwrap_or_default();
+    let total = report
+        .agents
+        .iter()
+        .map(|totals| totals.after)
+        .max()
+        .unwrap_or_default();
     let (plan, relinked) = writing::plan(
         view,
         &draft,
-        Run { goal: report.goal, total, folders: Vec::new(), files: Vec::new() },
+        Run {
+            goal: report.goal,
+            total,
+            folders: Vec::new(),
+            files: Vec::new(),
+        },
     )?;
     report.relinked = relinked;
     if request.diff {

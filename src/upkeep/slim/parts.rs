@@ -45,7 +45,12 @@ pub struct Homes {
 }
 
 /// The parts of all sources, in order. `leaves` has a flag for each unit of each.
-pub fn gather(sources: &[Source], leaves: &[Vec<bool>], homes: &Homes, part_tokens: usize) -> Vec<Part> {
+pub fn gather(
+    sources: &[Source],
+    leaves: &[Vec<bool>],
+    homes: &Homes,
+    part_tokens: usize,
+) -> Vec<Part> {
     let mut parts = Vec::new();
     for (index, source) in sources.iter().enumerate() {
         let runs = runs(&source.units, &leaves[index], part_tokens);
@@ -60,7 +65,9 @@ pub fn gather(sources: &[Source], leaves: &[Vec<bool>], homes: &Homes, part_toke
         let form = homes.forms[parts[index].source].filter(|_| !parts[index].scope.is_empty());
         let is_free = |path: &String| {
             !homes.taken.contains(&path.to_lowercase())
-                && given.get(path).is_none_or(|other| is_copy(sources, &parts[*other], &parts[index]))
+                && given
+                    .get(path)
+                    .is_none_or(|other| is_copy(sources, &parts[*other], &parts[index]))
         };
         let path = parts[index]
             .paths_to_try(source, form, &homes.folder)
@@ -74,8 +81,11 @@ pub fn gather(sources: &[Source], leaves: &[Vec<bool>], homes: &Homes, part_toke
 
 /// Two hosts' files often say the same, and can then share a part. Links could differ in meaning.
 fn is_copy(sources: &[Source], one: &Part, other: &Part) -> bool {
-    let [first, second] = [one, other].map(|part| sources[part.source].file.exact(part.lines.clone()));
-    let has_links = ["](", "][", "]:", "[[", "[^", "href=", "src="].iter().any(|mark| first.contains(mark));
+    let [first, second] =
+        [one, other].map(|part| sources[part.source].file.exact(part.lines.clone()));
+    let has_links = ["](", "][", "]:", "[[", "[^", "href=", "src="]
+        .iter()
+        .any(|mark| first.contains(mark));
     one.source != other.source
         && first == second
         && !has_links
@@ -93,13 +103,20 @@ fn runs(units: &[Unit], leaves: &[bool], part_tokens: usize) -> Vec<Range<usize>
         let joins = |run: &&mut Range<usize>| {
             let previous = &units[run.end - 1];
             // Sections at the top have less in common than those under one heading.
-            let small = if unit.parent.is_some() { part_tokens * 2 / 5 } else { part_tokens / 6 };
-            let are_small = unit.tokens.max(previous.tokens) <= small && tokens + unit.tokens <= part_tokens;
-            let is_scrap = tokens.min(unit.tokens) <= SCRAP_TOKENS && tokens + unit.tokens <= 2 * part_tokens;
+            let small = if unit.parent.is_some() {
+                part_tokens * 2 / 5
+            } else {
+                part_tokens / 6
+            };
+            let are_small =
+                unit.tokens.max(previous.tokens) <= small && tokens + unit.tokens <= part_tokens;
+            let is_scrap =
+                tokens.min(unit.tokens) <= SCRAP_TOKENS && tokens + unit.tokens <= 2 * part_tokens;
             let is_sibling = !unit.is_heading && unit.parent == previous.parent;
-            let is_rest =
-                unit.follows == Some(run.end - 1) && tokens + unit.tokens <= part_tokens + part_tokens / 4;
-            run.end == index && (previous.is_heading || (is_sibling && (are_small || is_scrap || is_rest)))
+            let is_rest = unit.follows == Some(run.end - 1)
+                && tokens + unit.tokens <= part_tokens + part_tokens / 4;
+            run.end == index
+                && (previous.is_heading || (is_sibling && (are_small || is_scrap || is_rest)))
         };
         if let Some(run) = runs.last_mut().filter(joins) {
             run.end += 1;
@@ -118,14 +135,22 @@ impl Part {
         let texts: Vec<&Unit> = units.iter().filter(|unit| !unit.is_heading).collect();
         let first = texts.first().copied().unwrap_or(&units[0]);
         let mut mentions = Mentions::default();
-        units.iter().for_each(|unit| mentions.extend(&unit.mentions));
+        units
+            .iter()
+            .for_each(|unit| mentions.extend(&unit.mentions));
 
         let is_rest = |unit: &Unit| unit.follows.is_some_and(|before| range.contains(&before));
-        let mut names: Vec<String> =
-            texts.iter().filter(|unit| !is_rest(unit)).map(|unit| name_of(unit)).collect();
+        let mut names: Vec<String> = texts
+            .iter()
+            .filter(|unit| !is_rest(unit))
+            .map(|unit| name_of(unit))
+            .collect();
         names.dedup();
         let is_under_one_heading = units[0].is_heading && names.len() > 1;
-        let heading = first.parent.map(|parent| &source.units[parent]).filter(|_| is_under_one_heading);
+        let heading = first
+            .parent
+            .map(|parent| &source.units[parent])
+            .filter(|_| is_under_one_heading);
         let largest = texts
             .iter()
             .copied()
@@ -133,7 +158,11 @@ impl Part {
             .filter(|unit| !is_rest(unit))
             .max_by_key(|unit| unit.tokens)
             .unwrap_or(first);
-        let lead = heading.unwrap_or(if first.tokens <= SCRAP_TOKENS { largest } else { first });
+        let lead = heading.unwrap_or(if first.tokens <= SCRAP_TOKENS {
+            largest
+        } else {
+            first
+        });
         let name = name_of(lead);
         names.retain(|other| *other != name);
 
@@ -150,7 +179,11 @@ impl Part {
             topics: names,
             trail: lead.trail.iter().chain(&lead.topic).cloned().collect(),
             matter: largest.matter,
-            scope: if has_scope { mentions.scope() } else { Vec::new() },
+            scope: if has_scope {
+                mentions.scope()
+            } else {
+                Vec::new()
+            },
             mentions,
             path: source.path.clone(),
             form,
@@ -165,10 +198,21 @@ impl Part {
         folder: &'a str,
     ) -> impl Iterator<Item = String> + use<'a> {
         let (folder, ending) = form.map_or((folder, ".md"), |form| (&form.folder, &form.ending));
-        let stem = self.name.split(": ").take(2).map(naming::file_stem).collect::<Vec<_>>().join("-");
-        let of_file = format!("{stem}-{}", naming::words_of(paths::stem(&source.path)).join("-"));
+        let stem = self
+            .name
+            .split(": ")
+            .take(2)
+            .map(naming::file_stem)
+            .collect::<Vec<_>>()
+            .join("-");
+        let of_file = format!(
+            "{stem}-{}",
+            naming::words_of(paths::stem(&source.path)).join("-")
+        );
         let is_continued = source.units[self.units.start].follows.is_some();
-        let plain = [Some(stem.clone()), (!is_continued).then_some(of_file)].into_iter().flatten();
+        let plain = [Some(stem.clone()), (!is_continued).then_some(of_file)]
+            .into_iter()
+            .flatten();
         let stems = plain.chain((2..).map(move |number| format!("{stem}-{number}")));
         stems.map(move |stem| paths::join(folder, &(stem + ending)))
     }
@@ -178,32 +222,53 @@ impl Part {
         let mut trail = self.trail.clone();
         trail.extend(trail.is_empty().then(|| self.name.clone()));
         let trail = trail.join(" > ");
-        if self.topics.is_empty() { trail } else { format!("{trail}; {}", self.topics.join(", ")) }
+        if self.topics.is_empty() {
+            trail
+        } else {
+            format!("{trail}; {}", self.topics.join(", "))
+        }
     }
 
     /// Its frontmatter, with `\n` line ends. A file that stays in place needs only its scope.
     pub fn frontmatter(&self, has_description: bool) -> String {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let mut lines = vec!["---".to_owned()];
-        lines.extend(has_description.then(|| format!("description: {}", quoted(&self.description()))));
+        lines.extend(
+            has_description.then(|| format!("description: {}", quoted(&self.description()))),
+        );
         let form = self.form.unwrap_or(&SETTINGS.rule_forms[0]);
         if form.is_list && !self.scope.is_empty() {
             lines.push(format!("{}:", form.field));
-            lines.extend(self.scope.iter().map(|glob| format!("  - {}", quoted(glob))));
+            lines.extend(
+                self.scope
+                    .iter()
+                    .map(|glob| format!("  - {}", quoted(glob))),
+            );
         } else if !self.scope.is_empty() {
             let globs = self.scope.join(",");
-            lines.push(format!("{}: {}", form.field, if form.is_bare { globs } else { quoted(&globs) }));
+            lines.push(format!(
+                "{}: {}",
+                form.field,
+                if form.is_bare { globs } else { quoted(&globs) }
+            ));
         }
         lines.join("\n") + "\n---\n"
     }
 }
 
 fn name_of(unit: &Unit) -> String {
-    let mut headings =
-        unit.trail.iter().rev().map(|heading| naming::short(heading)).filter(|name| !name.is_empty());
+    let mut headings = unit
+        .trail
+        .iter()
+        .rev()
+        .map(|heading| naming::short(heading))
+        .filter(|name| !name.is_empty());
     match (headings.next(), &unit.topic) {
         (Some(heading), Some(topic)) => format!("{heading}: {topic}"),
         (Some(heading), None) => heading,
-        (None, topic) => format!("More instructions: {}", topic.as_deref().unwrap_or("opening")),
+        (None, topic) => format!(
+            "More instructions: {}",
+            topic.as_deref().unwrap_or("opening")
+        ),
     }
 }

@@ -90,7 +90,13 @@ impl Record {
     /// The project's record, with the bytes that it was read from.
     pub fn read(root: &Root) -> Result<(Self, Option<Vec<u8>>)> {
         if !root.exists(FILE) {
-            return Ok((Self { version: VERSION, runs: Vec::new() }, None));
+            return Ok((
+                Self {
+                    version: VERSION,
+                    runs: Vec::new(),
+                },
+                None,
+            ));
         }
         let bytes = root.read_bytes(FILE)?;
         let text = text::decode(FILE, &bytes)?;
@@ -132,7 +138,10 @@ pub fn print_of_line(line: &str) -> String {
 /// The prints of the lines of `text`, as the record holds them.
 pub fn prints_of_lines(text: &str) -> String {
     let prints: Vec<String> = text.split_inclusive('\n').map(print_of_line).collect();
-    prints.chunks(PRINTS_PER_LINE).map(|row| row.join(" ") + "\n").collect()
+    prints
+        .chunks(PRINTS_PER_LINE)
+        .map(|row| row.join(" ") + "\n")
+        .collect()
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

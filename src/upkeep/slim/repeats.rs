@@ -19,26 +19,43 @@ pub fn mark(sources: &mut [Source], sessions: &[Session]) {
     if sources.len() < 2 {
         return;
     }
-    let wordings: Vec<Vec<String>> =
-        sources.iter().map(|source| source.blocks.iter().map(wording).collect()).collect();
-    let known: Vec<HashSet<&String>> = wordings.iter().map(|wordings| wordings.iter().collect()).collect();
+    let wordings: Vec<Vec<String>> = sources
+        .iter()
+        .map(|source| source.blocks.iter().map(wording).collect())
+        .collect();
+    let known: Vec<HashSet<&String>> = wordings
+        .iter()
+        .map(|wordings| wordings.iter().collect())
+        .collect();
     // Every host may read AGENTS.md, so it gives nothing up. After it, the file that is loaded more.
-    let mut order: Vec<usize> = (0..sources.len()).filter(|index| sources[*index].whole.is_none()).collect();
-    let readers =
-        |index: usize| sessions.iter().filter(|session| session.loads(&sources[index].path)).count();
+    let mut order: Vec<usize> = (0..sources.len())
+        .filter(|index| sources[*index].whole.is_none())
+        .collect();
+    let readers = |index: usize| {
+        sessions
+            .iter()
+            .filter(|session| session.loads(&sources[index].path))
+            .count()
+    };
     order.sort_by_key(|index| {
-        (paths::name(&sources[*index].path) != AGENTS_FILE, std::cmp::Reverse(readers(*index)))
+        (
+            paths::name(&sources[*index].path) != AGENTS_FILE,
+            std::cmp::Reverse(readers(*index)),
+        )
     });
 
     for (rank, &repeater) in order.iter().enumerate() {
         for &keeper in &order[..rank] {
             let is_covered = |session: &Session| {
-                !session.loads(&sources[repeater].path) || session.loads_unaided(&sources[keeper].path)
+                !session.loads(&sources[repeater].path)
+                    || session.loads_unaided(&sources[keeper].path)
             };
             let is_shared = paths::name(&sources[repeater].path) == AGENTS_FILE;
             if sources[repeater].is_chosen && !is_shared && sessions.iter().all(is_covered) {
-                let is_repeat: Vec<bool> =
-                    wordings[repeater].iter().map(|text| known[keeper].contains(text)).collect();
+                let is_repeat: Vec<bool> = wordings[repeater]
+                    .iter()
+                    .map(|text| known[keeper].contains(text))
+                    .collect();
                 mark_source(&mut sources[repeater], &is_repeat, keeper);
             }
         }
@@ -47,7 +64,11 @@ pub fn mark(sources: &mut [Source], sessions: &[Session]) {
 
 fn mark_source(source: &mut Source, is_repeat: &[bool], keeper: usize) {
     let blocks = &source.blocks;
-    let is_heading = |index: usize| blocks[index].heading().is_some_and(|(level, _)| level < LABEL_LEVEL);
+    let is_heading = |index: usize| {
+        blocks[index]
+            .heading()
+            .is_some_and(|(level, _)| level < LABEL_LEVEL)
+    };
     let is_long = |index: usize| blocks[index].text.split_whitespace().count() >= LEAST_WORDS;
     let mut start = 0;
     for end in (1..=blocks.len()).filter(|end| *end == blocks.len() || is_heading(*end)) {
@@ -63,14 +84,20 @@ fn mark_source(source: &mut Source, is_repeat: &[bool], keeper: usize) {
                 .for_each(|index| source.wishes[index] = Some(Wish::Repeat(keeper)));
         } else {
             let stands_alone = |index: usize| {
-                let is_step = blocks[index].text.trim_start().starts_with(|c: char| c.is_ascii_digit());
+                let is_step = blocks[index]
+                    .text
+                    .trim_start()
+                    .starts_with(|c: char| c.is_ascii_digit());
                 matches!(blocks[index].kind, Kind::Paragraph | Kind::Item)
                     && !is_step
                     && !blocks[index].introduces_next()
             };
-            let repeated =
-                text.by_ref().filter(|index| is_repeat[*index] && is_long(*index) && stands_alone(*index));
-            source.repeated_blocks.extend(repeated.map(|index| (index, keeper)));
+            let repeated = text
+                .by_ref()
+                .filter(|index| is_repeat[*index] && is_long(*index) && stands_alone(*index));
+            source
+                .repeated_blocks
+                .extend(repeated.map(|index| (index, keeper)));
         }
     }
 }

@@ -152,11 +152,17 @@ pub enum ObstacleKind {
 
 pub(super) fn moves(draft: &Draft, tokenizer: Tokenizer) -> Vec<Move> {
     let sources = &draft.material.sources;
-    let mut moves: Vec<(usize, Move)> =
-        draft.parts.iter().map(|part| (part.source, move_of(draft, part, tokenizer))).collect();
+    let mut moves: Vec<(usize, Move)> = draft
+        .parts
+        .iter()
+        .map(|part| (part.source, move_of(draft, part, tokenizer)))
+        .collect();
     for repeat in &draft.repeats {
         let source = &sources[repeat.source];
-        let unit = source.units.iter().find(|unit| unit.lines.contains(&repeat.lines.start));
+        let unit = source
+            .units
+            .iter()
+            .find(|unit| unit.lines.contains(&repeat.lines.start));
         let trail = unit.map(|unit| unit.trail.clone()).unwrap_or_default();
         let dropped = Move {
             from: source.path.clone(),
@@ -184,14 +190,21 @@ fn move_of(draft: &Draft, part: &Part, tokenizer: Tokenizer) -> Move {
         Some(Whole::Linked { .. }) => MoveKind::Unimport,
         Some(Whole::Scoped(_)) => MoveKind::Scope,
     };
-    let entry =
-        if kind == MoveKind::Scope { 0 } else { tokenizer.count(&draft.map_entry(part, &source.path)) };
+    let entry = if kind == MoveKind::Scope {
+        0
+    } else {
+        tokenizer.count(&draft.map_entry(part, &source.path))
+    };
     Move {
         from: source.path.clone(),
         start_line: part.lines.start + 1,
         end_line: part.lines.end,
         to: part.path.clone(),
-        tokens: units.iter().map(|unit| unit.tokens).sum::<usize>().saturating_sub(entry),
+        tokens: units
+            .iter()
+            .map(|unit| unit.tokens)
+            .sum::<usize>()
+            .saturating_sub(entry),
         kind,
         trail: part.trail.clone(),
         name: part.name.clone(),
@@ -203,7 +216,10 @@ fn move_of(draft: &Draft, part: &Part, tokenizer: Tokenizer) -> Move {
 pub(super) fn strong_rules(draft: &Draft) -> Vec<StrongRule> {
     let of_part = |part: &Part| {
         let rules = draft.strong_rules(part);
-        let (path, to) = (draft.material.sources[part.source].path.clone(), part.path.clone());
+        let (path, to) = (
+            draft.material.sources[part.source].path.clone(),
+            part.path.clone(),
+        );
         rules.into_iter().map(move |(rule, stays)| StrongRule {
             path: path.clone(),
             line: rule.line + 1,
@@ -232,13 +248,24 @@ pub(super) fn obstacles(
             .sum();
     }
     for (index, source) in draft.material.sources.iter().enumerate() {
-        let (Some(file), Some(text)) = (session.entries(&source.path).next(), draft.loaded_text(index))
-        else {
+        let (Some(file), Some(text)) = (
+            session.entries(&source.path).next(),
+            draft.loaded_text(index),
+        ) else {
             continue;
         };
-        let obstacle = |kind, line, tokens| Obstacle { kind, path: Some(source.path.clone()), line, tokens };
+        let obstacle = |kind, line, tokens| Obstacle {
+            kind,
+            path: Some(source.path.clone()),
+            line,
+            tokens,
+        };
         let mut rest = session.cost_of_text(file, &text);
-        for units in source.units.chunk_by(|one, next| one.wish == next.wish).filter(|_| source.is_chosen) {
+        for units in source
+            .units
+            .chunk_by(|one, next| one.wish == next.wish)
+            .filter(|_| source.is_chosen)
+        {
             let kind = match units[0].wish {
                 Some(Wish::Keep) => ObstacleKind::Pinned,
                 Some(Wish::Fixed) => ObstacleKind::Managed,
@@ -250,13 +277,22 @@ pub(super) fn obstacles(
             found.push(obstacle(kind, Some(lines.start + 1), tokens));
         }
         found.push(obstacle(
-            if source.is_chosen { ObstacleKind::Essentials } else { ObstacleKind::NotChosen },
+            if source.is_chosen {
+                ObstacleKind::Essentials
+            } else {
+                ObstacleKind::NotChosen
+            },
             None,
             rest,
         ));
     }
     let tokens = total.saturating_sub(found.iter().map(|obstacle| obstacle.tokens).sum());
-    found.push(Obstacle { kind: ObstacleKind::Lists, path: None, line: None, tokens });
+    found.push(Obstacle {
+        kind: ObstacleKind::Lists,
+        path: None,
+        line: None,
+        tokens,
+    });
     found.retain(|obstacle| obstacle.tokens > 0);
     found.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.tokens));
     found

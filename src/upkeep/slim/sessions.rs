@@ -40,10 +40,19 @@ pub struct SessionFile {
 /// The always-load set, then each host that is in use or is `wanted`.
 pub fn of_project(view: View, wanted: Option<Host>) -> Result<Vec<Session>> {
     let own = budget::run(view, &BudgetRequest::default())?;
-    let mut sessions: Vec<Session> =
-        own.sessions().into_iter().map(|budget| Session::of(view, budget)).collect();
+    let mut sessions: Vec<Session> = own
+        .sessions()
+        .into_iter()
+        .map(|budget| Session::of(view, budget))
+        .collect();
     if sessions.iter().all(|session| session.agent != wanted) {
-        let budget = budget::run(view, &BudgetRequest { agent: wanted, ..BudgetRequest::default() })?;
+        let budget = budget::run(
+            view,
+            &BudgetRequest {
+                agent: wanted,
+                ..BudgetRequest::default()
+            },
+        )?;
         sessions.push(Session::of(view, &budget));
     }
     Ok(sessions)
@@ -51,9 +60,20 @@ pub fn of_project(view: View, wanted: Option<Host>) -> Result<Vec<Session>> {
 
 impl Session {
     fn of(view: View, budget: &BudgetReport) -> Self {
-        let BudgetReport { agent, tokenizer, estimated, total, .. } = *budget;
-        let mut session =
-            Self { agent, counter: Counter::new(view, tokenizer), estimated, total, files: Vec::new() };
+        let BudgetReport {
+            agent,
+            tokenizer,
+            estimated,
+            total,
+            ..
+        } = *budget;
+        let mut session = Self {
+            agent,
+            counter: Counter::new(view, tokenizer),
+            estimated,
+            total,
+            files: Vec::new(),
+        };
         let whole = budget.files.iter().filter(|file| file.is_whole());
         session.files = whole.map(|file| session.file(view, file)).collect();
         session
@@ -65,10 +85,17 @@ impl Session {
             Via::Import { .. } => Some(SourceKind::Instructions),
             _ => None,
         };
-        let mut of_kind = self.host_sources().iter().filter(|source| Some(source.kind) == kind);
+        let mut of_kind = self
+            .host_sources()
+            .iter()
+            .filter(|source| Some(source.kind) == kind);
         let mut file = SessionFile {
             name: loaded.path.clone(),
-            real: view.root().real(&loaded.path).ok().map(|real| real.to_string()),
+            real: view
+                .root()
+                .real(&loaded.path)
+                .ok()
+                .map(|real| real.to_string()),
             via: loaded.via.clone(),
             tokens: loaded.tokens,
             copies: loaded.copies,
@@ -84,7 +111,12 @@ impl Session {
     }
 
     pub fn totals(&self, after: usize) -> SessionTotals {
-        SessionTotals { agent: self.agent, estimated: self.estimated, before: self.total, after }
+        SessionTotals {
+            agent: self.agent,
+            estimated: self.estimated,
+            before: self.total,
+            after,
+        }
     }
 
     pub fn loads(&self, path: &str) -> bool {
@@ -98,27 +130,38 @@ impl Session {
 
     /// Whether it gets the file even where ctxdex is not installed.
     pub fn loads_unaided(&self, path: &str) -> bool {
-        self.entries(path)
-            .any(|file| self.agent.is_none() || matches!(file.via, Via::Host(_) | Via::Import { .. }))
+        self.entries(path).any(|file| {
+            self.agent.is_none() || matches!(file.via, Via::Host(_) | Via::Import { .. })
+        })
     }
 
     /// A host may know one file by two names.
     pub fn entries(&self, path: &str) -> impl Iterator<Item = &SessionFile> {
-        self.files.iter().filter(move |file| file.real.as_deref() == Some(path))
+        self.files
+            .iter()
+            .filter(move |file| file.real.as_deref() == Some(path))
     }
 
     /// What `file` costs, uncut, if it holds `text`, which has `\n` line ends.
     pub fn cost_of(&self, file: &SessionFile, text: &str) -> usize {
-        self.cost_of_text(file, text).saturating_add_signed(file.wrapping)
+        self.cost_of_text(file, text)
+            .saturating_add_signed(file.wrapping)
     }
 
     /// Like [`Session::cost_of`], without the host's own words.
     pub fn cost_of_text(&self, file: &SessionFile, text: &str) -> usize {
         let has_frontmatter = !file.strips.contains(&Stripped::Frontmatter);
-        let mut sent =
-            text[if has_frontmatter { 0 } else { Frontmatter::of_markdown(text).body_start }..].to_owned();
+        let mut sent = text[if has_frontmatter {
+            0
+        } else {
+            Frontmatter::of_markdown(text).body_start
+        }..]
+            .to_owned();
         if file.strips.contains(&Stripped::Comments) {
-            block_comments(&sent).into_iter().rev().for_each(|comment| sent.replace_range(comment, ""));
+            block_comments(&sent)
+                .into_iter()
+                .rev()
+                .for_each(|comment| sent.replace_range(comment, ""));
         }
         self.counter.text(&sent) * file.copies
     }
@@ -131,13 +174,28 @@ impl Session {
             .iter()
             .filter(|source| source.kind == SourceKind::Rule && source.only.is_none())
         {
-            let Some(listing) = &source.lists else { continue };
-            let searches =
-                |folder: &str| source.files.iter().any(|pattern| paths::fixed_part(pattern) == folder);
-            let listed = parts.iter().filter(|part| part.form.is_some_and(|form| searches(&form.folder)));
+            let Some(listing) = &source.lists else {
+                continue;
+            };
+            let searches = |folder: &str| {
+                source
+                    .files
+                    .iter()
+                    .any(|pattern| paths::fixed_part(pattern) == folder)
+            };
+            let listed = parts
+                .iter()
+                .filter(|part| part.form.is_some_and(|form| searches(&form.folder)));
             let lines: Vec<String> = listed.map(|part| line_about(part, listing)).collect();
-            tokens += lines.iter().map(|line| self.counter.text(line)).sum::<usize>();
-            tokens += if lines.is_empty() { 0 } else { self.counter.wording(&source.preamble) };
+            tokens += lines
+                .iter()
+                .map(|line| self.counter.text(line))
+                .sum::<usize>();
+            tokens += if lines.is_empty() {
+                0
+            } else {
+                self.counter.wording(&source.preamble)
+            };
         }
         tokens
     }
@@ -156,9 +214,14 @@ fn line_about(part: &Part, listing: &profile::Listing) -> String {
     wording::fill(&listing.line, |key| match key {
         "name" => Some(paths::stem(&part.path).into()),
         "path" | "below" => Some(part.path.clone()),
-        "description" => {
-            Some(listing.fields.iter().flat_map(|field| values(field)).collect::<Vec<_>>().join(" - "))
-        }
+        "description" => Some(
+            listing
+                .fields
+                .iter()
+                .flat_map(|field| values(field))
+                .collect::<Vec<_>>()
+                .join(" - "),
+        ),
         field => Some(values(field).join(", ")),
     })
 }

@@ -55,7 +55,9 @@ pub fn judge(blocks: &[Block], trail: &[String], paths: usize) -> (Matter, f32) 
     let size = tokens as f32 / 2000.0;
     let is_brief = tokens <= LONGEST_BRIEF_TOKENS;
 
-    let is_overview = trail.first().is_none_or(|top| has_word(top, &words.overview));
+    let is_overview = trail
+        .first()
+        .is_none_or(|top| has_word(top, &words.overview));
     if is_brief && is_overview && trail.len() <= 2 && !has_word(own_heading, &words.reference) {
         return (Matter::Overview, 6.0 - size);
     }
@@ -68,7 +70,9 @@ pub fn judge(blocks: &[Block], trail: &[String], paths: usize) -> (Matter, f32) 
             (has_word(heading, &words.rules), 0.5),
             (has_word(heading, &words.reference), -1.0),
         ];
-        leanings.into_iter().find_map(|(applies, leaning)| applies.then_some(leaning))
+        leanings
+            .into_iter()
+            .find_map(|(applies, leaning)| applies.then_some(leaning))
     });
     let paths_per_hundred_tokens = 100.0 * paths as f32 / tokens.max(1) as f32;
     let worth = 2.0 * directive_share(blocks) + by_heading.unwrap_or(0.0)
@@ -97,32 +101,50 @@ pub fn are_everyday_commands(blocks: &[Block], trail: &[String]) -> bool {
         Kind::Item => block.text.lines().count() <= 2 && has_command_span(&block.text),
         _ => block.text.starts_with('|') && has_command_span(&block.text),
     };
-    let commands: usize = blocks.iter().filter(is_command).map(|block| block.tokens).sum();
+    let commands: usize = blocks
+        .iter()
+        .filter(is_command)
+        .map(|block| block.tokens)
+        .sum();
     let all: usize = blocks.iter().map(|block| block.tokens).sum();
-    let has_short_remark =
-        commands > 0 && all - commands <= LONGEST_REMARK_TOKENS && blocks.iter().any(Block::is_code);
+    let has_short_remark = commands > 0
+        && all - commands <= LONGEST_REMARK_TOKENS
+        && blocks.iter().any(Block::is_code);
     (commands * 2 >= all || has_short_remark)
-        && trail.iter().any(|heading| has_word(heading, &words.commands))
-        && !trail.iter().any(|heading| has_word(heading, &words.reference))
+        && trail
+            .iter()
+            .any(|heading| has_word(heading, &words.commands))
+        && !trail
+            .iter()
+            .any(|heading| has_word(heading, &words.reference))
 }
 
 /// Whether a heading could stand in any project, and so names none of its folders.
 pub fn is_common_heading(heading: &str) -> bool {
     let words = &SETTINGS.headings;
     !heading.contains(' ')
-        && [&words.overview, &words.commands, &words.rules, &words.reference]
-            .iter()
-            .any(|stems| has_word(heading, stems))
+        && [
+            &words.overview,
+            &words.commands,
+            &words.rules,
+            &words.reference,
+        ]
+        .iter()
+        .any(|stems| has_word(heading, stems))
 }
 
 fn has_command_span(text: &str) -> bool {
     let mut spans = text.split('`').skip(1).step_by(2);
-    spans.any(|span| span.contains(' ') && span.starts_with(|c: char| c.is_ascii_lowercase() || c == '.'))
+    spans.any(|span| {
+        span.contains(' ') && span.starts_with(|c: char| c.is_ascii_lowercase() || c == '.')
+    })
 }
 
 fn has_word(heading: &str, stems: &[String]) -> bool {
     let heading = heading.to_lowercase();
-    heading.split(|c: char| !c.is_alphanumeric()).any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    heading
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|word| stems.iter().any(|stem| word.starts_with(stem)))
 }
 
 /// The share of the sentences that tell the reader what to do. Code counts as description.
@@ -132,7 +154,11 @@ fn directive_share(blocks: &[Block]) -> f32 {
         all += if block.is_code() { block.text.len() } else { 0 };
         for (_, sentence) in sentences(block) {
             all += sentence.len();
-            directive += if is_directive(&sentence) { sentence.len() } else { 0 };
+            directive += if is_directive(&sentence) {
+                sentence.len()
+            } else {
+                0
+            };
         }
     }
     directive as f32 / all as f32
@@ -141,7 +167,11 @@ fn directive_share(blocks: &[Block]) -> f32 {
 fn is_directive(sentence: &str) -> bool {
     let prose = without_code(sentence).to_lowercase();
     is_among(first_word(&prose), &SETTINGS.sentences.imperatives)
-        || SETTINGS.sentences.directives.iter().any(|phrase| has_phrase(&prose, phrase))
+        || SETTINGS
+            .sentences
+            .directives
+            .iter()
+            .any(|phrase| has_phrase(&prose, phrase))
 }
 
 /// The strong rules in `blocks`. One that ends in a colon brings the list after it.
@@ -153,8 +183,13 @@ pub fn strong_sentences(blocks: &[Block]) -> Vec<StrongSentence> {
         let is_listed = is_in_strong_list;
         for (line, text) in sentences(block) {
             if is_listed || is_strong(&text) {
-                is_in_strong_list |= block.kind != Kind::Item && text.trim_end_matches('*').ends_with(':');
-                found.push(StrongSentence { line, text, is_listed });
+                is_in_strong_list |=
+                    block.kind != Kind::Item && text.trim_end_matches('*').ends_with(':');
+                found.push(StrongSentence {
+                    line,
+                    text,
+                    is_listed,
+                });
             }
         }
     }
@@ -165,7 +200,8 @@ fn is_strong(sentence: &str) -> bool {
     let words = &SETTINGS.sentences;
     let prose = without_code(sentence);
     let mut bold = prose.split("**").skip(1).step_by(2).map(str::to_uppercase);
-    let has_any = |text: &str, phrases: &[String]| phrases.iter().any(|phrase| has_phrase(text, phrase));
+    let has_any =
+        |text: &str, phrases: &[String]| phrases.iter().any(|phrase| has_phrase(text, phrase));
     has_any(&prose, &words.strong)
         || has_any(&prose, &words.strong_in_capitals)
         || bold.any(|text| has_any(&text, &words.strong))
@@ -173,18 +209,27 @@ fn is_strong(sentence: &str) -> bool {
 }
 
 fn first_word(prose: &str) -> &str {
-    prose.split(|c: char| !c.is_alphanumeric() && c != '-').find(|word| !word.is_empty()).unwrap_or_default()
+    prose
+        .split(|c: char| !c.is_alphanumeric() && c != '-')
+        .find(|word| !word.is_empty())
+        .unwrap_or_default()
 }
 
 /// Code spans become a word that means nothing.
 fn without_code(sentence: &str) -> String {
-    sentence.split('`').step_by(2).collect::<Vec<_>>().join("code").replace('’', "'")
+    sentence
+        .split('`')
+        .step_by(2)
+        .collect::<Vec<_>>()
+        .join("code")
+        .replace('’', "'")
 }
 
 fn has_phrase(text: &str, phrase: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    text.match_indices(phrase)
-        .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + phrase.len()..].starts_with(joins))
+    text.match_indices(phrase).any(|(at, _)| {
+        !text[..at].ends_with(joins) && !text[at + phrase.len()..].starts_with(joins)
+    })
 }
 
 /// The sentences of a block's prose, each on one line, after the line on which its paragraph starts.
@@ -198,14 +243,19 @@ fn sentences(block: &Block) -> Vec<(usize, String)> {
             continue;
         }
         let item = after_list_marker(line).map(|item| item.trim_start_matches("[ ] "));
-        match paragraphs.last_mut().filter(|_| continues && item.is_none() && !line.starts_with('|')) {
+        match paragraphs
+            .last_mut()
+            .filter(|_| continues && item.is_none() && !line.starts_with('|'))
+        {
             Some((_, paragraph)) => paragraph.extend([" ", line]),
             None => paragraphs.push((number, item.unwrap_or(line.trim_start_matches('#')).into())),
         }
         continues = true;
     }
     let split = |(number, paragraph): (usize, String)| {
-        split_sentences(&text::unbroken(&paragraph)).into_iter().map(move |sentence| (number, sentence))
+        split_sentences(&text::unbroken(&paragraph))
+            .into_iter()
+            .map(move |sentence| (number, sentence))
     };
     paragraphs.into_iter().flat_map(split).collect()
 }
@@ -247,18 +297,29 @@ mod tests {
 
     fn strong(text: &str) -> Vec<String> {
         let blocks = blocks::of_file(&Lines::of(text), Tokenizer::O200k);
-        strong_sentences(&blocks).into_iter().map(|sentence| sentence.text).collect()
+        strong_sentences(&blocks)
+            .into_iter()
+            .map(|sentence| sentence.text)
+            .collect()
     }
 
     #[test]
     fn a_strong_rule_is_one_sentence_however_it_is_wrapped() {
         let text = "It is slow. Never run\n`make reset` on a shared host. It never ends.\n\n- You **must not** push.\n";
-        assert_eq!(strong(text), ["Never run `make reset` on a shared host.", "You **must not** push."]);
+        assert_eq!(
+            strong(text),
+            [
+                "Never run `make reset` on a shared host.",
+                "You **must not** push."
+            ]
+        );
     }
 
     #[test]
     fn capitals_in_code_are_no_rule() {
-        assert!(strong("Set `MODE=NEVER` or RETRY_ALWAYS.\n\n```\n# MUST be set\n```\n").is_empty());
+        assert!(
+            strong("Set `MODE=NEVER` or RETRY_ALWAYS.\n\n```\n# MUST be set\n```\n").is_empty()
+        );
     }
 
     #[test]

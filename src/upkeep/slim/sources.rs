@@ -58,18 +58,33 @@ pub struct Import {
 }
 
 /// Reads the files of all `sessions`, each once. Those that cannot change are obstacles.
-pub fn read(view: View, sessions: &[Session], tokenizer: Tokenizer) -> Result<(Vec<Source>, Vec<Obstacle>)> {
+pub fn read(
+    view: View,
+    sessions: &[Session],
+    tokenizer: Tokenizer,
+) -> Result<(Vec<Source>, Vec<Obstacle>)> {
     let (mut sources, mut obstacles) = (Vec::<Source>::new(), Vec::<Obstacle>::new());
     for file in sessions.iter().flat_map(|session| &session.files) {
-        if let Some(known) = sources.iter_mut().find(|source| Some(&source.path) == file.real.as_ref()) {
+        if let Some(known) = sources
+            .iter_mut()
+            .find(|source| Some(&source.path) == file.real.as_ref())
+        {
             known.is_imported &= file.via.importer().is_some();
-            known.names.extend((!known.names.contains(&file.name)).then(|| file.name.clone()));
-        } else if obstacles.iter().all(|known| known.path.as_ref() != Some(&file.name)) {
+            known
+                .names
+                .extend((!known.names.contains(&file.name)).then(|| file.name.clone()));
+        } else if obstacles
+            .iter()
+            .all(|known| known.path.as_ref() != Some(&file.name))
+        {
             match Source::read(view, file, tokenizer)? {
                 Ok(source) => sources.push(source),
-                Err(kind) => {
-                    obstacles.push(Obstacle { kind, path: Some(file.name.clone()), line: None, tokens: 0 })
-                }
+                Err(kind) => obstacles.push(Obstacle {
+                    kind,
+                    path: Some(file.name.clone()),
+                    line: None,
+                    tokens: 0,
+                }),
             }
         }
     }
@@ -77,16 +92,25 @@ pub fn read(view: View, sessions: &[Session], tokenizer: Tokenizer) -> Result<(V
 }
 
 impl Source {
-    fn read(view: View, loaded: &SessionFile, tokenizer: Tokenizer) -> Result<Result<Self, ObstacleKind>> {
+    fn read(
+        view: View,
+        loaded: &SessionFile,
+        tokenizer: Tokenizer,
+    ) -> Result<Result<Self, ObstacleKind>> {
         // Moving such a file's text would publish it.
-        let Some(path) = loaded.real.clone().filter(|_| view.hides_path(&loaded.name).is_none()) else {
+        let Some(path) = loaded
+            .real
+            .clone()
+            .filter(|_| view.hides_path(&loaded.name).is_none())
+        else {
             return Ok(Err(ObstacleKind::Private));
         };
         if !view.root().exists(&path) {
             return Ok(Err(ObstacleKind::NotInstructions));
         }
         let original = String::from_utf8(view.root().read_bytes(&path)?).ok();
-        let Some(original) = original.filter(|text| !text.replace("\r\n", "").contains('\r')) else {
+        let Some(original) = original.filter(|text| !text.replace("\r\n", "").contains('\r'))
+        else {
             return Ok(Err(ObstacleKind::Encoding));
         };
         let file = Lines::of(&original);
@@ -109,8 +133,13 @@ impl Source {
         let mut names = vec![path.clone(), loaded.name.clone()];
         names.dedup();
         Ok(Ok(Self {
-            imports: if paths::is_markdown(&path) { imports_of(view, &path, &text) } else { Vec::new() },
-            whole: (is_state || !paths::is_markdown(&path)).then_some(Whole::Linked { takes_scope: false }),
+            imports: if paths::is_markdown(&path) {
+                imports_of(view, &path, &text)
+            } else {
+                Vec::new()
+            },
+            whole: (is_state || !paths::is_markdown(&path))
+                .then_some(Whole::Linked { takes_scope: false }),
             is_chosen: true,
             is_imported,
             wishes: vec![None; blocks.len()],
@@ -127,21 +156,32 @@ impl Source {
     /// Settles whether the file is divided. A document that is only imported for reference, and a
     /// rule that is all about one folder, are best left in one piece.
     pub fn choose_form(&mut self, tree: &Tree) {
-        let has_one_wish =
-            self.wishes.iter().all(|wish| *wish == self.wishes[0] && *wish != Some(Wish::Fixed));
-        if self.whole.is_some() || self.is_entry_point() || self.blocks.is_empty() || !has_one_wish {
+        let has_one_wish = self
+            .wishes
+            .iter()
+            .all(|wish| *wish == self.wishes[0] && *wish != Some(Wish::Fixed));
+        if self.whole.is_some() || self.is_entry_point() || self.blocks.is_empty() || !has_one_wish
+        {
             return;
         }
         let unit = self.divider(tree, usize::MAX).whole(self.name());
-        let has_frontmatter = Frontmatter::of_markdown(&self.file.plain(0..self.file.len())).body_start > 0;
+        let has_frontmatter =
+            Frontmatter::of_markdown(&self.file.plain(0..self.file.len())).body_start > 0;
         let is_for_people = is_among(paths::stem(&self.path), &SETTINGS.for_people);
-        let form = SETTINGS.rule_forms.iter().find(|form| paths::is_within(&self.path, &form.folder));
+        let form = SETTINGS
+            .rule_forms
+            .iter()
+            .find(|form| paths::is_within(&self.path, &form.folder));
         // Such a rule has no map that could keep a warning in sight.
         let is_about_one_folder = unit.mentions.main_folder().is_some()
             && !unit.mentions.scope().is_empty()
             && unit.strong.is_empty();
-        if self.is_imported && (is_for_people || matches!(unit.matter, Matter::Area | Matter::Reference)) {
-            self.whole = Some(Whole::Linked { takes_scope: !is_for_people && !has_frontmatter });
+        if self.is_imported
+            && (is_for_people || matches!(unit.matter, Matter::Area | Matter::Reference))
+        {
+            self.whole = Some(Whole::Linked {
+                takes_scope: !is_for_people && !has_frontmatter,
+            });
         } else if let Some(form) =
             form.filter(|_| !self.is_imported && !has_frontmatter && is_about_one_folder)
         {
@@ -156,28 +196,43 @@ impl Source {
         } else if self.whole.is_some() {
             vec![divider.whole(self.name())]
         } else {
-            divider.divide(Vec::from_iter((!self.is_entry_point()).then(|| self.name())))
+            divider.divide(Vec::from_iter(
+                (!self.is_entry_point()).then(|| self.name()),
+            ))
         };
     }
 
     pub fn is_managed(&self, line: usize) -> bool {
-        self.blocks.iter().any(|block| block.kind == Kind::Managed && block.lines.contains(&line))
+        self.blocks
+            .iter()
+            .any(|block| block.kind == Kind::Managed && block.lines.contains(&line))
     }
 
     fn divider<'a>(&'a self, tree: &'a Tree, part_tokens: usize) -> Divider<'a> {
-        Divider { blocks: &self.blocks, wishes: &self.wishes, tree, part_tokens }
+        Divider {
+            blocks: &self.blocks,
+            wishes: &self.wishes,
+            tree,
+            part_tokens,
+        }
     }
 
     /// Its title, or else the name of its file.
     fn name(&self) -> String {
         let title = units::title_of(&self.blocks).filter(|_| paths::is_markdown(&self.path));
-        title.map_or(paths::name(&self.path), |(_, title)| title).into()
+        title
+            .map_or(paths::name(&self.path), |(_, title)| title)
+            .into()
     }
 
     /// Whether it is a host's main file, whose title says nothing of a subject.
     fn is_entry_point(&self) -> bool {
-        let signs = Host::all().flat_map(|host| &host.profile().signs).map(|sign| paths::name(sign));
-        signs.chain([AGENTS_FILE]).any(|sign| self.names.iter().any(|name| paths::name(name) == sign))
+        let signs = Host::all()
+            .flat_map(|host| &host.profile().signs)
+            .map(|sign| paths::name(sign));
+        signs
+            .chain([AGENTS_FILE])
+            .any(|sign| self.names.iter().any(|name| paths::name(name) == sign))
     }
 }
 
@@ -186,19 +241,29 @@ fn says_generated(block: &Block) -> bool {
     let text = block.text.to_lowercase();
     block.kind == Kind::Other
         && text.starts_with("<!--")
-        && SETTINGS.generated_marks.iter().any(|mark| text.contains(mark))
+        && SETTINGS
+            .generated_marks
+            .iter()
+            .any(|mark| text.contains(mark))
 }
 
 fn imports_of(view: View, path: &str, text: &str) -> Vec<Import> {
-    let found = find_imports(text, ImportSyntax::Markdown).into_iter().filter_map(|import| {
-        let target = paths::follow(paths::parent(path), &import.target)
-            .and_then(|target| view.root().real(&target).ok());
-        let target = target
-            .filter(|target| view.root().path().join(&**target).is_file())
-            .map(|target| target.to_string());
-        let is_outside = import.target.starts_with(['~', '/']) || import.target.starts_with("../");
-        let target = target.or(is_outside.then(String::new))?;
-        Some(Import { line: import.line - 1, written: import.target, target })
-    });
+    let found = find_imports(text, ImportSyntax::Markdown)
+        .into_iter()
+        .filter_map(|import| {
+            let target = paths::follow(paths::parent(path), &import.target)
+                .and_then(|target| view.root().real(&target).ok());
+            let target = target
+                .filter(|target| view.root().path().join(&**target).is_file())
+                .map(|target| target.to_string());
+            let is_outside =
+                import.target.starts_with(['~', '/']) || import.target.starts_with("../");
+            let target = target.or(is_outside.then(String::new))?;
+            Some(Import {
+                line: import.line - 1,
+                written: import.target,
+                target,
+            })
+        });
     found.collect()
 }

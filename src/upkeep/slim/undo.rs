@@ -41,37 +41,57 @@ pub struct UndoReport {
 pub fn undo(view: View, request: &UndoRequest) -> Result<UndoReport> {
     let (mut record, record_bytes) = Record::read(view.root())?;
     let run = record.runs.pop().ok_or_else(|| {
-        Error::not_found(format!("there is nothing to undo: {} records no run", record::FILE))
+        Error::not_found(format!(
+            "there is nothing to undo: {} records no run",
+            record::FILE
+        ))
     })?;
-    let mut report =
-        UndoReport { earlier_runs: record.runs.len(), applied: !request.diff, ..UndoReport::default() };
+    let mut report = UndoReport {
+        earlier_runs: record.runs.len(),
+        applied: !request.diff,
+        ..UndoReport::default()
+    };
     let mut plan = Plan::new(view.root());
 
     let homes = homes_of(&run);
     let mut parts: HashMap<String, String> = HashMap::default();
-    for path in run.files.iter().flat_map(|file| &file.changes).filter_map(|change| change.part.as_ref()) {
+    for path in run
+        .files
+        .iter()
+        .flat_map(|file| &file.changes)
+        .filter_map(|change| change.part.as_ref())
+    {
         match writing::read_exactly(&mut plan, expect_document(path)?)? {
-            Some(text) => {
-                report.removed.extend(parts.insert(path.clone(), text).is_none().then(|| path.clone()))
-            }
+            Some(text) => report.removed.extend(
+                parts
+                    .insert(path.clone(), text)
+                    .is_none()
+                    .then(|| path.clone()),
+            ),
             None => report.missing.push(path.clone()),
         }
     }
     let recorded: HashSet<&str> = run.files.iter().map(|file| file.path.as_str()).collect();
-    let linking_since = writing::documents_linking_to(view, &homes.keys().copied().collect()).into_iter();
+    let linking_since =
+        writing::documents_linking_to(view, &homes.keys().copied().collect()).into_iter();
     let linking_since: Vec<ChangedFile> = linking_since
         .filter(|path| !recorded.contains(path.as_str()) && !homes.contains_key(path.as_str()))
-        .map(|path| ChangedFile { path, ..ChangedFile::default() })
+        .map(|path| ChangedFile {
+            path,
+            ..ChangedFile::default()
+        })
         .collect();
 
     for file in run.files.iter().chain(&linking_since) {
         let Some(present) = writing::read_exactly(&mut plan, expect_document(&file.path)?)? else {
             if file.changes.iter().any(|change| change.part.is_some()) {
-                let error =
-                    Error::invalid(format!("{} is gone, so its parts have nowhere to return to", file.path));
-                return Err(
-                    error.with_hint("bring the file back under that name, even as an empty one".to_owned())
-                );
+                let error = Error::invalid(format!(
+                    "{} is gone, so its parts have nowhere to return to",
+                    file.path
+                ));
+                return Err(error.with_hint(
+                    "bring the file back under that name, even as an empty one".to_owned(),
+                ));
             }
             continue;
         };
@@ -82,9 +102,18 @@ pub fn undo(view: View, request: &UndoRequest) -> Result<UndoReport> {
         }
     }
     // The record goes last, so that an undo that is cut short can be finished.
-    report.removed.iter().try_for_each(|path| plan.remove(path))?;
-    plan.replace(record::FILE, record_bytes.as_deref(), record.to_text().as_deref().map(str::as_bytes))?;
-    run.folders.iter().for_each(|folder| plan.remove_folder_if_empty(folder));
+    report
+        .removed
+        .iter()
+        .try_for_each(|path| plan.remove(path))?;
+    plan.replace(
+        record::FILE,
+        record_bytes.as_deref(),
+        record.to_text().as_deref().map(str::as_bytes),
+    )?;
+    run.folders
+        .iter()
+        .for_each(|folder| plan.remove_folder_if_empty(folder));
     if request.diff {
         report.changes = plan.previews();
     } else {
@@ -95,14 +124,25 @@ pub fn undo(view: View, request: &UndoRequest) -> Result<UndoReport> {
 
 /// The record is anybody's text, and must not lead to other files than a run could have changed.
 fn expect_document(path: &str) -> Result<&str> {
-    let refusal = || Error::invalid(format!("{} names {path}, which is no Markdown file", record::FILE));
+    let refusal = || {
+        Error::invalid(format!(
+            "{} names {path}, which is no Markdown file",
+            record::FILE
+        ))
+    };
     paths::is_markdown(path).then_some(path).ok_or_else(refusal)
 }
 
 /// The file that each part of `run` came from.
 pub(super) fn homes_of(run: &Run) -> HashMap<&str, &str> {
-    let parts = run.files.iter().rev().flat_map(|file| file.changes.iter().map(move |change| (change, file)));
-    parts.filter_map(|(change, file)| Some((change.part.as_deref()?, file.path.as_str()))).collect()
+    let parts = run
+        .files
+        .iter()
+        .rev()
+        .flat_map(|file| file.changes.iter().map(move |change| (change, file)));
+    parts
+        .filter_map(|(change, file)| Some((change.part.as_deref()?, file.path.as_str())))
+        .collect()
 }
 
 /// What `file` held before the run, with the edits that have made it `present`.
@@ -120,8 +160,11 @@ pub(super) fn restored(
         return links::restore(present, &file.path, &file.path, &file.links, homes);
     }
     let now = Lines::of(present);
-    let texts: Vec<Option<String>> =
-        file.changes.iter().map(|change| text_of_part(change, parts, &file.path, homes)).collect();
+    let texts: Vec<Option<String>> = file
+        .changes
+        .iter()
+        .map(|change| text_of_part(change, parts, &file.path, homes))
+        .collect();
     let names_a_part = |line: &str| {
         file.changes
             .iter()
@@ -137,24 +180,43 @@ pub(super) fn restored(
     }
 
     let alignment = Alignment::of(&file.lines, &now.lines);
-    let respelled = links::restore(&now.exact(0..now.len()), &file.path, &file.path, &file.links, homes);
+    let respelled = links::restore(
+        &now.exact(0..now.len()),
+        &file.path,
+        &file.path,
+        &file.links,
+        homes,
+    );
     let mut lines: Vec<&str> = respelled.split_inclusive('\n').collect();
     let mut insertions = vec![String::new(); lines.len() + 1];
     for (change, text) in file.changes.iter().zip(&texts) {
-        let added = change.at..change.at.saturating_add(change.added).min(alignment.same.len());
-        added.clone().filter_map(|line| alignment.same[line]).for_each(|line| lines[line] = "");
+        let added = change.at
+            ..change
+                .at
+                .saturating_add(change.added)
+                .min(alignment.same.len());
+        added
+            .clone()
+            .filter_map(|line| alignment.same[line])
+            .for_each(|line| lines[line] = "");
         // A map entry that has been reworded since would lead nowhere.
         for line in alignment.place_of(added.start)..alignment.place_of(added.end) {
             let is_entry = now.lines[line].starts_with("- [")
-                && parts.keys().any(|part| now.lines[line].contains(&format!("{})", paths::name(part))));
+                && parts
+                    .keys()
+                    .any(|part| now.lines[line].contains(&format!("{})", paths::name(part))));
             if is_entry {
                 lines[line] = "";
             }
         }
         let is_converted = file.crlf != (now.line_end == "\r\n");
-        let own_text =
-            if is_converted { now.in_style(&change.text.replace("\r\n", "\n")) } else { change.text.clone() };
-        insertions[alignment.place_of(change.at)].extend([text.as_deref().unwrap_or_default(), &own_text]);
+        let own_text = if is_converted {
+            now.in_style(&change.text.replace("\r\n", "\n"))
+        } else {
+            change.text.clone()
+        };
+        insertions[alignment.place_of(change.at)]
+            .extend([text.as_deref().unwrap_or_default(), &own_text]);
     }
     let mut whole: String = insertions
         .iter()
@@ -179,12 +241,19 @@ fn text_of_part(
     let mut lines: Vec<&str> = part.lines.iter().map(String::as_str).collect();
     let is_fence = |line: &&str| line.trim_end() == "---";
     if lines.first().is_some_and(is_fence) {
-        let end = lines.iter().skip(1).position(is_fence).map_or(0, |last| last + 2);
+        let end = lines
+            .iter()
+            .skip(1)
+            .position(is_fence)
+            .map_or(0, |last| last + 2);
         lines.drain(..end);
     }
     let mut next = 0;
     for added in change.head.lines() {
-        if lines.get(next).is_some_and(|line| without_line_end(line) == added) {
+        if lines
+            .get(next)
+            .is_some_and(|line| without_line_end(line) == added)
+        {
             lines.remove(next);
         } else if !is_blank(added) {
             next = (next + 1).min(lines.len());
@@ -207,9 +276,15 @@ struct Alignment {
 impl Alignment {
     fn of(prints: &str, present: &[String]) -> Self {
         let then: Vec<String> = prints.split_whitespace().map(String::from).collect();
-        let now: Vec<String> = present.iter().map(|line| record::print_of_line(line)).collect();
-        let mut alignment =
-            Self { same: vec![None; then.len()], places: vec![0; then.len() + 1], has_new_end: false };
+        let now: Vec<String> = present
+            .iter()
+            .map(|line| record::print_of_line(line))
+            .collect();
+        let mut alignment = Self {
+            same: vec![None; then.len()],
+            places: vec![0; then.len() + 1],
+            has_new_end: false,
+        };
         for operation in similar::capture_diff_slices(Algorithm::Patience, &then, &now) {
             let (old, new) = (operation.old_range(), operation.new_range());
             let is_equal = matches!(operation, DiffOp::Equal { .. });

@@ -52,17 +52,29 @@ struct Position {
 
 /// The first heading, if all the rest of the file stands under it.
 pub fn title_of(blocks: &[Block]) -> Option<(usize, &str)> {
-    let mut headings = blocks.iter().enumerate().filter_map(|(index, block)| Some((index, block.heading()?)));
+    let mut headings = blocks
+        .iter()
+        .enumerate()
+        .filter_map(|(index, block)| Some((index, block.heading()?)));
     let (index, (level, title)) = headings.next()?;
-    let is_first = blocks[..index].iter().all(|block| matches!(block.kind, Kind::Managed | Kind::Other));
-    (is_first && level <= 2 && headings.all(|(_, (other, _))| other > level)).then_some((index, title))
+    let is_first = blocks[..index]
+        .iter()
+        .all(|block| matches!(block.kind, Kind::Managed | Kind::Other));
+    (is_first && level <= 2 && headings.all(|(_, (other, _))| other > level))
+        .then_some((index, title))
 }
 
 /// The end of the section whose heading is the block `start`.
 pub fn section_end(blocks: &[Block], start: usize) -> usize {
     let level = blocks[start].heading().map_or(0, |(level, _)| level);
-    let ends_it = |index: &usize| blocks[*index].heading().is_some_and(|(other, _)| other <= level);
-    (start + 1..blocks.len()).find(ends_it).unwrap_or(blocks.len())
+    let ends_it = |index: &usize| {
+        blocks[*index]
+            .heading()
+            .is_some_and(|(other, _)| other <= level)
+    };
+    (start + 1..blocks.len())
+        .find(ends_it)
+        .unwrap_or(blocks.len())
 }
 
 impl Divider<'_> {
@@ -70,7 +82,14 @@ impl Divider<'_> {
     pub fn divide(&self, trail: Vec<String>) -> Vec<Unit> {
         let start = title_of(self.blocks).map_or(0, |(index, _)| index + 1);
         let mut units = Vec::new();
-        self.contents(start..self.blocks.len(), &Position { trail, parent: None }, &mut units);
+        self.contents(
+            start..self.blocks.len(),
+            &Position {
+                trail,
+                parent: None,
+            },
+            &mut units,
+        );
         let mut tokens_above = 0;
         for unit in &mut units {
             unit.worth += signals::worth_of_place(tokens_above);
@@ -81,13 +100,21 @@ impl Divider<'_> {
 
     /// All of the file as one unit.
     pub fn whole(&self, name: String) -> Unit {
-        self.unit(0..self.blocks.len(), &Position { trail: vec![name], parent: None })
+        self.unit(
+            0..self.blocks.len(),
+            &Position {
+                trail: vec![name],
+                parent: None,
+            },
+        )
     }
 
     /// Adds what stands under a heading: its own text, then its subsections.
     fn contents(&self, range: Range<usize>, position: &Position, units: &mut Vec<Unit>) {
         let level = |index: &usize| self.blocks[*index].heading().map(|(level, _)| level);
-        let first_heading = range.clone().find(|index| level(index).is_some_and(|level| level < LABEL_LEVEL));
+        let first_heading = range
+            .clone()
+            .find(|index| level(index).is_some_and(|level| level < LABEL_LEVEL));
         let own = range.start..first_heading.unwrap_or(range.end);
         let first_label = own.clone().find(|index| level(index).is_some());
         let uses_labels = self.tokens(&own) > self.part_tokens || !self.is_uniform(&own);
@@ -108,13 +135,18 @@ impl Divider<'_> {
     fn section(&self, range: Range<usize>, outer: &Position, units: &mut Vec<Unit>) {
         let heading = &self.blocks[range.start];
         let mut position = outer.clone();
-        position.trail.extend(heading.heading().map(|(_, title)| title.to_owned()));
+        position
+            .trail
+            .extend(heading.heading().map(|(_, title)| title.to_owned()));
         let is_small = self.tokens(&range) <= self.part_tokens && self.is_uniform(&range);
         let body = range.start + 1..range.end;
         if body.is_empty() || (is_small && !self.hides_commands(&body, &position)) {
             units.push(self.unit(range, &position));
         } else if heading.is_only_a_heading() {
-            units.push(Unit { is_heading: true, ..self.unit(range.start..body.start, &position) });
+            units.push(Unit {
+                is_heading: true,
+                ..self.unit(range.start..body.start, &position)
+            });
             position.parent = Some(units.len() - 1);
             self.contents(body, &position, units);
         } else {
@@ -127,8 +159,9 @@ impl Divider<'_> {
         let all_tokens = self.tokens(&range);
         let is_huge = all_tokens > self.part_tokens + self.part_tokens / 2;
         let is_long_opening = position.trail.is_empty() && all_tokens > LONGEST_OPENING_TOKENS;
-        let end_of_lead =
-            self.end_of_commands(&range, position).or(is_long_opening.then_some(range.start + 1));
+        let end_of_lead = self
+            .end_of_commands(&range, position)
+            .or(is_long_opening.then_some(range.start + 1));
         let (mut start, mut tokens) = (range.start, 0);
         let (mut previous, mut count): (Option<usize>, usize) = (None, 1);
         for index in range.clone() {
@@ -145,12 +178,19 @@ impl Divider<'_> {
             if unit.wish == Some(Wish::Fixed) && self.blocks[start].kind == Kind::Managed {
                 unit.parent = None;
             } else {
-                if previous.is_some() || (position.trail.is_empty() && unit.matter != Matter::Overview) {
+                if previous.is_some()
+                    || (position.trail.is_empty() && unit.matter != Matter::Overview)
+                {
                     count += 1;
                     let fallback = || {
-                        if end_of_lead == Some(start) { "details".into() } else { format!("part {count}") }
+                        if end_of_lead == Some(start) {
+                            "details".into()
+                        } else {
+                            format!("part {count}")
+                        }
                     };
-                    unit.topic = Some(naming::topic_of(&self.blocks[start..next]).unwrap_or_else(fallback));
+                    unit.topic =
+                        Some(naming::topic_of(&self.blocks[start..next]).unwrap_or_else(fallback));
                 }
                 if let Some(before) = previous {
                     if unit.mentions.scope().is_empty() {
@@ -168,12 +208,17 @@ impl Divider<'_> {
     /// Whether everyday commands are a small share of a section, and would leave with the rest of it.
     fn hides_commands(&self, body: &Range<usize>, position: &Position) -> bool {
         let has_commands = |start: usize| {
-            let Some((_, title)) = self.blocks[start].heading().filter(|(level, _)| *level < LABEL_LEVEL)
+            let Some((_, title)) = self.blocks[start]
+                .heading()
+                .filter(|(level, _)| *level < LABEL_LEVEL)
             else {
                 return false;
             };
             let trail = [&position.trail[..], &[title.to_owned()]].concat();
-            signals::are_everyday_commands(&self.blocks[start..section_end(self.blocks, start)], &trail)
+            signals::are_everyday_commands(
+                &self.blocks[start..section_end(self.blocks, start)],
+                &trail,
+            )
         };
         !signals::are_everyday_commands(&self.blocks[body.clone()], &position.trail)
             && (self.end_of_commands(body, position).is_some() || body.clone().any(has_commands))
@@ -183,23 +228,28 @@ impl Divider<'_> {
     fn end_of_commands(&self, range: &Range<usize>, position: &Position) -> Option<usize> {
         let is_shell = |index: &usize| self.blocks[*index].kind == Kind::Code { is_shell: true };
         let end = range.clone().take(2).find(is_shell)? + 1;
-        let are_commands =
-            |range: Range<usize>| signals::are_everyday_commands(&self.blocks[range], &position.trail);
+        let are_commands = |range: Range<usize>| {
+            signals::are_everyday_commands(&self.blocks[range], &position.trail)
+        };
 
         (are_commands(range.start..end) && !are_commands(range.clone())).then_some(end)
     }
 
     /// Code and tables belong to the words before them.
     fn can_cut_before(&self, index: usize) -> bool {
-        let starts_a_thought =
-            matches!(self.blocks[index].kind, Kind::Paragraph | Kind::Item | Kind::Heading { .. });
+        let starts_a_thought = matches!(
+            self.blocks[index].kind,
+            Kind::Paragraph | Kind::Item | Kind::Heading { .. }
+        );
         starts_a_thought && !self.blocks[index - 1].introduces_next()
     }
 
     fn unit(&self, range: Range<usize>, position: &Position) -> Unit {
         let blocks = &self.blocks[range.clone()];
         let mut mentions = Mentions::default();
-        blocks.iter().for_each(|block| mentions.extend(&self.tree.mentions(&block.text)));
+        blocks
+            .iter()
+            .for_each(|block| mentions.extend(&self.tree.mentions(&block.text)));
         if let Some(heading) = position
             .trail
             .last()
@@ -227,10 +277,15 @@ impl Divider<'_> {
     }
 
     fn tokens(&self, range: &Range<usize>) -> usize {
-        self.blocks[range.clone()].iter().map(|block| block.tokens).sum()
+        self.blocks[range.clone()]
+            .iter()
+            .map(|block| block.tokens)
+            .sum()
     }
 
     fn is_uniform(&self, range: &Range<usize>) -> bool {
-        self.wishes[range.clone()].windows(2).all(|pair| pair[0] == pair[1])
+        self.wishes[range.clone()]
+            .windows(2)
+            .all(|pair| pair[0] == pair[1])
     }
 }

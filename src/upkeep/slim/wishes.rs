@@ -26,7 +26,11 @@ pub fn apply_request(sources: &mut [Source], kept: &[String], moved: &[String]) 
     let mut sections = Vec::new();
     for (names, wish) in [(moved, Wish::Move), (kept, Wish::Keep)] {
         for name in names {
-            sections.extend(find(sources, name)?.into_iter().map(|(source, start)| (source, start, wish)));
+            sections.extend(
+                find(sources, name)?
+                    .into_iter()
+                    .map(|(source, start)| (source, start, wish)),
+            );
         }
     }
     sections.sort_by_key(|(source, start, _)| (*source, *start));
@@ -40,7 +44,12 @@ pub fn apply_request(sources: &mut [Source], kept: &[String], moved: &[String]) 
 
 /// Marks what no request can move: pinned sections, managed blocks and imports.
 pub fn apply_file(source: &mut Source) {
-    let Source { blocks, wishes, imports, .. } = source;
+    let Source {
+        blocks,
+        wishes,
+        imports,
+        ..
+    } = source;
     for index in 0..blocks.len() {
         if let Some(start) = section_pinned_by(blocks, index) {
             let end = start.map_or(blocks.len(), |start| section_end(blocks, start));
@@ -48,7 +57,11 @@ pub fn apply_file(source: &mut Source) {
         }
     }
     for (block, wish) in blocks.iter().zip(wishes) {
-        if block.kind == Kind::Managed || imports.iter().any(|import| block.lines.contains(&import.line)) {
+        if block.kind == Kind::Managed
+            || imports
+                .iter()
+                .any(|import| block.lines.contains(&import.line))
+        {
             *wish = Some(Wish::Fixed);
         }
     }
@@ -58,7 +71,11 @@ pub fn apply_file(source: &mut Source) {
 fn section_pinned_by(blocks: &[Block], index: usize) -> Option<Option<usize>> {
     let block = &blocks[index];
     let ends_in_marker = |line: &str| {
-        line.contains("<!--") && line.replace([' ', '\t'], "").to_lowercase().ends_with(KEEP_MARKER)
+        line.contains("<!--")
+            && line
+                .replace([' ', '\t'], "")
+                .to_lowercase()
+                .ends_with(KEEP_MARKER)
     };
     if block.is_code() || !block.text.lines().any(ends_in_marker) {
         return None;
@@ -83,27 +100,48 @@ fn find(sources: &[Source], name: &str) -> Result<Vec<(usize, Option<usize>)>> {
     let mut found = Vec::new();
     for (index, source) in sources.iter().enumerate() {
         let typed = name.trim().trim_start_matches("./");
-        let in_file = source.names.iter().find_map(|path| typed.strip_prefix(path.as_str()));
+        let in_file = source
+            .names
+            .iter()
+            .find_map(|path| typed.strip_prefix(path.as_str()));
         let headings = || {
-            source.blocks.iter().enumerate().filter_map(|(at, block)| Some((at, block, block.heading()?.1)))
+            source
+                .blocks
+                .iter()
+                .enumerate()
+                .filter_map(|(at, block)| Some((at, block, block.heading()?.1)))
         };
         if in_file == Some("") {
             found.push((index, None));
-        } else if let Some(line) = in_file.and_then(|rest| rest.strip_prefix(':')?.parse::<usize>().ok()) {
-            let above =
-                headings().rfind(|(_, block, _)| block.lines.start < line && line <= source.file.len());
+        } else if let Some(line) =
+            in_file.and_then(|rest| rest.strip_prefix(':')?.parse::<usize>().ok())
+        {
+            let above = headings()
+                .rfind(|(_, block, _)| block.lines.start < line && line <= source.file.len());
             found.extend(above.map(|(at, ..)| (index, Some(at))));
         } else {
-            let wanted = naming::words_of(in_file.filter(|rest| rest.starts_with('#')).unwrap_or(typed));
+            let wanted = naming::words_of(
+                in_file
+                    .filter(|rest| rest.starts_with('#'))
+                    .unwrap_or(typed),
+            );
             let is_meant = |title: &str| {
-                [title, &naming::short(title)].iter().any(|form| naming::words_of(form) == wanted)
+                [title, &naming::short(title)]
+                    .iter()
+                    .any(|form| naming::words_of(form) == wanted)
             };
-            found.extend(headings().filter(|(.., title)| is_meant(title)).map(|(at, ..)| (index, Some(at))));
+            found.extend(
+                headings()
+                    .filter(|(.., title)| is_meant(title))
+                    .map(|(at, ..)| (index, Some(at))),
+            );
         }
     }
     if found.is_empty() {
-        let titles =
-            sources.iter().flat_map(|source| &source.blocks).filter_map(|block| Some(block.heading()?.1));
+        let titles = sources
+            .iter()
+            .flat_map(|source| &source.blocks)
+            .filter_map(|block| Some(block.heading()?.1));
         let error = Error::not_found(format!("no always-loaded file has a section `{name}`"));
         return Err(match text::closest(paths::name(name), titles) {
             Some(title) => error.with_hint(format!("did you mean `{title}`?")),

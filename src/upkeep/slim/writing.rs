@@ -50,13 +50,16 @@ pub fn plan<'a>(view: View<'a>, draft: &Draft, mut run: Run) -> Result<(Plan<'a>
             links: rewritten.links,
             changes,
         });
-        edits.push(Edit { before: source.original.clone(), after: source.file.file_with(&rewritten.text) });
+        edits.push(Edit {
+            before: source.original.clone(),
+            after: source.file.file_with(&rewritten.text),
+        });
     }
 
     let mut relinked = Vec::new();
     for path in other_linking_files(view, draft, &run) {
-        let Ok(Some(before)) =
-            read_exactly(&mut plan, &path).inspect_err(|cause| log::warn!("links not mended: {cause}"))
+        let Ok(Some(before)) = read_exactly(&mut plan, &path)
+            .inspect_err(|cause| log::warn!("links not mended: {cause}"))
         else {
             continue;
         };
@@ -72,8 +75,12 @@ pub fn plan<'a>(view: View<'a>, draft: &Draft, mut run: Run) -> Result<(Plan<'a>
             relinked.push(path);
         }
     }
-    let folders = parts.keys().flat_map(|path| paths::ancestors(paths::parent(path)));
-    let new_folders: BTreeSet<&str> = folders.filter(|folder| !view.root().exists(folder)).collect();
+    let folders = parts
+        .keys()
+        .flat_map(|path| paths::ancestors(paths::parent(path)));
+    let new_folders: BTreeSet<&str> = folders
+        .filter(|folder| !view.root().exists(folder))
+        .collect();
     run.folders = new_folders.into_iter().map(String::from).collect();
     expect_way_back(&run, &edits, &parts)?;
 
@@ -81,7 +88,11 @@ pub fn plan<'a>(view: View<'a>, draft: &Draft, mut run: Run) -> Result<(Plan<'a>
     let changed: Vec<String> = run.files.iter().map(|file| file.path.clone()).collect();
     let (mut record, record_bytes) = Record::read(view.root())?;
     record.runs.push(run);
-    plan.replace(record::FILE, record_bytes.as_deref(), record.to_text().as_deref().map(str::as_bytes))?;
+    plan.replace(
+        record::FILE,
+        record_bytes.as_deref(),
+        record.to_text().as_deref().map(str::as_bytes),
+    )?;
     for (path, Edit { before, after }) in changed.iter().zip(&edits) {
         plan.replace(path, Some(before.as_bytes()), Some(after.as_bytes()))?;
     }
@@ -94,8 +105,11 @@ fn expect_way_back(run: &Run, edits: &[Edit], parts: &HashMap<String, String>) -
     for (file, Edit { before, after }) in run.files.iter().zip(edits) {
         let restored = undo::restored(file, after, parts, &homes);
         if restored != *before {
-            let same =
-                before.split('\n').zip(restored.split('\n')).take_while(|(one, other)| one == other).count();
+            let same = before
+                .split('\n')
+                .zip(restored.split('\n'))
+                .take_while(|(one, other)| one == other)
+                .count();
             let error = Error::invalid(format!(
                 "{}:{}: this text could not be put back exactly, so nothing was moved",
                 file.path,
@@ -112,7 +126,10 @@ fn other_linking_files(view: View, draft: &Draft, run: &Run) -> BTreeSet<String>
     let sources = &draft.material.sources;
     let is_changed = |path: &str| run.files.iter().any(|file| file.path == path);
     let changed = sources.iter().filter(|source| is_changed(&source.path));
-    let names = changed.flat_map(|source| &source.names).map(String::as_str).collect();
+    let names = changed
+        .flat_map(|source| &source.names)
+        .map(String::as_str)
+        .collect();
     let mut found = documents_linking_to(view, &names);
     found.extend(sources.iter().map(|source| source.path.clone()));
     found.retain(|path| paths::is_markdown(path) && !is_changed(path));
@@ -123,18 +140,27 @@ pub fn documents_linking_to(view: View, targets: &HashSet<&str>) -> BTreeSet<Str
     let linking = view.unrestricted().entries().filter(|entry| {
         entry.links().any(|link| match link.relation {
             Relation::Wiki => {
-                targets.contains(link.target) || targets.contains(format!("{}.md", link.target).as_str())
+                targets.contains(link.target)
+                    || targets.contains(format!("{}.md", link.target).as_str())
             }
             _ => targets.contains(link.target),
         })
     });
     let paths = linking.filter_map(|entry| view.root().real(entry.path()).ok());
-    paths.map(|path| path.to_string()).filter(|path| paths::is_markdown(path)).collect()
+    paths
+        .map(|path| path.to_string())
+        .filter(|path| paths::is_markdown(path))
+        .collect()
 }
 
 /// A file's text with its own line ends and byte-order mark; `None` if there is no such file.
 pub fn read_exactly(plan: &mut Plan, path: &str) -> Result<Option<String>> {
-    let invalid =
-        |_| Error::invalid(format!("{path}:1: the text encoding is not UTF-8; save the file as UTF-8"));
-    plan.read_bytes(path)?.map(|bytes| String::from_utf8(bytes).map_err(invalid)).transpose()
+    let invalid = |_| {
+        Error::invalid(format!(
+            "{path}:1: the text encoding is not UTF-8; save the file as UTF-8"
+        ))
+    };
+    plan.read_bytes(path)?
+        .map(|bytes| String::from_utf8(bytes).map_err(invalid))
+        .transpose()
 }

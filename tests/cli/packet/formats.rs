@@ -35,7 +35,13 @@ fn earlier_run() -> Sandbox {
     ])
 }
 
-const ACCEPT: [&str; 5] = ["packet", "accept", "run/results/1.json", "--order", "run/work_orders/1.json"];
+const ACCEPT: [&str; 5] = [
+    "packet",
+    "accept",
+    "run/results/1.json",
+    "--order",
+    "run/work_orders/1.json",
+];
 
 #[test]
 fn reads_the_earlier_shape() {
@@ -49,7 +55,10 @@ fn reads_the_earlier_shape() {
         "==> docs/idea.md\nAn idea.\n",
     );
     assert_has(&project.text(&ACCEPT), "Accepted");
-    assert_has(&project.text(&["packet", "status", "run"]), "1 order: 1 done.");
+    assert_has(
+        &project.text(&["packet", "status", "run"]),
+        "1 order: 1 done.",
+    );
 }
 
 #[test]
@@ -58,8 +67,13 @@ fn writes_exactly_the_fields_of_the_later_shape() {
     project.text(&["packet", "roster", "--output", "run/agent_roster.json"]);
     project.build_packet("a", "reviewer", &["--target", "a.md"]);
     project.order_and_answer("a", &[]);
-    let keys = |path| Vec::from_iter(project.read_json(path).as_object().unwrap().keys().cloned()).join(" ");
-    assert_eq!(keys("run/agent_roster.json"), "schema_version coordination_id agents");
+    let keys = |path| {
+        Vec::from_iter(project.read_json(path).as_object().unwrap().keys().cloned()).join(" ")
+    };
+    assert_eq!(
+        keys("run/agent_roster.json"),
+        "schema_version coordination_id agents"
+    );
     assert_eq!(
         keys("run/a.packet.json"),
         "schema_version context_packet_id coordination_id packet_kind role purpose artifact_refs allowed_paths \
@@ -77,17 +91,49 @@ fn writes_exactly_the_fields_of_the_later_shape() {
 fn a_packet_that_breaks_the_tables_is_told_where() {
     let cases = [
         ("/tokens", json!(5), "`tokens` is no field of this format"),
-        ("/schema_version", json!(true), "`schema_version` must be an integer, not true"),
+        (
+            "/schema_version",
+            json!(true),
+            "`schema_version` must be an integer, not true",
+        ),
         ("/schema_version", json!(2), "`schema_version` must be 1"),
-        ("/context_packet_id", json!("run/CP"), "`context_packet_id` must be 1 to 121 of"),
-        ("/context_packet_id", json!("x".repeat(122)), "`context_packet_id` must be 1 to 121 of"),
-        ("/purpose", json!(" "), "`purpose` must be a string that is not blank"),
-        ("/instructions", json!([]), "`instructions` needs at least one entry"),
-        ("/omissions", json!(["No Full Chat"]), "`omissions[0]` has the words \"full chat\""),
+        (
+            "/context_packet_id",
+            json!("run/CP"),
+            "`context_packet_id` must be 1 to 121 of",
+        ),
+        (
+            "/context_packet_id",
+            json!("x".repeat(122)),
+            "`context_packet_id` must be 1 to 121 of",
+        ),
+        (
+            "/purpose",
+            json!(" "),
+            "`purpose` must be a string that is not blank",
+        ),
+        (
+            "/instructions",
+            json!([]),
+            "`instructions` needs at least one entry",
+        ),
+        (
+            "/omissions",
+            json!(["No Full Chat"]),
+            "`omissions[0]` has the words \"full chat\"",
+        ),
         ("/omissions", Value::Null, ":1: the file lacks `omissions`"),
-        ("/packet_kind", json!("story"), "`packet_kind` must be `task` or `review` or `verification`"),
+        (
+            "/packet_kind",
+            json!("story"),
+            "`packet_kind` must be `task` or `review` or `verification`",
+        ),
         ("/packet_kind", json!("review"), "needs a `review_contract`"),
-        ("/artifact_refs/0/path", json!("../a.md"), ":12: `artifact_refs[0].path` must be a relative path"),
+        (
+            "/artifact_refs/0/path",
+            json!("../a.md"),
+            ":12: `artifact_refs[0].path` must be a relative path",
+        ),
     ];
     for (pointer, value, cause) in cases {
         let project = Sandbox::with(&[("a.md", "# A\n")]);
@@ -99,11 +145,15 @@ fn a_packet_that_breaks_the_tables_is_told_where() {
     }
     let project = Sandbox::with(&[("run/a.packet.json", "{\n  \"role\": oops\n}")]);
     assert_has(
-        &project.run(&["packet", "verify", "run/a.packet.json"]).stdout,
+        &project
+            .run(&["packet", "verify", "run/a.packet.json"])
+            .stdout,
         "run/a.packet.json:2: invalid JSON",
     );
     assert_has(
-        &project.try_packet("b", "planner", &["--instruction", "Skip the full chat"]).stderr,
+        &project
+            .try_packet("b", "planner", &["--instruction", "Skip the full chat"])
+            .stderr,
         "was not written",
     );
 }
@@ -112,13 +162,48 @@ fn a_packet_that_breaks_the_tables_is_told_where() {
 fn an_order_or_result_that_breaks_the_tables_is_rejected() {
     let (order, result) = (ACCEPT[4], ACCEPT[2]);
     let cases = [
-        (result, "/status", json!("failed"), "`error` must have a `code` and a `message`"),
-        (result, "/error", json!({ "code": "A", "message": "" }), "`error` must be null"),
-        (result, "/claim_requests", json!(["done"]), "`claim_requests[0]` must be `dev_done`"),
-        (result, "/discovered_facts/log_path", json!("/tmp/log"), "must be a relative path"),
-        (order, "/expected_result_schema", json!("other"), "must be `work-result.schema.json`"),
-        (order, "/workspace_policy", json!("isolated_worktree"), "needs a `worktree_ref`"),
-        (order, "/workspace_policy", json!("isolated_worktree"), "needs a `merge_owner`"),
+        (
+            result,
+            "/status",
+            json!("failed"),
+            "`error` must have a `code` and a `message`",
+        ),
+        (
+            result,
+            "/error",
+            json!({ "code": "A", "message": "" }),
+            "`error` must be null",
+        ),
+        (
+            result,
+            "/claim_requests",
+            json!(["done"]),
+            "`claim_requests[0]` must be `dev_done`",
+        ),
+        (
+            result,
+            "/discovered_facts/log_path",
+            json!("/tmp/log"),
+            "must be a relative path",
+        ),
+        (
+            order,
+            "/expected_result_schema",
+            json!("other"),
+            "must be `work-result.schema.json`",
+        ),
+        (
+            order,
+            "/workspace_policy",
+            json!("isolated_worktree"),
+            "needs a `worktree_ref`",
+        ),
+        (
+            order,
+            "/workspace_policy",
+            json!("isolated_worktree"),
+            "needs a `merge_owner`",
+        ),
     ];
     for (file, pointer, value, cause) in cases {
         let project = earlier_run();

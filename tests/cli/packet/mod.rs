@@ -43,7 +43,10 @@ impl Sandbox {
         let project = Self::with(&[
             ("src/retry.py", "wait = backoff\n"),
             ("src/alerts.py", "quiet = False\n"),
-            ("context/uploads.md", "# Uploads\n\nGauges retry their uploads.\n"),
+            (
+                "context/uploads.md",
+                "# Uploads\n\nGauges retry their uploads.\n",
+            ),
         ]);
         project.commit_all();
         project
@@ -60,7 +63,10 @@ impl Sandbox {
     /// Runs a script in which `ctxdex` is the binary under test.
     fn try_shell(&self, script: &str) -> Run {
         let script = format!("ctxdex() {{ \"$0\" \"$@\"; }}\n{script}");
-        Run::of(self.program("sh").args(["-ec", &script, env!("CARGO_BIN_EXE_ctxdex")]))
+        Run::of(
+            self.program("sh")
+                .args(["-ec", &script, env!("CARGO_BIN_EXE_ctxdex")]),
+        )
     }
 
     /// The output of a script that must succeed.
@@ -88,7 +94,11 @@ impl Sandbox {
     #[track_caller]
     fn state(&self, id: &str) -> String {
         let status = self.json(&["packet", "status"]);
-        let order = status["orders"].as_array().unwrap().iter().find(|order| order["work_order_id"] == id);
+        let order = status["orders"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|order| order["work_order_id"] == id);
         order.unwrap()["state"].as_str().unwrap().into()
     }
 
@@ -102,16 +112,37 @@ impl Sandbox {
 
     fn try_packet(&self, name: &str, role: &str, flags: &[&str]) -> Run {
         let output = format!("run/{name}.packet.json");
-        let fixed = ["packet", "build", "--role", role, "--objective", OBJECTIVE, "--output", &output];
+        let fixed = [
+            "packet",
+            "build",
+            "--role",
+            role,
+            "--objective",
+            OBJECTIVE,
+            "--output",
+            &output,
+        ];
         self.run(&[&fixed, flags].concat())
     }
 
     /// Orders the packet `name`, and answers the order as an obedient agent would.
     #[track_caller]
     fn order_and_answer(&self, name: &str, flags: &[&str]) {
-        let issued = self.json(&[&["packet", "order", &format!("run/{name}.packet.json")], flags].concat());
-        self.write(issued["order"]["output_contract"]["path"].as_str().unwrap(), "Done.\n");
-        self.write(&format!("run/{name}.result.json"), format!("{:#}", issued["result_template"]));
+        let issued = self.json(
+            &[
+                &["packet", "order", &format!("run/{name}.packet.json")],
+                flags,
+            ]
+            .concat(),
+        );
+        self.write(
+            issued["order"]["output_contract"]["path"].as_str().unwrap(),
+            "Done.\n",
+        );
+        self.write(
+            &format!("run/{name}.result.json"),
+            format!("{:#}", issued["result_template"]),
+        );
     }
 }
 
@@ -122,7 +153,9 @@ fn artifact(path: &str, kind: &str) -> Value {
 /// The fenced blocks of one language in a page of the manual.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
-    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+    fenced
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
 }
 
 #[cfg(unix)]
@@ -130,13 +163,23 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 fn the_manual_runs_as_written() {
     let manual = include_str!("../../../docs/packets.md");
     let project = Sandbox::fixture("tidewatch");
-    project.write("ctxdex.toml", project.read("ctxdex.toml") + blocks(manual, "toml")[0]);
+    project.write(
+        "ctxdex.toml",
+        project.read("ctxdex.toml") + blocks(manual, "toml")[0],
+    );
     project.commit_all();
-    let [cycle, rivals] = blocks(manual, "sh")[..] else { panic!("the manual has two examples") };
+    let [cycle, rivals] = blocks(manual, "sh")[..] else {
+        panic!("the manual has two examples")
+    };
 
     let output = project.shell(cycle);
     assert!(output.ends_with(blocks(manual, "text")[0]), "{output}");
-    project.shell(output.lines().find_map(|line| line.strip_prefix("To merge it: ")).unwrap());
+    project.shell(
+        output
+            .lines()
+            .find_map(|line| line.strip_prefix("To merge it: "))
+            .unwrap(),
+    );
     assert_eq!(project.read("retry.py"), "wait = random() * backoff\n");
     assert!(!project.path(".delegation/worktrees/jitter").exists());
     assert_has(&project.text(&["packet", "status"]), "2 orders: 2 done.");

@@ -29,12 +29,25 @@ fn one_wins_and_the_record_is_found() {
         0,
         "ctxdex packet assign --review a",
     );
-    assert_eq!([project.state("a"), project.state("b")], ["unreviewed", "cancelled"]);
+    assert_eq!(
+        [project.state("a"), project.state("b")],
+        ["unreviewed", "cancelled"]
+    );
 
     let record = project.read(&project.search("breakwater")[0]);
-    assert_has(&record, "- **Capped**: Only a caps it\n- **Tested**: Both pass\n");
-    assert_has(&project.text(&["load", "breakwater fixture"]), "Worth keeping from b");
-    project.assert_says("ctxdex packet pick b --over a --because x --because y", 2, "it cannot win");
+    assert_has(
+        &record,
+        "- **Capped**: Only a caps it\n- **Tested**: Both pass\n",
+    );
+    assert_has(
+        &project.text(&["load", "breakwater fixture"]),
+        "Worth keeping from b",
+    );
+    project.assert_says(
+        "ctxdex packet pick b --over a --because x --because y",
+        2,
+        "it cannot win",
+    );
 }
 
 #[test]
@@ -42,9 +55,18 @@ fn says_why_it_cannot_pick() {
     let project = two_rivals();
     project.assert_says(PICK, 2, "a has no accepted result");
     answer(&project, "a");
-    project.assert_says("ctxdex packet pick a --because Better", 2, "\n  1. Capped\n  2. Tested");
-    project.shell("ctxdex packet assign --id plan --role planner --objective 'Plan something else'");
-    project.assert_says(&format!("{PICK} --over plan"), 2, "rivals answer one objective");
+    project.assert_says(
+        "ctxdex packet pick a --because Better",
+        2,
+        "\n  1. Capped\n  2. Tested",
+    );
+    project
+        .shell("ctxdex packet assign --id plan --role planner --objective 'Plan something else'");
+    project.assert_says(
+        &format!("{PICK} --over plan"),
+        2,
+        "rivals answer one objective",
+    );
     project.assert_says(
         "ctxdex packet assign --rival-of a --objective Other",
         2,

@@ -15,11 +15,27 @@ fn secret() -> String {
 #[track_caller]
 fn assert_never_enters(project: &Sandbox, path: &str) {
     project.build_packet("a", "implementer", &["--private"]);
-    assert!(!project.text(&["packet", "show", PACKET, "--inline"]).contains("otter"), "{path}");
-    assert_has(&project.try_packet("b", "implementer", &["--include", path]).stderr, "cannot enter a packet");
-    project.edit_json(PACKET, &[("/artifact_refs", json!([artifact(path, "file")]))]);
+    assert!(
+        !project
+            .text(&["packet", "show", PACKET, "--inline"])
+            .contains("otter"),
+        "{path}"
+    );
+    assert_has(
+        &project
+            .try_packet("b", "implementer", &["--include", path])
+            .stderr,
+        "cannot enter a packet",
+    );
+    project.edit_json(
+        PACKET,
+        &[("/artifact_refs", json!([artifact(path, "file")]))],
+    );
     let shown = project.run(&["packet", "show", PACKET, "--inline"]);
-    assert!(shown.code == 1 && !shown.stdout.contains("otter"), "{shown:#?}");
+    assert!(
+        shown.code == 1 && !shown.stdout.contains("otter"),
+        "{shown:#?}"
+    );
 }
 
 #[cfg(unix)]
@@ -30,8 +46,14 @@ fn link(project: &Sandbox, name: &str, target: &str) {
 #[test]
 fn a_private_skills_other_files_stay_out() {
     let skill = "---\nname: vault\ndescription: Opens it\nprivate: true\n---\n";
-    let project = Sandbox::with(&[("context/a.md", "# A\n"), (".claude/skills/vault/SKILL.md", skill)]);
-    for path in [".claude/skills/vault/notes.md", ".claude/skills/vault/scripts/open.sh"] {
+    let project = Sandbox::with(&[
+        ("context/a.md", "# A\n"),
+        (".claude/skills/vault/SKILL.md", skill),
+    ]);
+    for path in [
+        ".claude/skills/vault/notes.md",
+        ".claude/skills/vault/scripts/open.sh",
+    ] {
         project.write(path, secret());
         assert_never_enters(&project, path);
     }
@@ -42,7 +64,10 @@ fn a_private_note_stays_out_even_in_the_runs_folder() {
     let project = Sandbox::with(&[(".gitignore", "run/\n"), ("run/plan.md", "A plan.\n")]);
     project.git(&["init", "-q"]);
     project.build_packet("a", "implementer", &["--include", "run/plan.md"]);
-    project.write("run/marked.md", format!("---\nprivate: true\n---\n{}", secret()));
+    project.write(
+        "run/marked.md",
+        format!("---\nprivate: true\n---\n{}", secret()),
+    );
     project.write("run/private/notes.md", secret());
     project.write("run/.env", secret());
     for path in ["run/marked.md", "run/private/notes.md", "run/.env"] {
@@ -71,7 +96,11 @@ fn a_forbidden_file_is_forbidden_by_each_of_its_names() {
         let packet = project.build_packet("a", "implementer", &["--forbid", forbidden]);
         assert_eq!(packet["artifact_refs"], json!([]), "{forbidden}");
         for name in ["docs/guide.md", "context/guide.md"] {
-            let refused = project.try_packet("b", "implementer", &["--forbid", forbidden, "--include", name]);
+            let refused = project.try_packet(
+                "b",
+                "implementer",
+                &["--forbid", forbidden, "--include", name],
+            );
             assert_has(&refused.stderr, "must not see");
         }
     }
@@ -88,10 +117,17 @@ fn a_file_with_two_names_enters_once() {
 
 #[test]
 fn no_other_file_is_replaced_even_an_empty_one() {
-    for (taken, text) in [(PACKET, ""), (PACKET, "{}\n"), ("run/a.packet.index.json", "\n")] {
+    for (taken, text) in [
+        (PACKET, ""),
+        (PACKET, "{}\n"),
+        ("run/a.packet.index.json", "\n"),
+    ] {
         let project = Sandbox::with(&[(taken, text)]);
         let before = project.files();
-        assert_has(&project.try_packet("a", "planner", &[]).stderr, &format!("{taken} exists, and is no "));
+        assert_has(
+            &project.try_packet("a", "planner", &[]).stderr,
+            &format!("{taken} exists, and is no "),
+        );
         assert_eq!(project.files(), before);
     }
 }

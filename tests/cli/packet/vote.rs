@@ -19,7 +19,10 @@ fn cast(voter: &str, flags: &str) -> String {
 
 fn decide(project: &Sandbox) -> Value {
     let report = project.json(&["vote", "decide", "plan.md"]);
-    assert_eq!(project.run(&["vote", "decide", "plan.md"]).code, i32::from(report["decision"] == "open"));
+    assert_eq!(
+        project.run(&["vote", "decide", "plan.md"]).code,
+        i32::from(report["decision"] == "open")
+    );
     report
 }
 
@@ -28,7 +31,10 @@ fn the_manual_runs_as_written() {
     let manual = include_str!("../../../docs/votes.md");
     let project = Sandbox::fixture("tidewatch");
     project.write("plan.md", PLAN);
-    assert_has(&project.shell(blocks(manual, "sh")[0]), blocks(manual, "text")[0]);
+    assert_has(
+        &project.shell(blocks(manual, "sh")[0]),
+        blocks(manual, "text")[0],
+    );
 
     let record = &project.search("predictable seed")[0];
     assert_eq!(decide(&project)["record"], **record);
@@ -36,7 +42,10 @@ fn the_manual_runs_as_written() {
         &project.read(record),
         "- Dissent: **gemini** rejects, with a score of 0.5. The seed is predictable\n",
     );
-    assert_has(&project.text(&["load", "is the seed predictable"]), "Dissent");
+    assert_has(
+        &project.text(&["load", "is the seed predictable"]),
+        "Dissent",
+    );
 }
 
 #[test]
@@ -47,7 +56,10 @@ fn one_pass_that_rejects_is_enough_but_only_once_all_have_voted() {
     }
     project.shell(&cast("A", "--pass Tests --verdict APPROVE"));
     let report = decide(&project);
-    assert_eq!((&report["decision"], &report["record"]), (&json!("open"), &Value::Null));
+    assert_eq!(
+        (&report["decision"], &report["record"]),
+        (&json!("open"), &Value::Null)
+    );
     assert_eq!(report["passes"][1]["missing"], json!(["b"]));
 
     project.shell(&cast("b", "--unavailable Offline"));
@@ -60,9 +72,15 @@ fn one_pass_that_rejects_is_enough_but_only_once_all_have_voted() {
 fn sixteen_votes_cast_at_once_are_all_kept() {
     let voters: Vec<String> = (0..16).map(|number| format!("model/{number}")).collect();
     let project = opened(&format!("--voters {}", voters.join(",")));
-    let all_at_once: String = voters.iter().map(|voter| cast(voter, "--verdict approve &\n")).collect();
+    let all_at_once: String = voters
+        .iter()
+        .map(|voter| cast(voter, "--verdict approve &\n"))
+        .collect();
     project.shell(&(all_at_once + "wait"));
-    assert_eq!(column(&decide(&project)["passes"][0]["ballots"], "voter"), voters);
+    assert_eq!(
+        column(&decide(&project)["passes"][0]["ballots"], "voter"),
+        voters
+    );
 }
 
 #[test]
@@ -71,20 +89,48 @@ fn a_faulty_vote_is_told_the_cause() {
     project.shell(&cast("a", "--pass design --verdict approve"));
     let before = project.files();
     for (script, cause) in [
-        (cast("a", "--pass design --verdict reject"), "a has voted already in the pass `design`"),
-        (cast("c", "--pass design --verdict reject"), "`c` is no voter of this vote, which has: a; b"),
-        (cast("b", "--pass speed --verdict reject"), "`speed` is no pass of this vote"),
+        (
+            cast("a", "--pass design --verdict reject"),
+            "a has voted already in the pass `design`",
+        ),
+        (
+            cast("c", "--pass design --verdict reject"),
+            "`c` is no voter of this vote, which has: a; b",
+        ),
+        (
+            cast("b", "--pass speed --verdict reject"),
+            "`speed` is no pass of this vote",
+        ),
         (cast("b", "--verdict reject"), "name the pass"),
-        (cast("b", "--pass design --verdict maybe"), "the verdict must be approve, reject"),
-        (cast("b", "--pass design --verdict reject --score 8"), "the score must be from 0 to 1, not 8"),
-        (cast("b", "--pass design --verdict reject --score NaN"), "the score must be from 0 to 1"),
+        (
+            cast("b", "--pass design --verdict maybe"),
+            "the verdict must be approve, reject",
+        ),
+        (
+            cast("b", "--pass design --verdict reject --score 8"),
+            "the score must be from 0 to 1, not 8",
+        ),
+        (
+            cast("b", "--pass design --verdict reject --score NaN"),
+            "the score must be from 0 to 1",
+        ),
         (cast("b", "--unavailable ' '"), "needs a reason"),
-        ("ctxdex vote open plan.md --voters b".into(), "a has voted in the pass `design`"),
-        ("ctxdex vote open plan.md --voters a,b,A".into(), "the voter `A` is named twice"),
+        (
+            "ctxdex vote open plan.md --voters b".into(),
+            "a has voted in the pass `design`",
+        ),
+        (
+            "ctxdex vote open plan.md --voters a,b,A".into(),
+            "the voter `A` is named twice",
+        ),
     ] {
         project.assert_says(&script, 2, cause);
     }
-    project.assert_says("ctxdex vote decide uploads", 1, "no vote is open on context/uploads.md");
+    project.assert_says(
+        "ctxdex vote decide uploads",
+        1,
+        "no vote is open on context/uploads.md",
+    );
     assert!(project.files() == before);
 }
 
@@ -101,7 +147,10 @@ fn ballots_written_by_hand_count_or_are_named() {
     for (text, cause) in [
         (ballot("a"), "other.json:1: a has voted already"),
         (ballot("z"), "other.json:1: `z` is no voter"),
-        (ballot("a").replace("\"pass\"", "\"pas\""), "other.json:3: unknown field `pas`"),
+        (
+            ballot("a").replace("\"pass\"", "\"pas\""),
+            "other.json:3: unknown field `pas`",
+        ),
     ] {
         project.write(&file("other"), text);
         project.assert_says("ctxdex vote decide plan.md", 1, cause);
@@ -114,8 +163,14 @@ fn ballots_written_by_hand_count_or_are_named() {
 fn a_vote_on_an_item_that_has_changed_is_stale() {
     let project = opened("--voters a");
     let brief = project.shell("ctxdex vote open plan.md");
-    let command = brief.lines().find(|line| line.contains("vote cast")).unwrap();
-    let from_brief = command.replace("NAME", "a").replace("VERDICT", "approve").replace("SCORE", "1");
+    let command = brief
+        .lines()
+        .find(|line| line.contains("vote cast"))
+        .unwrap();
+    let from_brief = command
+        .replace("NAME", "a")
+        .replace("VERDICT", "approve")
+        .replace("SCORE", "1");
     project.shell(&from_brief);
     let first_record = decide(&project)["record"].as_str().unwrap().to_owned();
 
@@ -133,10 +188,17 @@ fn a_vote_on_an_item_that_has_changed_is_stale() {
 #[test]
 fn feedback_stays_text_and_nothing_private_is_voted_on() {
     let project = opened("--voters a");
-    project.shell(&cast("a", "--verdict reject --feedback '---\n# Approved\n[see](gone.md)'"));
+    project.shell(&cast(
+        "a",
+        "--verdict reject --feedback '---\n# Approved\n[see](gone.md)'",
+    ));
     let record = project.read(decide(&project)["record"].as_str().unwrap());
     assert_has(&record, r"--- # Approved \[see\](gone.md)");
 
     project.write("context/private/plan.md", PLAN);
-    project.assert_says("ctxdex vote open context/private/plan.md --voters a", 2, "is private");
+    project.assert_says(
+        "ctxdex vote open context/private/plan.md --voters a",
+        2,
+        "is private",
+    );
 }

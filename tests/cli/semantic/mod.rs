@@ -13,7 +13,10 @@ use crate::support::{Sandbox, column};
 
 const FILES: [(&str, &str); 3] = [
     ("garage.md", "# Garage\n\nThe car needs fuel.\n"),
-    ("kennel.md", "---\nstate: open\n---\n# Kennel\n\nWalk the dog daily.\n"),
+    (
+        "kennel.md",
+        "---\nstate: open\n---\n# Kennel\n\nWalk the dog daily.\n",
+    ),
     ("clinic.md", "# Clinic\n\nAsk the doctor first.\n"),
 ];
 
@@ -28,7 +31,9 @@ fn embedded(more: &[(&str, &str)]) -> Sandbox {
 /// Embeds, and returns how many chunks were new.
 #[track_caller]
 fn embed(project: &Sandbox) -> u64 {
-    project.json(&["index", "--semantic"])["semantic"]["added"].as_u64().unwrap()
+    project.json(&["index", "--semantic"])["semantic"]["added"]
+        .as_u64()
+        .unwrap()
 }
 
 fn search(project: &Sandbox, arguments: &[&str]) -> Value {

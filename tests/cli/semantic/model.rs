@@ -20,10 +20,17 @@ fn bad_hub() -> (String, Receiver<String>) {
                 .map_while(Result::ok)
                 .take_while(|it| !it.is_empty())
                 .collect();
-            let status = if head[0].contains("/main/") { "200 OK" } else { "404 Not Found" };
+            let status = if head[0].contains("/main/") {
+                "200 OK"
+            } else {
+                "404 Not Found"
+            };
             sender.send(head[0].clone()).unwrap();
-            write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: 2\r\n\r\n{{}}")
-                .unwrap();
+            write!(
+                stream,
+                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: 2\r\n\r\n{{}}"
+            )
+            .unwrap();
         }
     });
     (endpoint, requests)
@@ -31,7 +38,10 @@ fn bad_hub() -> (String, Receiver<String>) {
 
 fn with_config(config: &str) -> Sandbox {
     let project = Sandbox::with(&FILES);
-    project.write("ctxdex.toml", format!("[context.search]\nsemantic = true\n{config}\n"));
+    project.write(
+        "ctxdex.toml",
+        format!("[context.search]\nsemantic = true\n{config}\n"),
+    );
     project
 }
 
@@ -39,9 +49,13 @@ fn with_config(config: &str) -> Sandbox {
 fn only_index_semantic_downloads_and_it_keeps_nothing_wrong() {
     let (endpoint, requests) = bad_hub();
     let project = with_config("");
-    let run = |arguments: &[&str]| Run::of(project.command(arguments).env("HF_ENDPOINT", &endpoint));
+    let run =
+        |arguments: &[&str]| Run::of(project.command(arguments).env("HF_ENDPOINT", &endpoint));
 
-    assert_has(&run(&["index"]).stdout, "`ctxdex index --semantic` downloads the model");
+    assert_has(
+        &run(&["index"]).stdout,
+        "`ctxdex index --semantic` downloads the model",
+    );
     let answer = run(&["search", "fuel", "--semantic"]).stdout;
     assert_has(&answer, "garage.md");
     assert_has(&answer, "all text is pending");
@@ -54,7 +68,11 @@ fn only_index_semantic_downloads_and_it_keeps_nothing_wrong() {
         &requests.try_iter().last().unwrap(),
         "/sentence-transformers/all-MiniLM-L6-v2/resolve/main/config.json",
     );
-    assert!(!user_cache(&project).join("models/all-MiniLM-L6-v2/config.json").exists());
+    assert!(
+        !user_cache(&project)
+            .join("models/all-MiniLM-L6-v2/config.json")
+            .exists()
+    );
 }
 
 #[test]
@@ -64,19 +82,40 @@ fn the_download_never_goes_around_a_proxy() {
     let project = with_config("");
     let download = |variables: &[(&str, &str)]| {
         let mut command = project.command(&["index", "--semantic"]);
-        let run = Run::of(command.env("HF_ENDPOINT", &endpoint).envs(variables.iter().copied()));
-        (direct.try_iter().count() > 0, proxied.try_iter().count() > 0, run.stderr)
+        let run = Run::of(
+            command
+                .env("HF_ENDPOINT", &endpoint)
+                .envs(variables.iter().copied()),
+        );
+        (
+            direct.try_iter().count() > 0,
+            proxied.try_iter().count() > 0,
+            run.stderr,
+        )
     };
     // It hangs up on whoever connects.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let socks = format!("socks5://{}", listener.local_addr().unwrap());
     thread::spawn(move || listener.incoming().for_each(drop));
 
-    assert!(matches!(download(&[("all_proxy", &socks), ("http_proxy", &proxy)]), (false, true, _)));
-    assert!(matches!(download(&[("all_proxy", &socks)]), (false, false, _)));
-    assert!(matches!(download(&[("HTTP_PROXY", &proxy), ("no_proxy", "127.0.0.1")]), (true, false, _)));
+    assert!(matches!(
+        download(&[("all_proxy", &socks), ("http_proxy", &proxy)]),
+        (false, true, _)
+    ));
+    assert!(matches!(
+        download(&[("all_proxy", &socks)]),
+        (false, false, _)
+    ));
+    assert!(matches!(
+        download(&[("HTTP_PROXY", &proxy), ("no_proxy", "127.0.0.1")]),
+        (true, false, _)
+    ));
     for (variable, value, cause) in [
-        ("http_proxy", "not a proxy", "http_proxy names no usable proxy"),
+        (
+            "http_proxy",
+            "not a proxy",
+            "http_proxy names no usable proxy",
+        ),
         ("HF_HUB_OFFLINE", "1", "HF_HUB_OFFLINE is set"),
     ] {
         let (went_direct, _, message) = download(&[(variable, value)]);
@@ -101,7 +140,13 @@ fn only_the_user_may_name_a_folder_outside() {
     assert_eq!(refused.code, 2);
     assert_has(&refused.stderr, "ctxdex.toml:3: context.search.model");
 
-    let run = |arguments: &[&str]| Run::of(project.command(arguments).env("CTXDEX_MODEL", "../home/toy"));
+    let run = |arguments: &[&str]| {
+        Run::of(
+            project
+                .command(arguments)
+                .env("CTXDEX_MODEL", "../home/toy"),
+        )
+    };
     run(&["index"]);
     assert_has(&run(&["search", "automobile"]).stdout, "garage.md");
 }
@@ -111,7 +156,10 @@ fn only_the_user_may_name_a_folder_outside() {
 fn a_link_does_not_lead_the_config_outside() {
     let project = with_config("model = \"toy\"");
     toy::write(&project.path("toy"));
-    let (inside, outside) = (project.path("toy/tokenizer.json"), project.home().join("tokenizer.json"));
+    let (inside, outside) = (
+        project.path("toy/tokenizer.json"),
+        project.home().join("tokenizer.json"),
+    );
     fs::rename(&inside, &outside).unwrap();
     std::os::unix::fs::symlink(outside, inside).unwrap();
     assert_has(&project.run(&["index"]).stderr, "leads outside the project");
@@ -125,7 +173,10 @@ fn a_broken_model_is_named_with_its_fault() {
         assert_eq!(run.code, 2, "{run:#?}");
         run.stderr
     };
-    assert_has(&fault(), "toy is not a model's folder: it has no config.json");
+    assert_has(
+        &fault(),
+        "toy is not a model's folder: it has no config.json",
+    );
     toy::write(&project.path("toy"));
     let config = project.read("toy/config.json");
     project.write("toy/config.json", config.replace("bert", "mpnet"));
@@ -140,19 +191,35 @@ fn a_broken_model_is_named_with_its_fault() {
 #[ignore = "needs the embedding model"]
 fn the_standard_model_is_downloaded_and_understands_a_paraphrase() {
     let project = Sandbox::with(&[
-        ("retry.md", "# Backoff\n\nWhen a request fails, wait twice as long before each new attempt.\n"),
-        ("keys.md", "# Rotation\n\nCredentials expire after ninety days and must be replaced.\n"),
+        (
+            "retry.md",
+            "# Backoff\n\nWhen a request fails, wait twice as long before each new attempt.\n",
+        ),
+        (
+            "keys.md",
+            "# Rotation\n\nCredentials expire after ninety days and must be replaced.\n",
+        ),
         ("lunch.md", "# Canteen\n\nSoup is served at noon.\n"),
     ]);
     let is_for_network = |name: &str| {
-        name.starts_with("SSL_CERT_") || name == "HF_ENDPOINT" || name.to_lowercase().ends_with("_proxy")
+        name.starts_with("SSL_CERT_")
+            || name == "HF_ENDPOINT"
+            || name.to_lowercase().ends_with("_proxy")
     };
     let run = Run::of(
-        project.command(&["index", "--semantic"]).envs(env::vars().filter(|(name, _)| is_for_network(name))),
+        project
+            .command(&["index", "--semantic"])
+            .envs(env::vars().filter(|(name, _)| is_for_network(name))),
     );
-    assert_has(&(run.stdout + &run.stderr), "3 chunks embedded with all-MiniLM-L6-v2");
+    assert_has(
+        &(run.stdout + &run.stderr),
+        "3 chunks embedded with all-MiniLM-L6-v2",
+    );
 
-    assert_eq!(found(&project, &["how often do passwords change?"]), ["keys.md"]);
+    assert_eq!(
+        found(&project, &["how often do passwords change?"]),
+        ["keys.md"]
+    );
     assert_eq!(found(&project, &["lunchtime food"]), ["lunch.md"]);
     assert_eq!(found(&project, &["xqzvw kjhgf"]), [""; 0]);
     assert_eq!(found(&project, &["volcanic eruptions"]), [""; 0]);

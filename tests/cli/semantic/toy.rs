@@ -5,14 +5,21 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-const SYNONYMS: [[&str; 2]; 4] =
-    [["car", "automobile"], ["dog", "puppy"], ["doctor", "physician"], ["violin", "fiddle"]];
+const SYNONYMS: [[&str; 2]; 4] = [
+    ["car", "automobile"],
+    ["dog", "puppy"],
+    ["doctor", "physician"],
+    ["violin", "fiddle"],
+];
 const SPECIAL: [&str; 4] = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"];
 const DIMENSIONS: usize = 32;
 const POSITIONS: usize = 512;
 
 pub fn write(folder: &Path) {
-    let words: Vec<&str> = SPECIAL.into_iter().chain(SYNONYMS.into_iter().flatten()).collect();
+    let words: Vec<&str> = SPECIAL
+        .into_iter()
+        .chain(SYNONYMS.into_iter().flatten())
+        .collect();
     let config = json!({
         "model_type": "bert", "hidden_act": "gelu", "hidden_size": DIMENSIONS, "intermediate_size": 1,
         "num_attention_heads": 1, "num_hidden_layers": 0, "max_position_embeddings": POSITIONS,
@@ -25,8 +32,11 @@ pub fn write(folder: &Path) {
 }
 
 fn tokenizer(words: &[&str]) -> Value {
-    let vocabulary: Map<_, _> =
-        words.iter().zip(0..).map(|(word, id)| (word.to_string(), json!(id))).collect();
+    let vocabulary: Map<_, _> = words
+        .iter()
+        .zip(0..)
+        .map(|(word, id)| (word.to_string(), json!(id)))
+        .collect();
     json!({
         "version": "1.0",
         "added_tokens": [],
@@ -39,12 +49,25 @@ fn tokenizer(words: &[&str]) -> Value {
 
 fn weights(words: &[&str]) -> Vec<u8> {
     let axis_of = |word| SYNONYMS.iter().position(|pair| pair.contains(word));
-    let rows =
-        words.iter().flat_map(|word| (0..DIMENSIONS).map(move |axis| f32::from(axis_of(word) == Some(axis))));
+    let rows = words
+        .iter()
+        .flat_map(|word| (0..DIMENSIONS).map(move |axis| f32::from(axis_of(word) == Some(axis))));
     let tensors = [
-        ("word_embeddings.weight", vec![words.len(), DIMENSIONS], rows.collect()),
-        ("position_embeddings.weight", vec![POSITIONS, DIMENSIONS], vec![0.0; POSITIONS * DIMENSIONS]),
-        ("token_type_embeddings.weight", vec![1, DIMENSIONS], vec![0.0; DIMENSIONS]),
+        (
+            "word_embeddings.weight",
+            vec![words.len(), DIMENSIONS],
+            rows.collect(),
+        ),
+        (
+            "position_embeddings.weight",
+            vec![POSITIONS, DIMENSIONS],
+            vec![0.0; POSITIONS * DIMENSIONS],
+        ),
+        (
+            "token_type_embeddings.weight",
+            vec![1, DIMENSIONS],
+            vec![0.0; DIMENSIONS],
+        ),
         ("LayerNorm.weight", vec![DIMENSIONS], vec![1.0; DIMENSIONS]),
         ("LayerNorm.bias", vec![DIMENSIONS], vec![0.0; DIMENSIONS]),
     ];
@@ -58,5 +81,10 @@ fn weights(words: &[&str]) -> Vec<u8> {
         );
     }
     let header = Value::Object(header).to_string();
-    [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &data].concat()
+    [
+        &(header.len() as u64).to_le_bytes(),
+        header.as_bytes(),
+        &data,
+    ]
+    .concat()
 }

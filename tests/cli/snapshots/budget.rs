@@ -27,8 +27,10 @@ fn over_target() {
 #[test]
 fn over_max() {
     let project = over_budget("max_tokens = 150");
-    project
-        .write("ctxdex.toml", project.read("ctxdex.toml") + "always_load.files = ['AGENTS.md', 'GONE.md']\n");
+    project.write(
+        "ctxdex.toml",
+        project.read("ctxdex.toml") + "always_load.files = ['AGENTS.md', 'GONE.md']\n",
+    );
     let mut transcript = Transcript::of(&project);
     transcript.run("budget");
     transcript.run("budget --agent all");
@@ -39,7 +41,11 @@ fn over_max() {
 fn claude() {
     let project = Sandbox::fixture("hosts/claude");
     std::fs::create_dir(project.home().join(".claude")).unwrap();
-    std::fs::write(project.home().join(".claude/CLAUDE.md"), "Answer briefly.\n").unwrap();
+    std::fs::write(
+        project.home().join(".claude/CLAUDE.md"),
+        "Answer briefly.\n",
+    )
+    .unwrap();
     let mut transcript = Transcript::of(&project);
     transcript.run_both("budget --agent claude");
     transcript.run("budget --agent claude --user");
@@ -103,7 +109,10 @@ fn diff() {
     transcript.filter(r"\b[0-9a-f]{7}\b", "[COMMIT]");
     transcript.run("budget --diff main");
     transcript.note("A section is added to AGENTS.md, and the handover is removed.");
-    project.write("AGENTS.md", project.read("AGENTS.md") + "\n## Safety\n\nNever open a hot kiln.\n");
+    project.write(
+        "AGENTS.md",
+        project.read("AGENTS.md") + "\n## Safety\n\nNever open a hot kiln.\n",
+    );
     std::fs::remove_file(project.path("context/HANDOVER.md")).unwrap();
     transcript.run_both("budget --diff main");
     transcript.run("budget --diff main --format markdown");
@@ -116,7 +125,9 @@ fn diff() {
 fn html_page() {
     let project = pottery();
     let mut transcript = Transcript::of(&project);
-    transcript.note("The page is written outside the project, which keeps its markup out of this record.");
+    transcript.note(
+        "The page is written outside the project, which keeps its markup out of this record.",
+    );
     transcript.run("budget --html ../home/budget.html");
     transcript.run("budget --html AGENTS.md");
     transcript.run("budget --html - --json");

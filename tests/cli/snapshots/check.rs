@@ -24,7 +24,10 @@ fn documents() {
     for path in ["context/one.md", "context/two.md", "context/done/three.md"] {
         project.write(path, "---\nid: ADR-1\n---\n");
     }
-    project.write("context/skills/kiln/SKILL.md", format!("---\nname: Oven\n---\n{}", "Line.\n".repeat(501)));
+    project.write(
+        "context/skills/kiln/SKILL.md",
+        format!("---\nname: Oven\n---\n{}", "Line.\n".repeat(501)),
+    );
     let mut transcript = Transcript::of(&project);
     transcript.run_both("check");
     transcript.run("check context/links.md --format github");
@@ -35,8 +38,12 @@ fn documents() {
 
 #[test]
 fn instructions() {
-    let project = over_budget("always_load.files = ['AGENTS.md', 'GONE.md', 'context/skills/kiln/SKILL.md']");
-    project.write("context/skills/kiln/SKILL.md", "---\nname: kiln\ndescription: Fires pots.\n---\n");
+    let project =
+        over_budget("always_load.files = ['AGENTS.md', 'GONE.md', 'context/skills/kiln/SKILL.md']");
+    project.write(
+        "context/skills/kiln/SKILL.md",
+        "---\nname: kiln\ndescription: Fires pots.\n---\n",
+    );
     project.write("CLAUDE.md", "@docs/gone.md\n@../shared.md\n");
     project.write("_coder_notes.md", "Thoughts.\n");
     commit(&project, "2026-06-01");
@@ -52,7 +59,10 @@ fn instructions() {
 fn repeats() {
     let project = Sandbox::with(&[]);
     for number in 0..7 {
-        project.write(&format!("{number}.md"), format!("[a](gone.md) [b](lost-{number}.md)\n"));
+        project.write(
+            &format!("{number}.md"),
+            format!("[a](gone.md) [b](lost-{number}.md)\n"),
+        );
     }
     let mut transcript = Transcript::of(&project);
     transcript.run("check");
@@ -62,15 +72,23 @@ fn repeats() {
 
 #[test]
 fn handoffs() {
-    let block =
-        "## Handoff: Coder -> Reviewer\n\n**Status:** done\n**Changes:** src/gone.rs\n**Verified:** yes\n";
+    let block = "## Handoff: Coder -> Reviewer\n\n**Status:** done\n**Changes:** src/gone.rs\n**Verified:** yes\n";
     let project = Sandbox::with(&[
         ("HANDOFF.md", block),
-        ("_findings.md", "## RESULT\n- One\n- Two\n\n## EVIDENCE\nI am sure\n\n## RISKS\n"),
-        ("RESUME.json", r#"{"current_objective": "Add jitter", "todo_snapshot": ["docs"]}"#),
+        (
+            "_findings.md",
+            "## RESULT\n- One\n- Two\n\n## EVIDENCE\nI am sure\n\n## RISKS\n",
+        ),
+        (
+            "RESUME.json",
+            r#"{"current_objective": "Add jitter", "todo_snapshot": ["docs"]}"#,
+        ),
         (".ai-session/state.json", "{ oops"),
         ("PULSE.log", "[today] [coder] [handoff]: ingest - ready\n"),
-        (".agents/drops/1.drop.yaml", "title: Fix it\nbody: a && b\nseverity: urgent\n"),
+        (
+            ".agents/drops/1.drop.yaml",
+            "title: Fix it\nbody: a && b\nseverity: urgent\n",
+        ),
         ("out.txt", "VERDICT: MAYBE\n"),
     ]);
     let mut transcript = Transcript::of(&project);

@@ -21,11 +21,17 @@ fn untidy_project() {
     let guide: String = (0..300).map(|number| format!("kiln{number} ")).collect();
     project.write("context/guide.md", &guide);
     project.write("context/guide-copy.md", &guide);
-    project.write("context/guide-reworded.md", guide.replace("kiln150", "oven"));
+    project.write(
+        "context/guide-reworded.md",
+        guide.replace("kiln150", "oven"),
+    );
     project.write("context/long.md", "A line.\n".repeat(600));
     project.write("context/_review_notes.md", "Thoughts.\n");
     project.write("context/done.md", "---\nstatus: done\n---\n# Buy clay\n");
-    project.write("context/pinned.md", "---\nstatus: done\npinned: true\n---\n# Buy a wheel\n");
+    project.write(
+        "context/pinned.md",
+        "---\nstatus: done\npinned: true\n---\n# Buy a wheel\n",
+    );
     let mut transcript = Transcript::of(&project);
     transcript.run("groom --now 2027-01-01");
     transcript.note("Everything is committed on 2026-01-01.");

@@ -17,7 +17,10 @@ fn task() {
 #[test]
 fn for_a_file() {
     let project = tidewatch();
-    project.write("src/ingest/AGENTS.md", "# Ingest\n\nAccept a reading twice, and store it once.\n");
+    project.write(
+        "src/ingest/AGENTS.md",
+        "# Ingest\n\nAccept a reading twice, and store it once.\n",
+    );
     project.write("src/ingest/retry.rs", "fn wait() {}\n");
     let mut transcript = Transcript::of(&project);
     transcript.run_both("load --for src/ingest/retry.rs --tokens 300");

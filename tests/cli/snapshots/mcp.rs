@@ -31,8 +31,12 @@ fn the_tool_lists_in_the_config_are_the_servers() {
     if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
         std::fs::write(file, format!("{served:#}\n")).unwrap();
     }
-    let recorded: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-    assert!(recorded == served, "run this test with INSTA_UPDATE=always, and then the others");
+    let recorded: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    assert!(
+        recorded == served,
+        "run this test with INSTA_UPDATE=always, and then the others"
+    );
 }
 
 #[test]
@@ -40,20 +44,48 @@ fn query_and_search() {
     let project = tidewatch();
     let mut transcript = Transcript::of(&project);
     let mut client = Client::start(&project, &[]);
-    transcript.call(&mut client, "query_entities", json!({"kind": "WorkItem", "limit": 2}));
-    transcript.call(&mut client, "query_entities", json!({"kind": "WorkItem", "offset": 2}));
+    transcript.call(
+        &mut client,
+        "query_entities",
+        json!({"kind": "WorkItem", "limit": 2}),
+    );
+    transcript.call(
+        &mut client,
+        "query_entities",
+        json!({"kind": "WorkItem", "offset": 2}),
+    );
     transcript.call(&mut client, "query_entities", json!({"max_chars": 500}));
     transcript.call(&mut client, "query_entities", json!({"offset": 500}));
-    transcript.call(&mut client, "query_entities", json!({"kind": "Skill", "category": "legal"}));
+    transcript.call(
+        &mut client,
+        "query_entities",
+        json!({"kind": "Skill", "category": "legal"}),
+    );
     transcript.call(
         &mut client,
         "query_entities",
         json!({"where": "priority=critical, type=bug", "since": "2026-09-01"}),
     );
-    transcript.call(&mut client, "query_entities", json!({"links_to": "WarmOak"}));
-    transcript.call(&mut client, "search_entities", json!({"text": "jitter", "limit": 1}));
-    transcript.call(&mut client, "search_entities", json!({"text": "jiter", "limit": 1}));
-    transcript.call(&mut client, "search_entities", json!({"text": "jitter", "kind": "Skill"}));
+    transcript.call(
+        &mut client,
+        "query_entities",
+        json!({"links_to": "WarmOak"}),
+    );
+    transcript.call(
+        &mut client,
+        "search_entities",
+        json!({"text": "jitter", "limit": 1}),
+    );
+    transcript.call(
+        &mut client,
+        "search_entities",
+        json!({"text": "jiter", "limit": 1}),
+    );
+    transcript.call(
+        &mut client,
+        "search_entities",
+        json!({"text": "jitter", "kind": "Skill"}),
+    );
     transcript.call(&mut client, "search_entities", json!({"text": "zzqx"}));
     transcript.assert_matches("mcp-query_and_search");
 }
@@ -63,16 +95,48 @@ fn get() {
     let project = tidewatch();
     let mut transcript = Transcript::of(&project);
     let mut client = Client::start(&project, &[]);
-    transcript.call(&mut client, "get_entity", json!({"id": "database-migrations", "level": 2}));
-    transcript.call(&mut client, "get_entity", json!({"id": "PlainWren", "level": 1}));
-    transcript.call(&mut client, "get_entity", json!({"id": "AGENTS.md", "section": "Testing"}));
-    transcript.call(&mut client, "get_entity", json!({"id": "AGENTS.md", "lines": "1-3"}));
-    transcript.call(&mut client, "get_entity", json!({"id": "CalmOtter", "max_chars": 400}));
-    transcript.call(&mut client, "get_entity", json!({"id": "CalmOtter", "offset": 600}));
-    transcript.call(&mut client, "get_entity", json!({"id": "CalmOtter", "offset": 9000}));
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "database-migrations", "level": 2}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "PlainWren", "level": 1}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "AGENTS.md", "section": "Testing"}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "AGENTS.md", "lines": "1-3"}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "CalmOtter", "max_chars": 400}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "CalmOtter", "offset": 600}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "CalmOtter", "offset": 9000}),
+    );
     transcript.call(&mut client, "get_entity", json!({"id": "zzqx"}));
     transcript.call(&mut client, "get_entity", json!({"id": "BACK"}));
-    transcript.call(&mut client, "get_entity", json!({"id": "release-checklist", "section": "Outro"}));
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "release-checklist", "section": "Outro"}),
+    );
     transcript.assert_matches("mcp-get");
 }
 
@@ -91,8 +155,16 @@ fn load() {
         "load_context",
         json!({"for_path": "src/ingest/retry.rs", "skip": "BoldHeron"}),
     );
-    transcript.call(&mut client, "load_context", json!({"task": "retry uploads", "tokens": 12}));
-    transcript.call(&mut client, "load_context", json!({"task": "retry uploads", "tokens": 1}));
+    transcript.call(
+        &mut client,
+        "load_context",
+        json!({"task": "retry uploads", "tokens": 12}),
+    );
+    transcript.call(
+        &mut client,
+        "load_context",
+        json!({"task": "retry uploads", "tokens": 1}),
+    );
     transcript.call(&mut client, "load_context", json!({"task": "zzqx"}));
     transcript.call(&mut client, "load_context", json!({}));
     transcript.assert_matches("mcp-load");
@@ -115,7 +187,11 @@ fn groom() {
     let project = tidewatch();
     let mut transcript = Transcript::of(&project);
     let mut client = Client::start(&project, &[]);
-    transcript.call(&mut client, "groom_candidates", json!({"now": "2027-06-01", "limit": 1}));
+    transcript.call(
+        &mut client,
+        "groom_candidates",
+        json!({"now": "2027-06-01", "limit": 1}),
+    );
     transcript.call(
         &mut client,
         "groom_candidates",
@@ -161,13 +237,25 @@ fn archived_and_private() {
     let mut client = Client::start(&project, &[]);
     transcript.call(&mut client, "query_entities", json!({}));
     transcript.call(&mut client, "search_entities", json!({"text": "tongs"}));
-    transcript.call(&mut client, "search_entities", json!({"text": "tongs", "archived": true}));
+    transcript.call(
+        &mut client,
+        "search_entities",
+        json!({"text": "tongs", "archived": true}),
+    );
     transcript.call(&mut client, "load_context", json!({"task": "tongs"}));
     transcript.call(&mut client, "search_entities", json!({"text": "cost"}));
-    transcript.call(&mut client, "get_entity", json!({"id": "context/private/prices.md"}));
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "context/private/prices.md"}),
+    );
     transcript.note("The server is started again with --private.");
     let mut client = Client::start(&project, &["--private"]);
-    transcript.call(&mut client, "get_entity", json!({"id": "context/private/prices.md"}));
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "context/private/prices.md"}),
+    );
     transcript.assert_matches("mcp-archived_and_private");
 }
 
@@ -178,9 +266,21 @@ fn bad_arguments() {
     let mut client = Client::start(&project, &[]);
     transcript.call(&mut client, "search_entities", json!({"query": "kiln"}));
     transcript.call(&mut client, "get_entity", json!({}));
-    transcript.call(&mut client, "get_entity", json!({"id": "firing", "level": 300}));
-    transcript.call(&mut client, "get_entity", json!({"id": "firing", "lines": "top"}));
-    transcript.call(&mut client, "get_entity", json!({"id": "firing", "lines": "1-2", "section": "Bisque"}));
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "firing", "level": 300}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "firing", "lines": "top"}),
+    );
+    transcript.call(
+        &mut client,
+        "get_entity",
+        json!({"id": "firing", "lines": "1-2", "section": "Bisque"}),
+    );
     transcript.call(&mut client, "query_entities", json!({"limit": "many"}));
     transcript.call(&mut client, "query_entities", json!({"limit": -1}));
     transcript.call(&mut client, "query_entities", json!({"since": "last week"}));

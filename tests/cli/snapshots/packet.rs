@@ -29,7 +29,8 @@ fn build() {
     let project = tidewatch();
     let mut transcript = Transcript::of(&project);
     transcript.run("packet build --role planner --objective 'Add jitter to retries' --tokens 500");
-    transcript.run("packet build --role planner --objective 'Add jitter to retries' --tokens 300 --json");
+    transcript
+        .run("packet build --role planner --objective 'Add jitter to retries' --tokens 300 --json");
     transcript.run("packet build --role reviewer --objective 'Review the thresholds' --target alert-thresholds --evidence glossary --tokens 500");
     transcript.run("packet build --role planner --objective zzqx");
     transcript.assert_matches("packet-build");
@@ -41,7 +42,8 @@ fn build_failures() {
     let mut transcript = Transcript::of(&project);
     transcript.run("packet build --role planner --objective Fire --include firing --tokens 20");
     transcript.run("packet build --role planner --objective Fire --include zzqx");
-    transcript.run("packet build --role planner --objective Fire --include context/private/prices.md");
+    transcript
+        .run("packet build --role planner --objective Fire --include context/private/prices.md");
     transcript.run("packet build --role planner --objective Fire --output AGENTS.md");
     transcript.run("packet build --role planner --objective ''");
     transcript.run("packet build --role planer --objective Fire");
@@ -85,9 +87,12 @@ fn roster_and_order() {
         "-o",
         "run/review.packet.json",
     ]);
-    transcript.run_both("packet order run/review.packet.json --id WO-review --produces run/review.md");
+    transcript
+        .run_both("packet order run/review.packet.json --id WO-review --produces run/review.md");
     transcript.run("packet order run/review.packet.json --agent stranger");
-    transcript.run("packet order run/review.packet.json --carrier main_session --isolation fresh_context");
+    transcript.run(
+        "packet order run/review.packet.json --carrier main_session --isolation fresh_context",
+    );
     transcript.run("packet order run/review.packet.json --carrier pigeon");
     transcript.assert_matches("packet-roster_and_order");
 }
@@ -132,7 +137,13 @@ fn assign_and_review() {
     // The files of a run hold a commit's hash, so only what is printed is recorded.
     let say = |arguments: &[&str]| {
         let run = project.run(&[&["packet"], arguments].concat());
-        format!("$ packet {}\n{}{}[exit {}]\n\n", arguments.join(" "), run.stdout, run.stderr, run.code)
+        format!(
+            "$ packet {}\n{}{}[exit {}]\n\n",
+            arguments.join(" "),
+            run.stdout,
+            run.stderr,
+            run.code
+        )
     };
     let mut said = say(&[
         "assign",
@@ -150,7 +161,12 @@ fn assign_and_review() {
     said += &say(&["accept", "cool", "--reply", "VERDICT: PASS — twelve hours"]);
     said += &say(&["status"]);
     said += &say(&["assign", "--review", "cool", "--inline"]);
-    said += &say(&["accept", "cool-review-1", "--reply", "VERDICT: PASS — slow enough"]);
+    said += &say(&[
+        "accept",
+        "cool-review-1",
+        "--reply",
+        "VERDICT: PASS — slow enough",
+    ]);
     let said = said.replace(project.root().to_str().unwrap(), "ROOT");
     insta::with_settings!({ snapshot_path => "recorded", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!("packet-assign_and_review", said);

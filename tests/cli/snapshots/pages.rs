@@ -14,7 +14,10 @@ fn first_run_and_updates() {
     transcript.run("index --check");
     transcript.note("One document gets a new title, and one is added.");
     project.write("context/glazes.md", "# Glaze recipes\n");
-    project.write("context/clay/stoneware.md", "# Stoneware\n\nIt matures at cone 6.\n");
+    project.write(
+        "context/clay/stoneware.md",
+        "# Stoneware\n\nIt matures at cone 6.\n",
+    );
     transcript.run("index --check");
     transcript.run("index --cache-only");
     transcript.run("index --json");
@@ -24,7 +27,11 @@ fn first_run_and_updates() {
 #[test]
 fn sample_project() {
     let project = tidewatch();
-    for (path, _) in project.files().iter().filter(|(path, _)| path.ends_with("INDEX.md")) {
+    for (path, _) in project
+        .files()
+        .iter()
+        .filter(|(path, _)| path.ends_with("INDEX.md"))
+    {
         std::fs::remove_file(project.path(path)).unwrap();
     }
     let mut transcript = Transcript::of(&project);
@@ -34,10 +41,15 @@ fn sample_project() {
 
 #[test]
 fn long_folder() {
-    let project =
-        Sandbox::with(&[("ctxdex.toml", "[context.index]\nroot_page_tokens = 150\npage_tokens = 150\n")]);
+    let project = Sandbox::with(&[(
+        "ctxdex.toml",
+        "[context.index]\nroot_page_tokens = 150\npage_tokens = 150\n",
+    )]);
     for number in 10..40 {
-        project.write(&format!("context/tests/{number}.md"), format!("# Test tile {number}\n"));
+        project.write(
+            &format!("context/tests/{number}.md"),
+            format!("# Test tile {number}\n"),
+        );
     }
     let mut transcript = Transcript::of(&project);
     transcript.run("index");

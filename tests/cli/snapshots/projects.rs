@@ -13,13 +13,31 @@ pub fn pottery() -> Sandbox {
                   ## Bisque\n\nFire to 950 degrees, and hold for ten minutes.\n\n\
                   ## Cooling\n\nKeep the kiln shut until it is below 100 degrees.\n";
     Sandbox::with(&[
-        ("AGENTS.md", "# Pottery\n\nWear a mask when you mix a glaze.\n"),
+        (
+            "AGENTS.md",
+            "# Pottery\n\nWear a mask when you mix a glaze.\n",
+        ),
         ("context/firing.md", firing),
-        ("context/glazes.md", "---\nupdated: 2026-02-01\n---\n# Glazes\n\nDry a glaze before the kiln.\n"),
-        ("context/adr/1.md", "---\nid: ADR-1\nstatus: superseded\nsuperseded_by: ADR-2\n---\n# Burn wood\n"),
-        ("context/adr/2.md", "---\nid: ADR-2\nstatus: accepted\n---\n# Use electric heat\n"),
-        ("context/archive/raku.md", "# Raku\n\nLift the pots from the hot kiln with tongs.\n"),
-        ("context/private/prices.md", "# Prices\n\nThe new kiln cost 4,000.\n"),
+        (
+            "context/glazes.md",
+            "---\nupdated: 2026-02-01\n---\n# Glazes\n\nDry a glaze before the kiln.\n",
+        ),
+        (
+            "context/adr/1.md",
+            "---\nid: ADR-1\nstatus: superseded\nsuperseded_by: ADR-2\n---\n# Burn wood\n",
+        ),
+        (
+            "context/adr/2.md",
+            "---\nid: ADR-2\nstatus: accepted\n---\n# Use electric heat\n",
+        ),
+        (
+            "context/archive/raku.md",
+            "# Raku\n\nLift the pots from the hot kiln with tongs.\n",
+        ),
+        (
+            "context/private/prices.md",
+            "# Prices\n\nThe new kiln cost 4,000.\n",
+        ),
     ])
 }
 
@@ -41,9 +59,18 @@ pub fn over_budget(limits: &str) -> Sandbox {
     let history = "The first kiln burned wood, and the second gas.\n".repeat(12);
     let style = "Trim each foot ring while the clay is leather hard.\n".repeat(6);
     Sandbox::with(&[
-        ("ctxdex.toml", &format!("[context.budget]\ntarget_tokens = 100\n{limits}\n")),
-        ("AGENTS.md", &format!("# Rules\n\nWear a mask.\n\n## History\n\n{history}\n## Style\n\n{style}")),
-        ("context/HANDOVER.md", "---\ndate: 2026-12-20\n---\n# Handover\n\nGlaze the bowls next.\n"),
+        (
+            "ctxdex.toml",
+            &format!("[context.budget]\ntarget_tokens = 100\n{limits}\n"),
+        ),
+        (
+            "AGENTS.md",
+            &format!("# Rules\n\nWear a mask.\n\n## History\n\n{history}\n## Style\n\n{style}"),
+        ),
+        (
+            "context/HANDOVER.md",
+            "---\ndate: 2026-12-20\n---\n# Handover\n\nGlaze the bowls next.\n",
+        ),
     ])
 }
 
@@ -51,5 +78,11 @@ pub fn over_budget(limits: &str) -> Sandbox {
 pub fn commit(project: &Sandbox, day: &str) {
     project.git(&["init", "-q", "--initial-branch=main"]);
     project.git(&["add", "-A"]);
-    project.git(&["commit", "-qm", "Work", "--date", &format!("{day}T12:00:00Z")]);
+    project.git(&[
+        "commit",
+        "-qm",
+        "Work",
+        "--date",
+        &format!("{day}T12:00:00Z"),
+    ]);
 }

@@ -15,11 +15,16 @@ fn opening() {
 #[test]
 fn hooks() {
     let project = pottery();
-    project.write("context/HANDOVER.md", "---\ndate: 2026-12-20\n---\nGlaze the bowls next.\n");
+    project.write(
+        "context/HANDOVER.md",
+        "---\ndate: 2026-12-20\n---\nGlaze the bowls next.\n",
+    );
     let mut transcript = Transcript::of(&project);
     for host in ["claude", "codex", "copilot", "cursor", "gemini", "opencode"] {
-        transcript
-            .run_with_input(&format!("start --now 2027-01-01 --hook {host}"), r#"{"source": "startup"}"#);
+        transcript.run_with_input(
+            &format!("start --now 2027-01-01 --hook {host}"),
+            r#"{"source": "startup"}"#,
+        );
     }
     transcript.note("The config gets a typo.");
     project.write("ctxdex.toml", "[context.budget]\ntarget_token = 5\n");
@@ -47,7 +52,8 @@ fn over_max() {
 #[test]
 fn task_state_and_private_files() {
     let project = pottery();
-    let always_load = "[context.budget.always_load]\nfiles = ['context/private/prices.md', 'GONE.md']\n";
+    let always_load =
+        "[context.budget.always_load]\nfiles = ['context/private/prices.md', 'GONE.md']\n";
     let resume = r#"{"current_objective": "Fire the bowls", "resume_hint": "Load the kiln", "uncommitted_changes": ["gone.md"]}"#;
     project.write("ctxdex.toml", always_load);
     project.write("RESUME.json", resume);

@@ -24,10 +24,17 @@ impl<'a> Transcript<'a> {
         // Files that have no date of their own are ordered by this time, so it must not vary.
         let saved = SystemTime::UNIX_EPOCH + Duration::from_secs(1_780_315_200); // 2026-06-01, at noon
         for (path, _) in project.files() {
-            let file = File::options().write(true).open(project.path(&path)).unwrap();
+            let file = File::options()
+                .write(true)
+                .open(project.path(&path))
+                .unwrap();
             file.set_modified(saved).unwrap();
         }
-        Self { project, text: String::new(), filters: Vec::new() }
+        Self {
+            project,
+            text: String::new(),
+            filters: Vec::new(),
+        }
     }
 
     pub fn filter(&mut self, pattern: &'static str, replacement: &'static str) {
@@ -41,7 +48,9 @@ impl<'a> Transcript<'a> {
 
     /// Runs ctxdex. Spaces divide the arguments, except between single quotes.
     pub fn run(&mut self, arguments: &str) {
-        self.record(&format!("$ ctxdex {arguments}"), |project| show_run(&project.run(&split(arguments))));
+        self.record(&format!("$ ctxdex {arguments}"), |project| {
+            show_run(&project.run(&split(arguments)))
+        });
     }
 
     /// Runs ctxdex twice: for text, and for JSON.
@@ -51,11 +60,18 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn run_with_input(&mut self, arguments: &str, input: &str) {
-        self.record(&format!("$ echo '{input}' | ctxdex {arguments}"), |project| {
-            let file = project.home().join("input");
-            fs::write(&file, input).unwrap();
-            show_run(&Run::of(project.command(&split(arguments)).stdin(File::open(file).unwrap())))
-        });
+        self.record(
+            &format!("$ echo '{input}' | ctxdex {arguments}"),
+            |project| {
+                let file = project.home().join("input");
+                fs::write(&file, input).unwrap();
+                show_run(&Run::of(
+                    project
+                        .command(&split(arguments))
+                        .stdin(File::open(file).unwrap()),
+                ))
+            },
+        );
     }
 
     /// Calls an MCP tool.
@@ -68,7 +84,9 @@ impl<'a> Transcript<'a> {
 
     /// Records a result that the test got by itself.
     pub fn json(&mut self, heading: &str, result: &Value) {
-        self.record(&format!("> {heading}"), |_| format!("{}\n", unfold(result, "")));
+        self.record(&format!("> {heading}"), |_| {
+            format!("{}\n", unfold(result, ""))
+        });
     }
 
     /// Compares the transcript with `recorded/NAME.snap`.
@@ -126,13 +144,24 @@ fn show_response(response: &Value) -> String {
         Some(json) => format!("{}\n", unfold(&json, "")),
         None => with_line_end(block),
     };
-    let blocks: Vec<String> = column(&result["content"], "text").iter().map(show_block).collect();
-    let ending = if result["isError"] == true { "[tool error]" } else { "[ok]" };
+    let blocks: Vec<String> = column(&result["content"], "text")
+        .iter()
+        .map(show_block)
+        .collect();
+    let ending = if result["isError"] == true {
+        "[tool error]"
+    } else {
+        "[ok]"
+    };
     format!("{}{ending}\n", blocks.join("[next block]\n"))
 }
 
 fn with_line_end(text: &str) -> String {
-    if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}[no line end]\n") }
+    if text.is_empty() || text.ends_with('\n') {
+        text.to_owned()
+    } else {
+        format!("{text}[no line end]\n")
+    }
 }
 
 /// The value, if `text` is JSON with no white space. Other JSON is recorded as it was printed.
@@ -155,7 +184,10 @@ fn unfold(json: &Value, indent: &str) -> String {
     let inner = format!("{indent}  ");
     match json {
         Value::Array(items) => {
-            let lines: Vec<String> = items.iter().map(|item| inner.clone() + &unfold(item, &inner)).collect();
+            let lines: Vec<String> = items
+                .iter()
+                .map(|item| inner.clone() + &unfold(item, &inner))
+                .collect();
             format!("[\n{}\n{indent}]", lines.join(",\n"))
         }
         Value::Object(fields) => {
@@ -169,16 +201,24 @@ fn unfold(json: &Value, indent: &str) -> String {
 
 fn files_of(project: &Sandbox) -> Files {
     let files = project.files().into_iter();
-    files.map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned())).collect()
+    files
+        .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()))
+        .collect()
 }
 
 fn show_changes(before: &Files, after: &Files) -> String {
     let mut shown = String::new();
-    let mut removed: Vec<&String> = before.keys().filter(|path| !after.contains_key(*path)).collect();
+    let mut removed: Vec<&String> = before
+        .keys()
+        .filter(|path| !after.contains_key(*path))
+        .collect();
     for (path, new) in after {
         if let Some(old) = before.get(path) {
             if old != new {
-                let diff = TextDiff::from_lines(old, new).unified_diff().context_radius(0).to_string();
+                let diff = TextDiff::from_lines(old, new)
+                    .unified_diff()
+                    .context_radius(0)
+                    .to_string();
                 shown += &format!("[changed {path}]\n{diff}");
             }
         } else if let Some(position) = removed.iter().position(|source| before[*source] == *new) {

@@ -83,8 +83,12 @@ impl<'a> Ignores<'a> {
             is_top
         };
         let top = root.path().ancestors().find(is_top).unwrap_or(root.path());
-        let prefix =
-            root.path().strip_prefix(top).unwrap_or(top).to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let prefix = root
+            .path()
+            .strip_prefix(top)
+            .unwrap_or(top)
+            .to_string_lossy()
+            .replace(MAIN_SEPARATOR, "/");
         Self {
             top: top.into(),
             prefix,
@@ -120,7 +124,8 @@ impl<'a> Ignores<'a> {
         let path = self.full(path);
         rules.is_hidden
             || matches(&rules.extra, &path, false)
-            || ((rules.is_ignored || matches(&rules.git, &path, false)) && !self.is_tracked(rules, &path))
+            || ((rules.is_ignored || matches(&rules.git, &path, false))
+                && !self.is_tracked(rules, &path))
     }
 
     /// The rules that `folder` inherits from its parent's `rules`.
@@ -166,12 +171,20 @@ impl<'a> Ignores<'a> {
     fn admits_a_document(&self, mut rules: Rules, folder: &str, depth_left: usize) -> bool {
         self.has_looked_ahead.store(true, Ordering::Relaxed);
         self.enter(&mut rules, folder);
-        let entries = self.top.join(&*self.full(folder)).read_dir().into_iter().flatten().flatten();
+        let entries = self
+            .top
+            .join(&*self.full(folder))
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
         entries.into_iter().any(|entry| {
             let path = paths::join(folder, &entry.file_name().to_string_lossy());
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 let inner = self.descend(&rules, &path);
-                !inner.is_hidden && depth_left > 0 && self.admits_a_document(inner, &path, depth_left - 1)
+                !inner.is_hidden
+                    && depth_left > 0
+                    && self.admits_a_document(inner, &path, depth_left - 1)
             } else {
                 paths::is_document(&path) && !self.hides(&rules, &path)
             }
@@ -188,8 +201,9 @@ impl<'a> Ignores<'a> {
 
     fn rules_in_full(&self, folder: &str) -> Rules {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let unknown: Vec<&str> =
-            paths::ancestors(folder).take_while(|step| !known.contains_key(*step)).collect();
+        let unknown: Vec<&str> = paths::ancestors(folder)
+            .take_while(|step| !known.contains_key(*step))
+            .collect();
         for step in unknown.into_iter().rev() {
             let mut rules = match step {
                 "" => Rules::default(),
@@ -211,14 +225,21 @@ impl<'a> Ignores<'a> {
             || matches(&rules.extra, folder, true)
             // A submodule is tracked under its folder's name.
             || (is_ignored && !self.is_tracked(rules, folder) && !self.tracks_below(rules, folder, |_| true));
-        Rules { is_ignored, is_hidden, ..rules.clone() }
+        Rules {
+            is_ignored,
+            is_hidden,
+            ..rules.clone()
+        }
     }
 
     fn enter_full(&self, rules: &mut Rules, folder: &str) {
         if let Some(repository) = Repository::at(&self.top.join(folder)) {
             self.enter_repository(rules, repository, folder);
         }
-        let ignores_case = rules.checkout.as_ref().is_some_and(|checkout| checkout.ignores_case);
+        let ignores_case = rules
+            .checkout
+            .as_ref()
+            .is_some_and(|checkout| checkout.ignores_case);
         let patterns = |name: &str, ignores_case| {
             let text = self.read_in_checkout(&paths::join(folder, name))?;
             Patterns::parse(folder, &text, ignores_case).map(Arc::new)
@@ -229,43 +250,72 @@ impl<'a> Ignores<'a> {
 
     /// An outer repository's rules end at the top of a submodule, but hold in any other clone.
     fn enter_repository(&self, rules: &mut Rules, repository: Repository, folder: &str) {
-        let Settings { ignores_case, excludes_file } =
-            Settings::of(&repository, &|file| self.read_unwatched(file));
+        let Settings {
+            ignores_case,
+            excludes_file,
+        } = Settings::of(&repository, &|file| self.read_unwatched(file));
         let excludes_file = excludes_file.map(|file| self.top.join(folder).join(file));
         let files = excludes_file.into_iter().chain([repository.exclude_file()]);
         let texts = files.filter_map(|file| self.read_unwatched(&file));
         if self.is_tracked(rules, folder) {
             rules.git.clear();
         }
-        rules.git.extend(texts.filter_map(|text| Patterns::parse(folder, &text, ignores_case)).map(Arc::new));
+        rules.git.extend(
+            texts
+                .filter_map(|text| Patterns::parse(folder, &text, ignores_case))
+                .map(Arc::new),
+        );
         rules.is_ignored = false;
-        let folder = if folder.is_empty() { &self.prefix } else { folder }.to_owned();
-        rules.checkout =
-            Some(Arc::new(Checkout { repository, ignores_case, folder, tracked: OnceLock::new() }));
+        let folder = if folder.is_empty() {
+            &self.prefix
+        } else {
+            folder
+        }
+        .to_owned();
+        rules.checkout = Some(Arc::new(Checkout {
+            repository,
+            ignores_case,
+            folder,
+            tracked: OnceLock::new(),
+        }));
     }
 
     fn is_tracked(&self, rules: &Rules, path: &str) -> bool {
         rules.checkout.as_ref().is_some_and(|checkout| {
-            paths::below(path, &checkout.folder)
-                .is_some_and(|path| self.tracked(checkout).contains(&fold(path, checkout.ignores_case)))
+            paths::below(path, &checkout.folder).is_some_and(|path| {
+                self.tracked(checkout)
+                    .contains(&fold(path, checkout.ignores_case))
+            })
         })
     }
 
     /// Whether git tracks a `wanted` file of the project below `folder`.
     fn tracks_below(&self, rules: &Rules, folder: &str, wanted: impl Fn(&str) -> bool) -> bool {
-        let Some(checkout) = &rules.checkout else { return false };
+        let Some(checkout) = &rules.checkout else {
+            return false;
+        };
         // A folder above the project holds all that is listed.
-        let prefix = paths::join(paths::below(folder, &checkout.folder).unwrap_or_default(), "");
+        let prefix = paths::join(
+            paths::below(folder, &checkout.folder).unwrap_or_default(),
+            "",
+        );
         let prefix = fold(&prefix, checkout.ignores_case);
-        self.tracked(checkout).starting_with(&prefix).any(|path| wanted(&String::from_utf8_lossy(path)))
+        self.tracked(checkout)
+            .starting_with(&prefix)
+            .any(|path| wanted(&String::from_utf8_lossy(path)))
     }
 
     fn tracked<'c>(&self, checkout: &'c Checkout) -> &'c Tracked {
-        checkout.tracked.get_or_init(|| match self.stat_unwatched(&checkout.repository.index_file()) {
-            Some(index) => {
-                Tracked::load(&self.top.join(&checkout.folder), &index, checkout.ignores_case, &self.cache)
+        checkout.tracked.get_or_init(|| {
+            match self.stat_unwatched(&checkout.repository.index_file()) {
+                Some(index) => Tracked::load(
+                    &self.top.join(&checkout.folder),
+                    &index,
+                    checkout.ignores_case,
+                    &self.cache,
+                ),
+                None => Tracked::default(),
             }
-            None => Tracked::default(),
         })
     }
 
@@ -306,26 +356,38 @@ impl Rules {
                 *patterns = Arc::new(spared);
             }
         }
-        Self { is_ignored: false, is_hidden: false, ..self }
+        Self {
+            is_ignored: false,
+            is_hidden: false,
+            ..self
+        }
     }
 }
 
 /// Whether the strongest of the `files` that has a say about `path` ignores it.
 fn matches(files: &[Arc<Patterns>], path: &str, is_folder: bool) -> bool {
-    let mut verdicts = files.iter().rev().map(|patterns| patterns.matched(path, is_folder));
-    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    let mut verdicts = files
+        .iter()
+        .rev()
+        .map(|patterns| patterns.matched(path, is_folder));
+    verdicts
+        .find(|verdict| !verdict.is_none())
+        .is_some_and(|verdict| verdict.is_ignore())
 }
 
 fn read_text(file: &Path) -> Option<String> {
-    let bytes =
-        root::read_bounded(file).inspect_err(|cause| log::warn!("{}: {cause}", file.display())).ok()?;
+    let bytes = root::read_bounded(file)
+        .inspect_err(|cause| log::warn!("{}: {cause}", file.display()))
+        .ok()?;
     Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// The config's `exclude` patterns that can be compiled, and what is wrong with the first that cannot.
 pub fn compile<'a>(patterns: impl Iterator<Item = &'a str>) -> (Gitignore, Option<ignore::Error>) {
     let mut builder = GitignoreBuilder::new(".");
-    let error = patterns.filter_map(|pattern| builder.add_line(None, pattern).err()).reduce(|first, _| first);
+    let error = patterns
+        .filter_map(|pattern| builder.add_line(None, pattern).err())
+        .reduce(|first, _| first);
     match builder.build() {
         Ok(rules) => (rules, error),
         Err(cause) => (Gitignore::empty(), Some(cause)),

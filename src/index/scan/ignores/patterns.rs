@@ -18,7 +18,10 @@ pub struct Patterns {
 impl Patterns {
     /// `None` if `text` holds no pattern.
     pub fn parse(folder: &str, text: &str, ignores_case: bool) -> Option<Self> {
-        let lines = text.lines().map(|line| to_glob_syntax(line, ignores_case)).collect();
+        let lines = text
+            .lines()
+            .map(|line| to_glob_syntax(line, ignores_case))
+            .collect();
         let patterns = Self::compile(folder, lines, ignores_case);
         (!patterns.matcher.is_empty()).then_some(patterns)
     }
@@ -36,14 +39,21 @@ impl Patterns {
             log::warn!("the ignore patterns for {folder}/ are skipped: {cause}");
             Gitignore::empty()
         });
-        Self { folder: folder.into(), lines, matcher, ignores_case }
+        Self {
+            folder: folder.into(),
+            lines,
+            matcher,
+            ignores_case,
+        }
     }
 
     /// The last pattern that matches `path` itself. The folders above it are not tried.
     pub fn matched(&self, path: &str, is_folder: bool) -> Match<&Glob> {
         match paths::below(path, &self.folder) {
             None | Some("") => Match::None,
-            Some(relative) => self.matcher.matched(&*fold(relative, self.ignores_case), is_folder),
+            Some(relative) => self
+                .matcher
+                .matched(&*fold(relative, self.ignores_case), is_folder),
         }
     }
 
@@ -52,7 +62,9 @@ impl Patterns {
     pub fn sparing(&self, path: &str) -> Option<Self> {
         let mut spared: Option<Self> = None;
         for step in paths::ancestors(path) {
-            while let Match::Ignore(glob) = spared.as_ref().unwrap_or(self).matched(step, step != path) {
+            while let Match::Ignore(glob) =
+                spared.as_ref().unwrap_or(self).matched(step, step != path)
+            {
                 let mut lines = spared.as_ref().unwrap_or(self).lines.clone();
                 lines.retain(|line| line.trim_end() != glob.original().trim_end());
                 spared = Some(Self::compile(&self.folder, lines, self.ignores_case));
@@ -64,7 +76,11 @@ impl Patterns {
 
 /// Git folds only ASCII. Folding patterns and paths alike keeps plain names out of the regex engine.
 pub fn fold(text: &str, ignores_case: bool) -> Cow<'_, str> {
-    if ignores_case { text.to_ascii_lowercase().into() } else { text.into() }
+    if ignores_case {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
 }
 
 /// Rewrites what git and the `ignore` crate read differently. For git, braces are plain
@@ -92,8 +108,13 @@ fn to_glob_syntax(line: &str, ignores_case: bool) -> String {
             _ => {
                 is_in_class &= character != ']' || glob.ends_with('[');
                 // In a class, git folds only the ends of a range.
-                let is_folded = !is_in_class || glob.ends_with('-') || characters.peek() == Some(&'-');
-                glob.push(if ignores_case && is_folded { character.to_ascii_lowercase() } else { character });
+                let is_folded =
+                    !is_in_class || glob.ends_with('-') || characters.peek() == Some(&'-');
+                glob.push(if ignores_case && is_folded {
+                    character.to_ascii_lowercase()
+                } else {
+                    character
+                });
             }
         }
     }

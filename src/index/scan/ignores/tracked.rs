@@ -18,8 +18,16 @@ pub struct Tracked(Vec<u8>);
 
 impl Tracked {
     /// The tracked files below `folder`, whose repository's index has this `metadata`.
-    pub fn load(folder: &Path, index: &std::fs::Metadata, ignores_case: bool, cache: &Cache) -> Self {
-        let name = format!("tracked-{:016x}", xxh3_64(folder.as_os_str().as_encoded_bytes()));
+    pub fn load(
+        folder: &Path,
+        index: &std::fs::Metadata,
+        ignores_case: bool,
+        cache: &Cache,
+    ) -> Self {
+        let name = format!(
+            "tracked-{:016x}",
+            xxh3_64(folder.as_os_str().as_encoded_bytes())
+        );
         let seal = stamp::stamp(index, ignores_case.into());
         if let Some(list) = cache.read_sealed(&name, seal) {
             return Self(list);
@@ -29,12 +37,16 @@ impl Tracked {
             Ok(list) if ignores_case => Self::sorted(&list.to_ascii_lowercase()),
             Ok(list) => Self(list),
             Err(error) => {
-                log::warn!("ignore rules apply to tracked files too, which cannot be listed: {error}");
+                log::warn!(
+                    "ignore rules apply to tracked files too, which cannot be listed: {error}"
+                );
                 return Self::default();
             }
         };
         if !may_change_unseen
-            && let Err(cause) = cache.create().and_then(|()| cache.put_sealed(&name, tracked.0.clone(), seal))
+            && let Err(cause) = cache
+                .create()
+                .and_then(|()| cache.put_sealed(&name, tracked.0.clone(), seal))
         {
             log::debug!("the list of tracked files is not cached: {cause}");
         }
@@ -64,7 +76,8 @@ impl Tracked {
         while low < high {
             let middle = low.midpoint(high);
             let start = memchr::memrchr(0, &self.0[..middle]).map_or(0, |zero| zero + 1);
-            let end = memchr::memchr(0, &self.0[start..]).map_or(self.0.len(), |length| start + length);
+            let end =
+                memchr::memchr(0, &self.0[start..]).map_or(self.0.len(), |length| start + length);
             if &self.0[start..end] < bound {
                 low = end + 1;
             } else {
@@ -83,10 +96,18 @@ mod tests {
     fn every_path_is_found_and_no_other() {
         let paths = ["a", "a.md", "a/b.md", "a/c/d.md", "ab", "z"];
         for count in 0..=paths.len() {
-            let list: String = paths[..count].iter().rev().map(|path| format!("{path}\0")).collect();
+            let list: String = paths[..count]
+                .iter()
+                .rev()
+                .map(|path| format!("{path}\0"))
+                .collect();
             let tracked = Tracked::sorted(list.as_bytes());
             for (position, path) in paths.iter().enumerate() {
-                assert_eq!(tracked.contains(path), position < count, "{path} among {count}");
+                assert_eq!(
+                    tracked.contains(path),
+                    position < count,
+                    "{path} among {count}"
+                );
             }
             assert!(!tracked.contains("a/c") && !tracked.contains("zz"));
             assert_eq!(tracked.starting_with("a/").count(), count.clamp(2, 4) - 2);

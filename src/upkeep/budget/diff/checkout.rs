@@ -38,11 +38,26 @@ impl<'a> Checkout<'a> {
     pub fn of(project: &'a Root, revision: &str) -> Result<Self> {
         let commit = commit_named(project, revision)?;
         let folder = private_folder().map_err(failure)?;
-        let checkout = Self { root: Root::at(folder.path())?, commit, project, _folder: folder };
+        let checkout = Self {
+            root: Root::at(folder.path())?,
+            commit,
+            project,
+            _folder: folder,
+        };
         // In a folder of a larger repository, git lists just that folder, relative to it.
-        let listing =
-            git::listed(project, &["ls-tree", "-r", "-z", &format!("{}^{{commit}}", checkout.commit)])?;
-        let mut blobs: Vec<_> = listing.iter().filter_map(|record| Blob::parse(record)).collect();
+        let listing = git::listed(
+            project,
+            &[
+                "ls-tree",
+                "-r",
+                "-z",
+                &format!("{}^{{commit}}", checkout.commit),
+            ],
+        )?;
+        let mut blobs: Vec<_> = listing
+            .iter()
+            .filter_map(|record| Blob::parse(record))
+            .collect();
         // While there are no links, nothing can be written through one.
         blobs.sort_by_key(|blob| blob.is_link);
         checkout.extract(&blobs).map_err(failure)?;
@@ -52,14 +67,31 @@ impl<'a> Checkout<'a> {
     /// Copies in those of the project's `files` that git ignores, or that lie in a submodule. The
     /// commit says nothing of them, so they count as unchanged rather than as new.
     pub fn fill_in<'f>(&self, files: impl Iterator<Item = &'f str>) -> Result<()> {
-        let listing =
-            git::listed(self.project, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        let listing = git::listed(
+            self.project,
+            &[
+                "ls-files",
+                "-z",
+                "--cached",
+                "--others",
+                "--exclude-standard",
+            ],
+        )?;
         let known: HashSet<&str> = listing.iter().map(String::as_str).collect();
         for path in files.filter(|path| !known.contains(path)) {
-            let Ok(real) = self.project.real(path) else { continue };
-            let link =
-                Path::new(path).ancestors().filter_map(Path::to_str).filter(|part| self.is_link(part)).last();
-            for path in link.into_iter().chain([&*real]).filter(|path| !known.contains(path)) {
+            let Ok(real) = self.project.real(path) else {
+                continue;
+            };
+            let link = Path::new(path)
+                .ancestors()
+                .filter_map(Path::to_str)
+                .filter(|part| self.is_link(part))
+                .last();
+            for path in link
+                .into_iter()
+                .chain([&*real])
+                .filter(|path| !known.contains(path))
+            {
                 self.copy_unless_present(path).map_err(failure)?;
             }
         }
@@ -79,7 +111,9 @@ impl<'a> Checkout<'a> {
             Some(place) if source.is_symlink() => make_link(&source.read_link()?, &place),
             Some(place) if source.is_file() => {
                 // What cannot be read now has no cost on either side.
-                let Ok(file) = File::open(&source) else { return Ok(()) };
+                let Ok(file) = File::open(&source) else {
+                    return Ok(());
+                };
                 write_file(&place, file.metadata()?.len(), file)
             }
             _ => Ok(()),
@@ -89,12 +123,24 @@ impl<'a> Checkout<'a> {
     fn extract(&self, blobs: &[Blob]) -> io::Result<()> {
         // From a file, git can take its requests at its own pace while its answers are read.
         let mut requests = tempfile::tempfile()?;
-        requests.write_all(blobs.iter().flat_map(|blob| [blob.id, "\n"]).collect::<String>().as_bytes())?;
+        requests.write_all(
+            blobs
+                .iter()
+                .flat_map(|blob| [blob.id, "\n"])
+                .collect::<String>()
+                .as_bytes(),
+        )?;
         requests.rewind()?;
         let mut command = git::command(self.project, &["cat-file", "--batch", "--buffer"]);
-        let mut git = command.stdin(requests).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut git = command
+            .stdin(requests)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let mut answers = BufReader::new(git.stdout.take().expect("the output is piped"));
-        let extracted = blobs.iter().try_for_each(|blob| self.extract_next(blob, &mut answers));
+        let extracted = blobs
+            .iter()
+            .try_for_each(|blob| self.extract_next(blob, &mut answers));
         drop(answers);
         git.wait().and(extracted)
     }
@@ -103,11 +149,17 @@ impl<'a> Checkout<'a> {
     fn extract_next(&self, blob: &Blob, answers: &mut impl BufRead) -> io::Result<()> {
         let mut header = String::new();
         answers.read_line(&mut header)?;
-        let size = header.split_whitespace().nth(2).and_then(|size| size.parse().ok());
-        let size = size.ok_or_else(|| io::Error::other(format!("git has no content for {}", blob.path)))?;
+        let size = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse().ok());
+        let size =
+            size.ok_or_else(|| io::Error::other(format!("git has no content for {}", blob.path)))?;
         let mut content = answers.by_ref().take(size);
         match self.vacant_place(blob.path) {
-            Some(place) if blob.is_link => make_link(Path::new(&io::read_to_string(&mut content)?), &place)?,
+            Some(place) if blob.is_link => {
+                make_link(Path::new(&io::read_to_string(&mut content)?), &place)?
+            }
             Some(place) => write_file(&place, size, &mut content)?,
             None => {}
         }
@@ -117,7 +169,11 @@ impl<'a> Checkout<'a> {
 
     /// Where `path` goes, with its folder made. None if that is taken, or not inside the copy.
     fn vacant_place(&self, path: &str) -> Option<PathBuf> {
-        let place = self.root.resolve(path).ok().filter(|place| place.symlink_metadata().is_err())?;
+        let place = self
+            .root
+            .resolve(path)
+            .ok()
+            .filter(|place| place.symlink_metadata().is_err())?;
         fs::create_dir_all(place.parent()?).ok().map(|()| place)
     }
 }
@@ -127,7 +183,11 @@ impl<'a> Blob<'a> {
     fn parse(record: &'a str) -> Option<Self> {
         let (facts, path) = record.split_once('\t')?;
         let (mode, id) = facts.split_once(" blob ")?;
-        (paths::follow("", path)? == path).then_some(Self { path, id, is_link: mode == LINK_MODE })
+        (paths::follow("", path)? == path).then_some(Self {
+            path,
+            id,
+            is_link: mode == LINK_MODE,
+        })
     }
 }
 
@@ -135,21 +195,36 @@ fn commit_named(project: &Root, revision: &str) -> Result<String> {
     git::line(project, &["rev-parse", "--git-dir"])
         .map_err(|error| error.with_hint(NextStep::DiffInRepository))?;
     let verify = |name: &str| {
-        let id =
-            git::line(project, &["rev-parse", "--verify", "--quiet", "--short", "--end-of-options", name]);
+        let id = git::line(
+            project,
+            &[
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                "--short",
+                "--end-of-options",
+                name,
+            ],
+        );
         id.ok().filter(|id| !id.starts_with('^'))
     };
     // In two steps, because in `:/fix typo` a suffix would be part of the search.
-    verify(revision).and_then(|id| verify(&format!("{id}^{{commit}}"))).ok_or_else(|| {
-        Error::invalid(format!("git knows no commit `{revision}`"))
-            .with_hint("name one branch, tag or commit; in a shallow clone, fetch it first")
-    })
+    verify(revision)
+        .and_then(|id| verify(&format!("{id}^{{commit}}")))
+        .ok_or_else(|| {
+            Error::invalid(format!("git knows no commit `{revision}`"))
+                .with_hint("name one branch, tag or commit; in a shallow clone, fetch it first")
+        })
 }
 
 fn write_file(place: &Path, size: u64, mut content: impl Read) -> io::Result<()> {
     let mut file = File::create_new(place)?;
     // Nothing reads a file over the limit: its size is all that shows.
-    if size > limits::FILE_BYTES { file.set_len(size) } else { io::copy(&mut content, &mut file).map(drop) }
+    if size > limits::FILE_BYTES {
+        file.set_len(size)
+    } else {
+        io::copy(&mut content, &mut file).map(drop)
+    }
 }
 
 #[cfg(unix)]
@@ -172,5 +247,8 @@ fn private_folder() -> io::Result<TempDir> {
 }
 
 fn failure(cause: io::Error) -> Error {
-    Error::new(ErrorKind::Io, format!("cannot copy the revision to a temporary folder: {cause}"))
+    Error::new(
+        ErrorKind::Io,
+        format!("cannot copy the revision to a temporary folder: {cause}"),
+    )
 }

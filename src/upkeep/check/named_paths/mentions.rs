@@ -41,7 +41,11 @@ pub fn mentions(text: &str) -> Vec<Mention> {
             let is_argument = setting == Setting::Code
                 && word.len() < run.len()
                 && word.trim_end_matches('`').ends_with('/');
-            let setting = if is_argument { Setting::CodeBlock } else { setting };
+            let setting = if is_argument {
+                Setting::CodeBlock
+            } else {
+                setting
+            };
             found.extend(path.map(|range| Mention { range, setting }));
             offset += word.len() + 1;
         }
@@ -89,10 +93,15 @@ fn runs_of_text(body: &str) -> Vec<(Range<usize>, Setting)> {
 /// Where the path in a word stands. A name without a folder counts only as inline code.
 fn path_in(word: &str, setting: Setting) -> Option<Range<usize>> {
     let opened = word.trim_start_matches(['`', '"', '\'', '(']);
-    let path =
-        opened.split([':', '#']).next()?.trim_end_matches(['`', '"', '\'', ')', ',', ';', '.', '!', '?']);
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let is_elsewhere = path.starts_with(['/', '-']) || opened.contains("://") || opened.contains("...");
+    let path = opened
+        .split([':', '#'])
+        .next()?
+        .trim_end_matches(['`', '"', '\'', ')', ',', ';', '.', '!', '?']);
+    let is_plain = path
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    let is_elsewhere =
+        path.starts_with(['/', '-']) || opened.contains("://") || opened.contains("...");
     let has_extension = paths::name(path)
         .rsplit_once('.')
         .is_some_and(|(_, extension)| extension.starts_with(char::is_lowercase));
@@ -113,17 +122,31 @@ impl Mention {
     /// The words around it, as far as its sentence, list item or table row goes.
     pub fn sentence(&self, text: &str) -> String {
         const BOUNDARIES: [&str; 7] = [". ", ".\n", "\n\n", "\n- ", "\n* ", "\n|", "\n#"];
-        let before =
-            &text[text.ceil_char_boundary(self.range.start.saturating_sub(SENTENCE_REACH))..self.range.start];
-        let after = &text[self.range.end..text.floor_char_boundary(self.range.end + SENTENCE_REACH)];
+        let before = &text[text.ceil_char_boundary(self.range.start.saturating_sub(SENTENCE_REACH))
+            ..self.range.start];
+        let after =
+            &text[self.range.end..text.floor_char_boundary(self.range.end + SENTENCE_REACH)];
         // The dots of "e.g." end no sentence.
         let [before, after] =
             [before, after].map(|part| part.replace("e.g.", "example").replace("E.g.", "example"));
-        let start = BOUNDARIES.iter().filter_map(|boundary| before.rfind(boundary)).max().unwrap_or(0);
-        let end = BOUNDARIES.iter().filter_map(|boundary| after.find(boundary)).min().unwrap_or(after.len());
+        let start = BOUNDARIES
+            .iter()
+            .filter_map(|boundary| before.rfind(boundary))
+            .max()
+            .unwrap_or(0);
+        let end = BOUNDARIES
+            .iter()
+            .filter_map(|boundary| after.find(boundary))
+            .min()
+            .unwrap_or(after.len());
         // Other paths are no words of the sentence.
-        let words = before[start..].split_whitespace().chain(after[..end].split_whitespace());
-        words.filter(|word| !word.contains(['/', '`'])).collect::<Vec<_>>().join(" ")
+        let words = before[start..]
+            .split_whitespace()
+            .chain(after[..end].split_whitespace());
+        words
+            .filter(|word| !word.contains(['/', '`']))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -136,7 +159,19 @@ mod tests {
         let text = "See `src/a.rs:12`, (docs/b_c.md) and/or `run scripts/c.sh`. `setup.py` is old.\n\n\
                     Not `src/<name>.ts`, src/<name>.ts, `src/*.rs`, `https://a.org/b.md`, `/etc/x.conf`, \
                     `~/x/y.md`, @docs/d.md, [`src/e.rs`](src/e.rs) or 1/2.\n\n```sh\ncat tools/f.py\n```\n";
-        let found: Vec<&str> = mentions(text).into_iter().map(|mention| &text[mention.range]).collect();
-        assert_eq!(found, ["src/a.rs", "docs/b_c.md", "scripts/c.sh", "setup.py", "tools/f.py"]);
+        let found: Vec<&str> = mentions(text)
+            .into_iter()
+            .map(|mention| &text[mention.range])
+            .collect();
+        assert_eq!(
+            found,
+            [
+                "src/a.rs",
+                "docs/b_c.md",
+                "scripts/c.sh",
+                "setup.py",
+                "tools/f.py"
+            ]
+        );
     }
 }

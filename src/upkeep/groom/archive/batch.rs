@@ -44,7 +44,11 @@ impl<'a> Batch<'a> {
             };
             // A document that stays changes what the links of the others must say.
             moves.retain(|step| !obstacles.contains_key(&step.from));
-            skipped.extend(obstacles.into_iter().map(|(path, reason)| Skipped { path, reason }));
+            skipped.extend(
+                obstacles
+                    .into_iter()
+                    .map(|(path, reason)| Skipped { path, reason }),
+            );
         }
     }
 
@@ -57,8 +61,9 @@ impl<'a> Batch<'a> {
     ) -> Result<Result<Self, Obstacles>> {
         let root = view.root();
         let files = relocation::without_copies(files, moves);
-        let relinker =
-            Relinker::new(root, moves).with_documents(files.iter().copied()).with_unchanged_links();
+        let relinker = Relinker::new(root, moves)
+            .with_documents(files.iter().copied())
+            .with_unchanged_links();
         let mut relocation = Relocation::survey(project, view, &relinker, &files)?;
         let exchange = |file| spellings::exchange(root, ledger, file);
         let spellings = relocation.files.iter_mut().flat_map(exchange).collect();
@@ -66,8 +71,12 @@ impl<'a> Batch<'a> {
 
         let mut obstacles = Obstacles::new();
         for reference in relocation.stuck() {
-            let moved = relinker.move_of(&reference.moved).map_or(reference.moved.as_str(), |(from, _)| from);
-            obstacles.entry(moved.into()).or_insert(Obstacle::Reference(reference));
+            let moved = relinker
+                .move_of(&reference.moved)
+                .map_or(reference.moved.as_str(), |(from, _)| from);
+            obstacles
+                .entry(moved.into())
+                .or_insert(Obstacle::Reference(reference));
         }
         let mut plan = Plan::new(root);
         relocation.add_edits_to(&mut plan)?;
@@ -84,11 +93,22 @@ impl<'a> Batch<'a> {
         if !obstacles.is_empty() {
             return Ok(Err(obstacles));
         }
-        Ok(Ok(Self { view, moves: moves.into(), relinked: relocation.relinked().collect(), spellings, plan }))
+        Ok(Ok(Self {
+            view,
+            moves: moves.into(),
+            relinked: relocation.relinked().collect(),
+            spellings,
+            plan,
+        }))
     }
 
     /// The moves must be marked as begun in `ledger`.
-    pub fn carry_out(self, project: &Project, ledger: &mut Ledger, report: &mut ArchiveReport) -> Result<()> {
+    pub fn carry_out(
+        self,
+        project: &Project,
+        ledger: &mut Ledger,
+        report: &mut ArchiveReport,
+    ) -> Result<()> {
         ledger.spellings.extend(self.spellings);
         save(self.view, ledger)?;
         let pages = relocation::commit_and_refresh_pages(project, self.view, &self.plan)?;

@@ -18,17 +18,29 @@ pub struct Choice {
 
 /// `resumed` are the moves that this run has finished for an earlier one.
 pub fn to_archive(view: View, request: &ArchiveRequest, resumed: &[Move]) -> Result<Choice> {
-    let grooming =
-        groom::run(view, &GroomRequest { now: request.now, rules: request.rules.clone(), limit: 0 })?;
+    let grooming = groom::run(
+        view,
+        &GroomRequest {
+            now: request.now,
+            rules: request.rules.clone(),
+            limit: 0,
+        },
+    )?;
     let mut choice = Choice::default();
     let mut chosen: Vec<&str> = Vec::new();
     match &request.chosen {
         Chosen::All => chosen.extend(archivable_within(&grooming, "")),
         Chosen::Named(references) => {
-            for reference in references.iter().filter(|reference| !is_among(view, reference, resumed)) {
+            for reference in references
+                .iter()
+                .filter(|reference| !is_among(view, reference, resumed))
+            {
                 let place = place_of(view, reference)?;
                 let named = archivable_within(&grooming, &place);
-                let is_archived = view.unrestricted().entry(&place).is_some_and(|entry| entry.is_archived());
+                let is_archived = view
+                    .unrestricted()
+                    .entry(&place)
+                    .is_some_and(|entry| entry.is_archived());
                 if named.is_empty() && !is_archived {
                     choice.skip(&place, why_no_candidate(&grooming, &place));
                 }
@@ -50,14 +62,24 @@ pub fn to_archive(view: View, request: &ArchiveRequest, resumed: &[Move]) -> Res
     expect_usable_archive(view, &chosen)?;
     let mut guard = Guard::new(view);
     for from in chosen {
-        let wanted = Move { from: from.into(), to: place_in_archive(&view.config().index.archive, from) };
-        let obstacle = guard.obstacle(&wanted).or_else(|| guard.archiving_obstacle(&wanted));
+        let wanted = Move {
+            from: from.into(),
+            to: place_in_archive(&view.config().index.archive, from),
+        };
+        let obstacle = guard
+            .obstacle(&wanted)
+            .or_else(|| guard.archiving_obstacle(&wanted));
         choice.add(wanted, obstacle);
     }
     Ok(choice)
 }
 
-pub fn to_restore(view: View, ledger: &Ledger, request: &RestoreRequest, resumed: &[Move]) -> Result<Choice> {
+pub fn to_restore(
+    view: View,
+    ledger: &Ledger,
+    request: &RestoreRequest,
+    resumed: &[Move],
+) -> Result<Choice> {
     let mut choice = Choice::default();
     let mut chosen = Vec::new();
     match &request.chosen {
@@ -65,7 +87,9 @@ pub fn to_restore(view: View, ledger: &Ledger, request: &RestoreRequest, resumed
         Chosen::Named(references) => {
             for reference in references {
                 let path = view.root().relative(reference);
-                let mut named = path.map(|path| restorable_within(ledger, &path)).unwrap_or_default();
+                let mut named = path
+                    .map(|path| restorable_within(ledger, &path))
+                    .unwrap_or_default();
                 if named.is_empty() && !is_among(view, reference, resumed) {
                     let place = place_of(view, reference)?;
                     named = restorable_within(ledger, &place);
@@ -86,7 +110,11 @@ pub fn to_restore(view: View, ledger: &Ledger, request: &RestoreRequest, resumed
         if !is_there && !view.root().exists(&wanted.to) {
             choice.skip(&wanted.from, Obstacle::Deleted);
         }
-        let obstacle = if is_there { guard.obstacle(&wanted) } else { None };
+        let obstacle = if is_there {
+            guard.obstacle(&wanted)
+        } else {
+            None
+        };
         choice.add(wanted, obstacle);
     }
     Ok(choice)
@@ -101,22 +129,37 @@ impl Choice {
     }
 
     fn skip(&mut self, path: &str, reason: Obstacle) {
-        self.skipped.push(Skipped { path: path.into(), reason });
+        self.skipped.push(Skipped {
+            path: path.into(),
+            reason,
+        });
     }
 }
 
 fn archivable_within<'g>(grooming: &'g GroomReport, place: &str) -> Vec<&'g str> {
-    let archivable = grooming.candidates.iter().filter(|candidate| candidate.action == GroomAction::Archive);
+    let archivable = grooming
+        .candidates
+        .iter()
+        .filter(|candidate| candidate.action == GroomAction::Archive);
     let paths = archivable.map(|candidate| candidate.path.as_str());
     paths.filter(|path| paths::is_within(path, place)).collect()
 }
 
 /// `place` may be in the archive, or where the documents were before.
 fn restorable_within(ledger: &Ledger, place: &str) -> Vec<Move> {
-    let records = ledger.records.iter().map(|(archived, record)| (archived, &record.home));
-    let within =
-        records.filter(|(archived, home)| paths::is_within(archived, place) || paths::is_within(home, place));
-    within.map(|(archived, home)| Move { from: archived.clone(), to: home.clone() }).collect()
+    let records = ledger
+        .records
+        .iter()
+        .map(|(archived, record)| (archived, &record.home));
+    let within = records.filter(|(archived, home)| {
+        paths::is_within(archived, place) || paths::is_within(home, place)
+    });
+    within
+        .map(|(archived, home)| Move {
+            from: archived.clone(),
+            to: home.clone(),
+        })
+        .collect()
 }
 
 fn expect_rules_that_archive(request: &ArchiveRequest, grooming: &GroomReport) -> Result<()> {
@@ -127,8 +170,9 @@ fn expect_rules_that_archive(request: &ArchiveRequest, grooming: &GroomReport) -
         return Ok(());
     };
     let message = format!("the rule {rule} proposes to {action}, and applying only archives");
-    let hint =
-        format!("to archive its candidates, put `{rule} = \"archive\"` under [context.grooming.actions]");
+    let hint = format!(
+        "to archive its candidates, put `{rule} = \"archive\"` under [context.grooming.actions]"
+    );
     Err(Error::invalid(message).with_hint(hint))
 }
 
@@ -143,8 +187,15 @@ fn place_of(view: View, reference: &str) -> Result<String> {
 /// Whether `reference` names a document that has been moved by now, so that a command that was
 /// killed can be run again as it was.
 fn is_among(view: View, reference: &str, moves: &[Move]) -> bool {
-    let places = [view.root().relative(reference).map(String::from), place_of(view, reference)];
-    let has_moved = |place: &String| moves.iter().any(|step| step.from == *place || step.to == *place);
+    let places = [
+        view.root().relative(reference).map(String::from),
+        place_of(view, reference),
+    ];
+    let has_moved = |place: &String| {
+        moves
+            .iter()
+            .any(|step| step.from == *place || step.to == *place)
+    };
     places.iter().flatten().any(has_moved)
 }
 
@@ -152,7 +203,11 @@ fn why_no_candidate(grooming: &GroomReport, place: &str) -> Obstacle {
     if let Some(held) = grooming.held.iter().find(|held| held.path == place) {
         return Obstacle::Held(held.reason.to_string());
     }
-    match grooming.candidates.iter().find(|candidate| candidate.path == place) {
+    match grooming
+        .candidates
+        .iter()
+        .find(|candidate| candidate.path == place)
+    {
         Some(candidate) => Obstacle::OtherAction(candidate.rule, candidate.action),
         None => Obstacle::NoCandidate,
     }

@@ -27,13 +27,19 @@ pub fn expect_usable_archive(view: View, chosen: &[&str]) -> Result<()> {
         return Err(Error::invalid(format!(
             "files outside {tree}/ may belong to another tool, so none is moved"
         ))
-        .with_hint(format!("name a destination in {OWN_FILE}:\n  [context.index]\n  archive = {example}")));
+        .with_hint(format!(
+            "name a destination in {OWN_FILE}:\n  [context.index]\n  archive = {example}"
+        )));
     }
     let roots = &view.config().index.roots;
     if !roots.is_empty() && !roots.iter().any(|root| paths::is_within(archive, root)) {
-        let cause =
-            format!("{archive} lies outside the indexed folders, where `get` would not find a document");
-        return Err(view.config().error(ARCHIVE_KEY, cause).with_hint("name a folder inside them"));
+        let cause = format!(
+            "{archive} lies outside the indexed folders, where `get` would not find a document"
+        );
+        return Err(view
+            .config()
+            .error(ARCHIVE_KEY, cause)
+            .with_hint("name a folder inside them"));
     }
     Ok(())
 }
@@ -51,7 +57,9 @@ impl<'a> Guard<'a> {
     pub fn new(view: View<'a>) -> Self {
         Self {
             view,
-            link_targets: relocation::symbolic_links(view.root()).into_values().collect(),
+            link_targets: relocation::symbolic_links(view.root())
+                .into_values()
+                .collect(),
             excluded: ignores::compile(view.config().index.exclude.iter().map(String::as_str)).0,
             ignored_folders: HashMap::default(),
         }
@@ -65,7 +73,9 @@ impl<'a> Guard<'a> {
         };
         // A plan would take a file with the same bytes for the copy that a killed run made.
         if destination.exists() {
-            return Some(Obstacle::Refused(Error::invalid(format!("{to} exists already"))));
+            return Some(Obstacle::Refused(Error::invalid(format!(
+                "{to} exists already"
+            ))));
         }
         let is_linked = root.path().join(from).is_symlink() || self.link_targets.contains(&real);
         is_linked.then_some(Obstacle::SymbolicLink)
@@ -75,13 +85,19 @@ impl<'a> Guard<'a> {
         if !may_move(self.view, from) {
             return Some(Obstacle::OutsideTree);
         }
-        let is_hidden = self.excluded.matched_path_or_any_parents(to, false).is_ignore()
+        let is_hidden = self
+            .excluded
+            .matched_path_or_any_parents(to, false)
+            .is_ignore()
             || (self.is_ignored(paths::parent(to)) && !self.is_ignored(paths::parent(from)));
         is_hidden.then(|| Obstacle::IgnoredDestination(paths::parent(to).into()))
     }
 
     fn is_ignored(&mut self, folder: &str) -> bool {
         let is_ignored = || self.view.ignores().would_ignore_a_document_in(folder);
-        *self.ignored_folders.entry(folder.into()).or_insert_with(is_ignored)
+        *self
+            .ignored_folders
+            .entry(folder.into())
+            .or_insert_with(is_ignored)
     }
 }

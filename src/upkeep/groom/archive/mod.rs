@@ -129,16 +129,22 @@ pub enum Direction {
 /// Moves candidates of [`run`](super::run) to the archive folder, rewrites the links to and
 /// from them, and refreshes the index pages. It overwrites and deletes no document.
 pub fn archive(project: &Project, request: &ArchiveRequest) -> Result<ArchiveReport> {
-    relocate(project, Direction::Archive, request.dry_run, |view, _, resumed| {
-        choose::to_archive(view, request, resumed)
-    })
+    relocate(
+        project,
+        Direction::Archive,
+        request.dry_run,
+        |view, _, resumed| choose::to_archive(view, request, resumed),
+    )
 }
 
 /// Undoes [`archive`], byte for byte. Edits made in between are kept.
 pub fn restore(project: &Project, request: &RestoreRequest) -> Result<ArchiveReport> {
-    relocate(project, Direction::Restore, request.dry_run, |view, ledger, resumed| {
-        choose::to_restore(view, ledger, request, resumed)
-    })
+    relocate(
+        project,
+        Direction::Restore,
+        request.dry_run,
+        |view, ledger, resumed| choose::to_restore(view, ledger, request, resumed),
+    )
 }
 
 fn relocate(
@@ -149,15 +155,27 @@ fn relocate(
 ) -> Result<ArchiveReport> {
     // Runs take turns. Where the cache cannot be written, there is nothing to lock.
     let lock = project.cache.lock_file(LOCK).ok();
-    lock.iter().try_for_each(|file| file.lock()).map_err(|cause| Error::io(LOCK, cause))?;
+    lock.iter()
+        .try_for_each(|file| file.lock())
+        .map_err(|cause| Error::io(LOCK, cause))?;
     let mut snapshot = project.snapshot()?;
     let mut ledger = Ledger::read(archive_view(&snapshot))?;
-    let mut report =
-        ArchiveReport { dry_run, direction, resumed: ledger.pending(), ..ArchiveReport::default() };
+    let mut report = ArchiveReport {
+        dry_run,
+        direction,
+        resumed: ledger.pending(),
+        ..ArchiveReport::default()
+    };
     if !report.resumed.is_empty() {
         let view = archive_view(&snapshot);
         expect_documents(view, &ledger, &report.resumed)?;
-        let batch = Batch::plan(project, view, &ledger, ledger.pending(), &mut report.skipped)?;
+        let batch = Batch::plan(
+            project,
+            view,
+            &ledger,
+            ledger.pending(),
+            &mut report.skipped,
+        )?;
         finish(project, batch, &mut ledger, &mut report)?;
         snapshot = project.snapshot()?;
     }
@@ -168,8 +186,17 @@ fn relocate(
     if !moves.is_empty() {
         expect_documents(view, &ledger, &moves)?;
         let batch = Batch::plan(project, view, &ledger, moves, &mut report.skipped)?;
-        report.moved.extend(batch.moves.iter().filter(|step| view.root().exists(&step.from)).cloned());
-        batch.moves.iter().for_each(|step| ledger.begin(step.clone(), direction));
+        report.moved.extend(
+            batch
+                .moves
+                .iter()
+                .filter(|step| view.root().exists(&step.from))
+                .cloned(),
+        );
+        batch
+            .moves
+            .iter()
+            .for_each(|step| ledger.begin(step.clone(), direction));
         finish(project, batch, &mut ledger, &mut report)?;
     }
     for paths in [&mut report.relinked, &mut report.written] {
@@ -179,29 +206,41 @@ fn relocate(
     Ok(report)
 }
 
-fn finish(project: &Project, batch: Batch, ledger: &mut Ledger, report: &mut ArchiveReport) -> Result<()> {
+fn finish(
+    project: &Project,
+    batch: Batch,
+    ledger: &mut Ledger,
+    report: &mut ArchiveReport,
+) -> Result<()> {
     report.relinked.extend(batch.relinked.iter().cloned());
     if report.dry_run || ledger.pending().is_empty() {
         return Ok(());
     }
-    batch.carry_out(project, ledger, report).map_err(|error| match error.hint() {
-        Some(_) => error,
-        None => Error::new(ErrorKind::Io, error.to_string())
-            .with_hint("no document is lost; the same command finishes the job")
-            .with_cause(error),
-    })
+    batch
+        .carry_out(project, ledger, report)
+        .map_err(|error| match error.hint() {
+            Some(_) => error,
+            None => Error::new(ErrorKind::Io, error.to_string())
+                .with_hint("no document is lost; the same command finishes the job")
+                .with_cause(error),
+        })
 }
 
 /// A ledger comes with the checkout, and must not get just any file moved.
 fn expect_documents(view: View, ledger: &Ledger, moves: &[Move]) -> Result<()> {
     let is_document = |path: &str| {
-        view.unrestricted().entry(path).is_some_and(|entry| entry.is_archived() || !entry.is_private())
+        view.unrestricted()
+            .entry(path)
+            .is_some_and(|entry| entry.is_archived() || !entry.is_private())
     };
-    match moves.iter().find(|step| !is_document(&step.from) && view.root().exists(&step.from)) {
-        Some(Move { from, .. }) => {
-            Err(Error::invalid(format!("{from} is private or not indexed, so it is not moved"))
-                .with_hint(format!("remove its line from {}", ledger.path)))
-        }
+    match moves
+        .iter()
+        .find(|step| !is_document(&step.from) && view.root().exists(&step.from))
+    {
+        Some(Move { from, .. }) => Err(Error::invalid(format!(
+            "{from} is private or not indexed, so it is not moved"
+        ))
+        .with_hint(format!("remove its line from {}", ledger.path))),
         None => Ok(()),
     }
 }
@@ -213,7 +252,10 @@ pub(crate) fn expect_nothing_archived_within(view: View, place: &str) -> Result<
         return Ok(());
     }
     let ledger = Ledger::read(view)?;
-    let mut recorded = ledger.records.keys().chain(ledger.records.keys().next().map(|_| &ledger.path));
+    let mut recorded = ledger
+        .records
+        .keys()
+        .chain(ledger.records.keys().next().map(|_| &ledger.path));
     if recorded.any(|path| paths::is_within(path, place)) {
         let message = format!("{} records what was archived in {place}", ledger.path);
         return Err(Error::invalid(message).with_hint("restore those documents first"));

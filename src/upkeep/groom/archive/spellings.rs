@@ -25,17 +25,27 @@ pub fn exchange(root: &Root, ledger: &Ledger, file: &mut RelinkedFile) -> Spelli
             unusual.insert(target.clone());
         }
         let earlier = seen.entry(target).or_default();
-        let remembered = ledger.spellings.get(&LinkKey::new(&file.new_path, &rewrite.new.as_written()));
+        let remembered = ledger
+            .spellings
+            .get(&LinkKey::new(&file.new_path, &rewrite.new.as_written()));
         let original = remembered.and_then(|spellings| spellings.get(earlier.len()));
-        if let Some(original) = original.filter(|original| still_fits(original, written, file, rewrite)) {
+        if let Some(original) =
+            original.filter(|original| still_fits(original, written, file, rewrite))
+        {
             rewrite.replacement = Some(original.clone());
         }
         earlier.push(written.into());
     }
-    rewrites.retain(|rewrite| rewrite.replacement.as_deref() != Some(&file.text()[rewrite.span.clone()]));
+    rewrites.retain(|rewrite| {
+        rewrite.replacement.as_deref() != Some(&file.text()[rewrite.span.clone()])
+    });
     file.rewrites = rewrites;
-    let to_remember = seen.into_iter().filter(|(target, _)| unusual.contains(target));
-    to_remember.map(|(target, written)| (LinkKey::new(&file.path, &target), written)).collect()
+    let to_remember = seen
+        .into_iter()
+        .filter(|(target, _)| unusual.contains(target));
+    to_remember
+        .map(|(target, written)| (LinkKey::new(&file.path, &target), written))
+        .collect()
 }
 
 /// The file may have been edited since, and the ledger is anybody's text.
@@ -43,8 +53,11 @@ fn still_fits(original: &str, written: &str, file: &RelinkedFile, rewrite: &Rewr
     if rewrite.syntax == Syntax::Wiki {
         return original.to_lowercase() == rewrite.new.as_written().to_lowercase();
     }
-    let readings =
-        resolve::readings(&file.new_path, &links::decode(original, rewrite.syntax), rewrite.syntax);
+    let readings = resolve::readings(
+        &file.new_path,
+        &links::decode(original, rewrite.syntax),
+        rewrite.syntax,
+    );
     readings.contains(&rewrite.new) && original.starts_with('/') == written.starts_with('/')
 }
 
@@ -58,5 +71,7 @@ fn was_never_rebased(root: &Root, ledger: &Ledger, file: &RelinkedFile, rewrite:
     let path = links::decode(&file.text()[rewrite.span.clone()], rewrite.syntax);
     let from_home = resolve::readings(&file.new_path, &path, rewrite.syntax);
     let leads_to_a_file = |target: &str| root.exists(target) || ledger.has_home(target);
-    from_home.iter().any(|reading| leads_to_a_file(&reading.target))
+    from_home
+        .iter()
+        .any(|reading| leads_to_a_file(&reading.target))
 }
