@@ -22,7 +22,10 @@ DEFAULT = {
     "query_entities": ({"kind": "Skill", "category": "process"}, "release-checklist"),
     "context_budget": ({"agent": "claude"}, "CLAUDE.md"),
     "groom_candidates": ({"now": "2029-01-01"}, "WarmOak"),
-    "build_packet": ({"role": "planner", "objective": "add jitter to the retries", "id": "plan"}, DECISION),
+    "build_packet": (
+        {"role": "planner", "objective": "add jitter to the retries", "id": "plan"},
+        DECISION,
+    ),
     "accept_work": ({"id": "plan", "reply": "Use full jitter."}, "Accepted plan"),
 }
 DROP_IN = {

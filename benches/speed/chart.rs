@@ -14,24 +14,28 @@ pub fn draw(title: &str, rows: &[Row]) -> String {
     let bars = [
         (
             "ctxdex over MCP",
-            ours.and_then(|it| it.mcp).map(|it| it.median),
+            ours.and_then(|row| row.mcp).map(|time| time.median),
         ),
         (
             "ctxdex search, beside a watcher",
-            ours.and_then(|it| it.watched).map(|it| it.median),
+            ours.and_then(|row| row.watched).map(|time| time.median),
         ),
         (
             "ctxdex search",
-            ours.and_then(|it| it.cli).map(|it| it.median),
+            ours.and_then(|row| row.cli).map(|time| time.median),
         ),
-        ("rg -il", ours.map(|it| it.r)),
+        ("rg -il", ours.map(|row| row.r)),
         (
             "qmd search",
-            row("qmd: search").and_then(|it| it.cli).map(|it| it.median),
+            row("qmd: search")
+                .and_then(|row| row.cli)
+                .map(|time| time.median),
         ),
         (
             "iwe find",
-            row("iwe: search").and_then(|it| it.cli).map(|it| it.median),
+            row("iwe: search")
+                .and_then(|row| row.cli)
+                .map(|time| time.median),
         ),
     ];
     let bars: Vec<(&str, f64)> = bars

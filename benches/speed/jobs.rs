@@ -148,7 +148,7 @@ pub fn time_builds(tree: &Tree) -> Vec<Row> {
     let in_library = || {
         drop(
             Project::open(tree.sandbox.root())
-                .and_then(|it| pages::run(it.snapshot()?.view(), Pages::Write))
+                .and_then(|project| pages::run(project.snapshot()?.view(), Pages::Write))
                 .expect("it builds"),
         )
     };
@@ -203,7 +203,7 @@ pub fn time_queries(tree: &Tree) -> Vec<Row> {
             drop(black_box(
                 project
                     .snapshot()
-                    .and_then(|it| (job.library)(&it, tree.sample(run)))
+                    .and_then(|snapshot| (job.library)(&snapshot, tree.sample(run)))
                     .expect(job.name),
             ))
         };
@@ -269,7 +269,7 @@ fn peak_megabytes(tree: &Tree) -> f64 {
                 .parse::<f64>()
                 .ok()
         });
-        peak = kilobytes.map_or(peak, |it| it * 1024.0 / 1e6);
+        peak = kilobytes.map_or(peak, |kilobytes| kilobytes * 1024.0 / 1e6);
         std::thread::sleep(Duration::from_millis(1));
     }
     peak

@@ -97,9 +97,9 @@ impl Prose {
         let rank = 100_000f64.powf((self.state >> 11) as f64 / (1u64 << 53) as f64) as usize;
         let digits = |base: usize| {
             std::iter::successors(Some(rank), move |rest| {
-                Some(rest / base).filter(|it| *it > 0)
+                Some(rest / base).filter(|rest| *rest > 0)
             })
-            .map(move |it| it % base)
+            .map(move |rest| rest % base)
         };
         match (self.is_chinese, COMMON.split(' ').nth(rank - 1)) {
             (true, _) => digits(3_000)

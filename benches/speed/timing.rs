@@ -81,14 +81,14 @@ pub fn print_table(rows: &[Row]) {
     } in rows
     {
         let ratio = |time: &Option<Time>| {
-            time.map_or(String::new(), |it| {
-                format!("{} ms, {} R", figure(it.median), figure(it.median / r))
+            time.map_or(String::new(), |time| {
+                format!("{} ms, {} R", figure(time.median), figure(time.median / r))
             })
         };
-        let mcp = mcp.map_or(String::new(), |it| {
-            format!("{} ms ({})", figure(it.median), figure(it.p99))
+        let mcp = mcp.map_or(String::new(), |time| {
+            format!("{} ms ({})", figure(time.median), figure(time.p99))
         });
-        let library = library.map_or(String::new(), |it| format!("{} ms", figure(it.median)));
+        let library = library.map_or(String::new(), |time| format!("{} ms", figure(time.median)));
         println!(
             "| {job} | {} ms | {} | {} | {mcp} | {library} |",
             figure(*r),

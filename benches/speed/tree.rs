@@ -41,19 +41,19 @@ impl Tree {
 
     pub fn new(name: &str, sandbox: Sandbox) -> Self {
         let snapshot = Project::open(sandbox.root())
-            .and_then(|it| it.snapshot())
+            .and_then(|project| project.snapshot())
             .expect("the project opens");
         let mut entries: Vec<_> = snapshot
             .view()
             .entries()
-            .filter(|it| it.role() != FileRole::Page && !it.is_archived())
+            .filter(|entry| entry.role() != FileRole::Page && !entry.is_archived())
             .collect();
         entries.sort_by_key(|entry| entry.path());
         let sample = |entry: &ctxdex::index::Entry| {
             let words: Vec<&str> = entry
                 .title()
                 .split(|c: char| !c.is_alphabetic())
-                .filter(|it| it.len() > 3)
+                .filter(|word| word.len() > 3)
                 .collect();
             let name = entry
                 .id()
@@ -68,7 +68,7 @@ impl Tree {
             .iter()
             .step_by(entries.len().div_ceil(SAMPLES))
             .map(sample)
-            .filter(|it| !it.1.is_empty())
+            .filter(|sample| !sample.1.is_empty())
             .collect();
         let has_usual_word = snapshot
             .search(&ctxdex::find::search::SearchRequest::new(USUAL_WORD))
@@ -135,7 +135,7 @@ impl Tree {
         self.documents
             .iter()
             .filter_map(|path| fs::metadata(self.sandbox.path(path)).ok())
-            .map(|it| it.len())
+            .map(|file| file.len())
             .sum()
     }
 
@@ -146,7 +146,7 @@ impl Tree {
             .flatten();
         files
             .filter_map(|file| file.metadata().ok())
-            .map(|it| it.len())
+            .map(|file| file.len())
             .sum()
     }
 }

@@ -94,8 +94,11 @@ pub(crate) fn folder_above<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
 
 /// Whether `path` ends in one of `extensions`, in any letter case.
 pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, found)| extensions.iter().any(|it| it.eq_ignore_ascii_case(found)))
+    path.rsplit_once('.').is_some_and(|(_, found)| {
+        extensions
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(found))
+    })
 }
 
 /// Whether `path` names a Markdown file.
@@ -194,7 +197,7 @@ impl PathSet {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let patterns: Vec<String> = patterns
             .iter()
-            .filter_map(|it| follow("", it.trim()))
+            .filter_map(|pattern| follow("", pattern.trim()))
             .collect();
         Ok(Self {
             globs: globs(&patterns)?,

@@ -15,7 +15,7 @@ Examples:
   ctxdex index
   ctxdex index --check    In CI: fail if a page is out of date")]
 pub struct Args {
-    /// Write no page; exit 1 and show the difference if one is stale
+    /// Write no page; exit 1 and show what is missing if one is stale
     #[arg(long, conflicts_with = "cache_only")]
     check: bool,
     /// Refresh the cache only

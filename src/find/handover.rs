@@ -14,5 +14,5 @@ pub(crate) fn last_logged_handover(view: View<'_>) -> Result<Option<Entry<'_>>> 
     };
     let logged = filter::select(view, &filter)?.0.into_iter();
     let newest = logged.max_by(|a, b| a.dated().cmp(&b.dated()).then_with(|| a.file_order(*b)));
-    Ok(newest.and_then(|it| view.entry(it.path())))
+    Ok(newest.and_then(|entry| view.entry(entry.path())))
 }

@@ -35,7 +35,7 @@ pub struct Import {
 /// Every word of `text` that a host would try to import, in order.
 ///
 /// ```
-/// use ctxdex::{ImportSyntax, find_imports};
+/// use ctxdex::hosts::{ImportSyntax, find_imports};
 ///
 /// let found = find_imports("Mail a@b.org.\nSee @docs/style.md, not `@old.md`.", ImportSyntax::Markdown);
 /// assert_eq!((found.len(), found[0].target.as_str(), found[0].line), (1, "docs/style.md", 2));

@@ -96,9 +96,10 @@ impl Index<'_> {
             // The index compares values in any letter case.
             let is_exact =
                 |(name, value): &(String, String)| text_of(&fields, name).as_ref() == Some(value);
-            match filter.fields.iter().all(is_exact) {
-                true => events.push(Event::of(entry, &fields)),
-                false => total -= 1,
+            if filter.fields.iter().all(is_exact) {
+                events.push(Event::of(entry, &fields));
+            } else {
+                total -= 1;
             }
         }
         Ok(Rows::new(events, total, limit, notes))

@@ -93,18 +93,24 @@ impl Render for IndexNote {
     }
 }
 
+/// Lines that no longer hold are only counted, since one may name a document that is now hidden.
 fn write_difference(f: &mut fmt::Formatter<'_>, page: &StalePage) -> fmt::Result {
     let [current, wanted] =
         [&page.current, &page.wanted].map(|text| text.as_deref().unwrap_or_default());
     let diff = similar::TextDiff::from_lines(current, wanted);
-    let wanted_name = format!("{} (up to date)", page.path);
-    write!(
-        f,
-        "{}",
-        diff.unified_diff()
-            .context_radius(1)
-            .header(&page.path, &wanted_name)
-    )
+    writeln!(f, "--- {0}\n+++ {0} (up to date)", page.path)?;
+    let mut removed = 0;
+    for change in diff.iter_all_changes() {
+        match change.tag() {
+            similar::ChangeTag::Insert => writeln!(f, "+{}", change.value().trim_end())?,
+            similar::ChangeTag::Delete => removed += 1,
+            similar::ChangeTag::Equal => {}
+        }
+    }
+    if removed > 0 {
+        writeln!(f, "-({} to remove)", counted(removed, "line"))?;
+    }
+    Ok(())
 }
 
 fn write_written_pages(f: &mut fmt::Formatter<'_>, written: &[String]) -> fmt::Result {

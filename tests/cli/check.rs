@@ -12,10 +12,16 @@ pub fn findings(project: &Sandbox, arguments: &[&str]) -> Vec<String> {
     let all = report["findings"].as_array().unwrap();
     assert_eq!(
         run.code,
-        i32::from(all.iter().any(|it| it["severity"] == "error"))
+        i32::from(all.iter().any(|finding| finding["severity"] == "error"))
     );
     all.iter()
-        .map(|it| format!("{} {}:{}", it["rule"], it["path"], it["line"]).replace('"', ""))
+        .map(|finding| {
+            format!(
+                "{} {}:{}",
+                finding["rule"], finding["path"], finding["line"]
+            )
+            .replace('"', "")
+        })
         .collect()
 }
 

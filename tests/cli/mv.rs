@@ -49,7 +49,7 @@ fn every_kind_of_reference_follows_a_document() {
       ctxdex.toml
       docs/use.md
       opencode.json
-    Refreshed 2 index pages.
+    Refreshed 1 index page.
     The old path stays on 3 lines, for you to check:
       AGENTS.md:6
       mkdocs.yml:2
@@ -265,7 +265,16 @@ fn a_link_from_outside_a_sparse_checkout_keeps_its_target_in_place() {
 #[test]
 fn slim_is_still_taken_back_after_a_part_has_moved() {
     let project = Sandbox::fixture("slim");
-    let before = project.files();
+    // A link that `mv` has rewritten comes back in its long form, and leads to the same place.
+    let long_form = project
+        .read("AGENTS.md")
+        .replace("(#numbering)", "(AGENTS.md#numbering)");
+    let mut before = project.files();
+    let agents_file = before
+        .iter_mut()
+        .find(|(path, _)| path == "AGENTS.md")
+        .unwrap();
+    agents_file.1 = long_form.into_bytes();
     project.text(&["slim", "--move", "Billing", "--apply"]);
     project.text(&[
         "mv",

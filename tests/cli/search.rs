@@ -204,7 +204,7 @@ fn an_explanation_adds_up_to_the_score() {
             .as_array()
             .unwrap()
             .iter()
-            .map(|it| it["points"].as_f64().unwrap())
+            .map(|reason| reason["points"].as_f64().unwrap())
             .sum();
         assert!((sum - hit["score"].as_f64().unwrap()).abs() < 0.01, "{hit}");
     }

@@ -58,7 +58,9 @@ def create(session, name):
     path = str(session.project / name)
     return {
         "claude": {"tool": "Write", "args": {"file_path": path, "content": "x"}},
-        "codex": codex_call("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+x\n*** End Patch\n"),
+        "codex": codex_call(
+            "apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+x\n*** End Patch\n"
+        ),
         "copilot-cli": {"tool": "create", "args": {"path": path, "file_text": "x"}},
         "gemini": {"tool": "write_file", "args": {"file_path": name, "content": "x"}},
         "opencode": {"tool": "write", "args": {"filePath": path, "content": "x"}},
@@ -118,7 +120,10 @@ SUBAGENTS = {
         "tool": "Agent",
         "args": {"description": "Help", "prompt": "MKtask", "run_in_background": False},
     },
-    "codex": {"tool": "spawn_agent", "args": {"task_name": "help", "message": "MKtask", "fork_turns": "none"}},
+    "codex": {
+        "tool": "spawn_agent",
+        "args": {"task_name": "help", "message": "MKtask", "fork_turns": "none"},
+    },
     "copilot-cli": {
         "tool": "task",
         "args": {

@@ -246,7 +246,7 @@ impl Settings {
                 let inner = shown
                     .trim()
                     .rsplit_once("\nin `")
-                    .map(|(_, it)| it.trim_end_matches('`'));
+                    .map(|(_, key)| key.trim_end_matches('`'));
                 self.error(
                     &inner.map_or(key.into(), |inner| format!("{key}.{inner}")),
                     cause.message(),

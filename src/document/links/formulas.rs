@@ -23,9 +23,9 @@ impl Formulas {
         if at < self.taken || before.ends_with('\\') {
             return;
         }
-        if after.starts_with('$') {
+        if let Some(rest) = after.strip_prefix('$') {
             self.taken = at + 2;
-            self.display_spans_blocks = after[1..].trim_start_matches(' ').starts_with('\n');
+            self.display_spans_blocks = rest.trim_start_matches(' ').starts_with('\n');
             match self.display_start.take() {
                 Some(start) => self.found.push(start..at),
                 None => self.display_start = Some(at),

@@ -100,11 +100,11 @@ impl SavedText {
         let copy = |bytes: &mut Vec<u8>, span: Range<usize>| {
             let mut next = span.start;
             for character in foreign_in(&span) {
-                bytes.extend(self.text[next..character.start].as_bytes());
+                bytes.extend(&self.text.as_bytes()[next..character.start]);
                 bytes.extend(&*WINDOWS_1252.encode(&self.text[character.clone()]).0);
                 next = character.end;
             }
-            bytes.extend(self.text[next..span.end].as_bytes());
+            bytes.extend(&self.text.as_bytes()[next..span.end]);
         };
         let (mut bytes, mut copied) = (Vec::with_capacity(self.text.len()), 0);
         for Rewrite {

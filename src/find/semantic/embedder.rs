@@ -81,7 +81,7 @@ impl Embedder {
                 .display()
                 .to_string(),
             fingerprint,
-            tokenizer: tokenizer.map_err(|cause| Unusable::File(cause.into()))?,
+            tokenizer: tokenizer.map_err(Unusable::File)?,
             bert,
             pooling: pooling
                 .as_deref()
@@ -130,7 +130,7 @@ impl Embedder {
             .tokenizer
             .encode(text, &options)
             .wait()
-            .map_err(|cause| Unusable::File(cause.into()).of_model(&self.name))?;
+            .map_err(|cause| Unusable::File(cause).of_model(&self.name))?;
         Ok(encodings
             .iter()
             .flat_map(|encoding| encoding.ids())

@@ -56,6 +56,7 @@ impl Features {
     }
 
     /// What makes it likely that the prompt needs a document, if this one is the favourite.
+    #[expect(clippy::approx_constant, reason = "a fitted weight, not pi")]
     fn for_need(&self) -> Vec<Evidence> {
         vec![
             Evidence::new("best passage", self.passage, 5.22),

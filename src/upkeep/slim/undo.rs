@@ -200,15 +200,15 @@ pub(super) fn restored(
             .filter_map(|line| alignment.same[line])
             .for_each(|line| lines[line] = "");
         // A map entry that has been reworded since would lead nowhere.
-        for line in alignment.place_of(added.start)..alignment.place_of(added.end) {
-            let is_entry = now.lines[line].starts_with("- [")
+        let map = alignment.place_of(added.start)..alignment.place_of(added.end);
+        let leads_to_part = |entry: &str| {
+            entry.starts_with("- [")
                 && parts
                     .keys()
-                    .any(|part| now.lines[line].contains(&format!("{})", paths::name(part))));
-            if is_entry {
-                lines[line] = "";
-            }
-        }
+                    .any(|part| entry.contains(&format!("{})", paths::name(part))))
+        };
+        map.filter(|line| leads_to_part(&now.lines[*line]))
+            .for_each(|line| lines[line] = "");
         let is_converted = file.crlf != (now.line_end == "\r\n");
         let own_text = if is_converted {
             now.in_style(&change.text.replace("\r\n", "\n"))

@@ -18,7 +18,7 @@ fn bad_hub() -> (String, Receiver<String>) {
             let head: Vec<_> = BufReader::new(&stream)
                 .lines()
                 .map_while(Result::ok)
-                .take_while(|it| !it.is_empty())
+                .take_while(|line| !line.is_empty())
                 .collect();
             let status = if head[0].contains("/main/") {
                 "200 OK"
