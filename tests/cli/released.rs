@@ -105,7 +105,8 @@ fn pages_are_recognised_and_updated_in_place() {
 fn what_init_installed_is_removed_to_the_byte() {
     let project = after();
     assert_ne!(host_files(&project), host_files(&before()));
-    project.text(&["init", "--remove"]);
+    let report = project.text(&["init", "--remove"]);
+    assert!(!report.contains("not as init wrote it"), "{report}");
     assert_eq!(host_files(&project), host_files(&before()));
 }
 

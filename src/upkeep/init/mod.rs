@@ -208,7 +208,14 @@ impl<'a> Installer<'a> {
         let mut staying: Vec<Host> = Host::all().filter(|host| !is_leaving(host)).collect();
         staying.retain(|host| self.is_set_up(*host, &leaving));
         let needed = entries_of(&staying);
-        for entry in leaving.iter().rev().filter(|entry| !needed.contains(entry)) {
+        // Retired entries go first, or they would look like changed copies of their replacements.
+        let mut unwanted: Vec<_> = leaving
+            .iter()
+            .rev()
+            .filter(|entry| !needed.contains(entry))
+            .collect();
+        unwanted.sort_by_key(|entry| !entry.is_retired);
+        for entry in unwanted {
             self.subtract(entry)?;
         }
         hosts.iter().try_for_each(|host| self.take_imports(*host))?;
