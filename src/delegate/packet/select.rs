@@ -85,7 +85,9 @@ impl<'a> Selection<'a> {
                     .all(|hidden| entry.kind().map(key) != Some(key(hidden)))
                 && self.position(entry.path()).is_none()
         };
-        let loaded = load::load_among(self.reader.view, &load, &admits)?;
+        // A role's cap is a limit. Only a cap that the caller names is room to be used.
+        let fills_room = request.tokens.is_some();
+        let loaded = load::load_among(self.reader.view, &load, &admits, fills_room)?;
 
         let named = self.excerpts.len();
         let mut left_out = self.add_parts(&loaded.parts);

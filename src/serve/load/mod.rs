@@ -80,22 +80,25 @@ pub fn run_printed_as(
     request: &LoadRequest,
     print: &dyn Fn(&LoadReport) -> String,
 ) -> Result<LoadReport> {
-    load(view, request, &|_| true, print)
+    load(view, request, &|_| true, request.tokens.is_some(), print)
 }
 
-/// Like [`run`], from only those documents that `admits` lets in.
+/// Like [`run`], from only those documents that `admits` lets in. Unless it `fills_room`, it stops
+/// when the rest is unlikely to help.
 pub(crate) fn load_among(
     view: View,
     request: &LoadRequest,
     admits: &dyn Fn(Entry) -> bool,
+    fills_room: bool,
 ) -> Result<LoadReport> {
-    load(view, request, admits, &LoadReport::to_string)
+    load(view, request, admits, fills_room, &LoadReport::to_string)
 }
 
 fn load(
     view: View,
     request: &LoadRequest,
     admits: &dyn Fn(Entry) -> bool,
+    fills_room: bool,
     print: &dyn Fn(&LoadReport) -> String,
 ) -> Result<LoadReport> {
     if !request.has_task() && request.for_path.is_none() {
@@ -133,7 +136,7 @@ fn load(
             .for_each(|rule| chooser.take_from_start(rule));
         chooser.take_likely_answers();
     }
-    if sources.is_relevant && request.tokens.is_some() {
+    if sources.is_relevant && fills_room {
         chooser.take_all_relevant();
     }
     let picks = chooser.finish();

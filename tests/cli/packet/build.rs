@@ -378,3 +378,30 @@ fn an_edited_roster_is_not_overwritten() {
     );
     assert_eq!(project.read("team.json"), edited);
 }
+
+#[test]
+fn a_roles_cap_is_a_limit_and_only_a_named_cap_is_filled() {
+    let project = Sandbox::with(&[]);
+    for number in 0..60 {
+        let text =
+            format!("# Rule {number}\n\nFire kiln {number} slowly, and let it cool overnight.\n");
+        project.write(&format!("docs/rule-{number}.md"), text);
+    }
+    let references = |flags: &[&str]| {
+        let build = [
+            "packet",
+            "build",
+            "--role",
+            "coder",
+            "--objective",
+            "fire the kiln",
+        ];
+        let prompt = project.text(&[&build, flags].concat());
+        prompt
+            .lines()
+            .filter(|line| line.starts_with("- docs/"))
+            .count()
+    };
+    assert!((1..30).contains(&references(&[])));
+    assert_eq!(references(&["--tokens", "4000"]), 60);
+}
