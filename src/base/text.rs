@@ -153,10 +153,13 @@ fn composed(text: &str) -> Cow<'_, str> {
 /// `id` without zeros at the start of its numbers: `TASK-007.01` as `TASK-7.1`.
 pub fn unpadded(id: &str) -> Cow<'_, str> {
     let bytes = id.as_bytes();
-    if !bytes
-        .windows(2)
-        .any(|pair| pair[0] == b'0' && pair[1].is_ascii_digit())
-    {
+    // Most IDs hold a date, and so zeros, but no padding. Every name of the link graph comes here.
+    let may_be_padding = |at: usize| {
+        let follows_word =
+            at > 0 && (bytes[at - 1].is_ascii_alphanumeric() || bytes[at - 1] == b'_');
+        !follows_word && bytes.get(at + 1).is_some_and(u8::is_ascii_digit)
+    };
+    if !memchr::memchr_iter(b'0', bytes).any(may_be_padding) {
         return id.into();
     }
     let mut short = String::with_capacity(id.len());
