@@ -234,3 +234,11 @@ fn results_are_accepted_against_their_orders_and_the_roster() {
     );
     assert_eq!(accept("code"), ["roster"]);
 }
+
+/// The fixture is `fixtures/slim` after `slim --move Billing --apply`. Never edit it.
+#[test]
+fn a_record_of_slim_in_version_1_is_taken_back() {
+    let project = Sandbox::fixture("released-slim-v1");
+    project.text(&["slim", "--undo"]);
+    assert_eq!(project.files(), Sandbox::fixture("slim").files());
+}
