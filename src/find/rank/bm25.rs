@@ -331,6 +331,7 @@ pub fn saturated(count: f32) -> f32 {
 }
 
 /// The share of the weight of `terms` that the document with the best of `scores` has.
+#[cfg(feature = "semantic")]
 pub fn coverage(terms: &[Term], scores: &[Vec<f32>]) -> f32 {
     let (mut best, mut best_score) = (None, 0.0);
     for (layer, scores) in scores.iter().enumerate() {

@@ -42,12 +42,12 @@ pub fn embed(_: &Project, _: View, request: &EmbedRequest) -> Result<Option<Cove
 }
 
 /// Always false: this build cannot search by meaning.
-pub fn has_vectors(view: View) -> bool {
+pub fn has_vectors(_: View) -> bool {
     false
 }
 
 /// Always empty: this build cannot search by meaning.
-pub fn coverage(view: View) -> Result<Coverage> {
+pub fn coverage(_: View) -> Result<Coverage> {
     Ok(Coverage::default())
 }
 
