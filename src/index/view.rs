@@ -338,10 +338,6 @@ impl<'a> View<'a> {
         &self.snapshot.store
     }
 
-    #[cfg_attr(
-        not(feature = "semantic"),
-        expect(dead_code, reason = "it holds the table of chunks")
-    )]
     pub(crate) fn cache(self) -> &'a Cache {
         &self.snapshot.cache
     }

@@ -77,6 +77,7 @@ pub enum IndexNote {
 /// Reports on the index, and writes or checks the pages.
 pub fn run(view: View, pages: Pages) -> Result<IndexReport> {
     let view = view.with_private(false).with_archived(true);
+    let _turn = (pages == Pages::Write).then(|| write::take_turn(view));
     let (mut stale, mut problems) = if pages == Pages::Skip {
         Default::default()
     } else {
