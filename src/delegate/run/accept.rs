@@ -85,7 +85,7 @@ struct Witness {
 /// Checks a result that an agent wrote against its order, the order's packet, and the rest of their
 /// run. A refusal is entered in the order's journal.
 pub fn accept(view: View, request: &AcceptRequest) -> Result<AcceptReport> {
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     match (request.result.read()?, request.order.read()?) {
         (Ok(result), Ok(order)) => {
             let run = Run::read(

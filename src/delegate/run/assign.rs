@@ -46,7 +46,7 @@ pub fn assign(view: View, request: &AssignRequest) -> Result<AssignReport> {
             "new terms need an objective; without one, an earlier packet is used as it is",
         ));
     }
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     let mut run = Run::named(view.root(), request.run.as_deref())?;
     run.roster = run.folder.roster(None)?;
     let (id, notes) = match &request.order.id {

@@ -22,7 +22,7 @@ pub fn build_packet(view: View, request: &PacketRequest) -> Result<PacketReport>
     }
     let draft = Draft::new(view, &request, &file)?;
     if request.output.is_some() {
-        let _turn = lock::take_turn(view.root());
+        let _turn = lock::take_turn(view);
         let mut plan = file.plan();
         draft.add_to(&mut plan)?;
         protect_packet_under_way(view, &draft)?;

@@ -77,7 +77,7 @@ struct Changes {
 /// Takes back the work of one order. Writes its diff and its `work_result.json`, unless its agent
 /// has written a result itself.
 pub fn collect(view: View, request: &CollectRequest) -> Result<CollectReport> {
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     let (run, id) = Run::of_order(view.root(), &request.order, request.run.as_deref())?;
     let order = run.order(&id)?;
     if order.data.status == "cancelled" {

@@ -87,7 +87,7 @@ pub fn write_order(view: View, packet: &RunFile, request: &OrderRequest) -> Resu
         .output
         .clone()
         .unwrap_or_else(|| beside(&packet.file, "order", "json"));
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     let mut run = Run::read(&output.run_folder())?;
     run.roster = run.folder.roster(request.roster.as_ref())?;
     let order = draft(view, &run, &packet, request, &output)?;
@@ -118,7 +118,7 @@ pub fn write_order(view: View, packet: &RunFile, request: &OrderRequest) -> Resu
 
 /// Calls off an order, which is named by its ID or its file. Its files and its worktree stay.
 pub fn cancel(view: View, order: &str, run: Option<&str>) -> Result<CancelReport> {
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     let (run, id) = Run::of_order(view.root(), order, run)?;
     let order = run.order(&id)?;
     cancelled(order)?.write()?;

@@ -81,7 +81,7 @@ fn require_one_objective(order: &Order, objective: &str) -> Result<()> {
 
 /// Records which of some rival results wins, and cancels the others. Nothing is merged.
 pub fn pick(view: View, request: &PickRequest) -> Result<PickReport> {
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     let (run, id) = Run::of_order(view.root(), &request.winner, request.run.as_deref())?;
     let standings = standing::survey(view, &run)?;
     let winner = standing::find(&standings, run.order(&id)?);

@@ -59,7 +59,7 @@ pub fn cast(view: View, request: &CastRequest) -> Result<CastReport> {
         return Err(Error::invalid(message).with_hint(NextStep::ReopenVote(item.path)));
     }
 
-    let _turn = lock::take_turn(view.root());
+    let _turn = lock::take_turn(view);
     let ballots = BallotBox::read(&item, &poll)?;
     let mut plan = item.folder.plan();
     let mut report = CastReport {

@@ -104,16 +104,22 @@ impl Cache {
             .open(path)
     }
 
-    /// Waits for other writers. `None` where the cache cannot be written.
-    pub fn lock(&self) -> Option<Lock<'_>> {
+    /// Waits until no other process holds the lock `name`, and holds it until the file is dropped.
+    /// `None` where the cache cannot be written.
+    pub fn take_turn(&self, name: &str) -> Option<File> {
         let locked = self
-            .lock_file("lock")
+            .lock_file(name)
             .and_then(|file| file.lock().map(|()| file));
         let report =
             |cause: &io::Error| log::warn!("cannot write the cache {}: {cause}", self.0.display());
+        locked.inspect_err(report).ok()
+    }
+
+    /// Waits for other writers. `None` where the cache cannot be written.
+    pub fn lock(&self) -> Option<Lock<'_>> {
         Some(Lock {
             cache: self,
-            _file: locked.inspect_err(report).ok()?,
+            _file: self.take_turn("lock")?,
         })
     }
 

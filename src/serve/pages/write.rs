@@ -9,18 +9,10 @@ use crate::base::root::Root;
 use crate::edit::Plan;
 use crate::index::View;
 
-const LOCK: &str = "pages.lock";
-
 /// Waits until no other process is writing pages, and holds others off until the file is dropped.
 /// Otherwise each would take the other's pages for a user's save, and refuse to replace them.
 pub fn take_turn(view: View) -> Option<File> {
-    let locked = view.cache().lock_file(LOCK).and_then(|file| {
-        file.lock()?;
-        Ok(file)
-    });
-    locked
-        .inspect_err(|cause| log::warn!("cannot lock {LOCK}: {cause}"))
-        .ok()
+    view.cache().take_turn("pages.lock")
 }
 
 /// Returns the pages that were written or removed, and what is wrong with the others.
