@@ -127,6 +127,12 @@ impl Root {
         self.resolve(path).is_ok_and(|real| real.exists())
     }
 
+    /// When the file at `path` was last changed, by the disk's account.
+    pub(crate) fn modified(&self, path: &str) -> Option<jiff::Timestamp> {
+        let metadata = self.resolve(path).ok()?.metadata().ok()?;
+        metadata.modified().ok()?.try_into().ok()
+    }
+
     /// A file's bytes.
     pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
         let real = self.resolve(path)?;

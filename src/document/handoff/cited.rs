@@ -168,7 +168,7 @@ impl<'a> Source<'a> {
         edited.dedup();
         edited.retain(|path| match self.commit() {
             Some(commit) => commit.changed_since.contains(path),
-            None => path != self.path && modified(self.root, path) > time.or(self.written()),
+            None => path != self.path && self.root.modified(path) > time.or(self.written()),
         });
         edited
     }
@@ -177,7 +177,7 @@ impl<'a> Source<'a> {
     pub fn written(&self) -> Option<Timestamp> {
         self.commit()
             .map(|commit| commit.time)
-            .or_else(|| modified(self.root, self.path))
+            .or_else(|| self.root.modified(self.path))
     }
 
     fn commit(&self) -> Option<&Commit> {
@@ -206,15 +206,4 @@ impl<'a> Source<'a> {
         };
         self.commit.get_or_init(find).as_ref()
     }
-}
-
-fn modified(root: &Root, path: &str) -> Option<Timestamp> {
-    root.resolve(path)
-        .ok()?
-        .metadata()
-        .ok()?
-        .modified()
-        .ok()?
-        .try_into()
-        .ok()
 }

@@ -67,16 +67,9 @@ fn may_be_given(view: View, path: &str) -> bool {
 fn date_of(view: View, path: &str) -> Option<Timestamp> {
     let text = view.root().read(path).unwrap_or_default();
     let metadata = Document::parse(path, text, FileRole::Document, view.tokenizer()).metadata;
-    let modified = || {
-        view.root()
-            .resolve(path)
-            .ok()?
-            .metadata()
-            .ok()?
-            .modified()
-            .ok()?
-            .try_into()
-            .ok()
-    };
-    metadata.created.max(metadata.updated).or_else(modified)
+
+    metadata
+        .created
+        .max(metadata.updated)
+        .or_else(|| view.root().modified(path))
 }
