@@ -38,17 +38,6 @@ fn prose(topic: &str, words: usize) -> String {
         .collect()
 }
 
-fn commit(project: &Sandbox, day: &str) {
-    project.git(&["add", "-A"]);
-    project.git(&[
-        "commit",
-        "-qm",
-        "Work",
-        "--date",
-        &format!("{day}T12:00:00Z"),
-    ]);
-}
-
 #[test]
 fn status_words_of_plain_trees_count_as_finished() {
     let project = Sandbox::with(&[
@@ -237,11 +226,11 @@ fn age_comes_from_git_and_never_from_the_files_time() {
     );
 
     project.git(&["init", "-q"]);
-    commit(&project, "2026-03-01");
+    project.commit_on("2026-03-01");
     project.write("edited.md", done("b, again"));
     project.write("reworked.md", created("d, again"));
     project.write("imported.md", created("e"));
-    commit(&project, "2026-12-20");
+    project.commit_on("2026-12-20");
     project.write("dirty.md", done("x"));
     project.write("untracked.md", done("f"));
     assert_eq!(
@@ -265,7 +254,7 @@ fn git_runs_no_filter_of_the_checkout() {
         (".gitattributes", "*.md filter=mark\n"),
     ]);
     project.git(&["init", "-q"]);
-    commit(&project, "2026-01-01");
+    project.commit_on("2026-01-01");
     project.git(&["config", "filter.mark.clean", "touch filtered; cat"]);
     project.git(&["config", "filter.mark.required", "true"]);
     project.write("a.md", "# Z\n");

@@ -575,17 +575,6 @@ fn links_in_frontmatter_and_in_cursor_rules_keep_their_targets() {
     );
 }
 
-fn commit_on(project: &Sandbox, day: &str) {
-    project.git(&["add", "-A"]);
-    project.git(&[
-        "commit",
-        "-qm",
-        "Work",
-        "--date",
-        &format!("{day}T12:00:00Z"),
-    ]);
-}
-
 #[test]
 fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
     let text = |body: &str| format!("---\nstatus: done\ncreated: 2025-01-01\n---\n{body}\n");
@@ -601,18 +590,18 @@ fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
     paths
         .iter()
         .for_each(|path| project.write(path, text(path)));
-    commit_on(&project, "2025-01-01");
+    project.commit_on("2025-01-01");
     paths[1..]
         .iter()
         .for_each(|path| project.write(path, text(&format!("{path}, edited"))));
-    commit_on(&project, "2026-12-27");
+    project.commit_on("2026-12-27");
     let rename = |from: &str, to: &str| fs::rename(project.path(from), project.path(to)).unwrap();
     rename("context/old.md", "context/still-old.md");
     rename("context/a.md", "context/renamed.md");
     rename("notes/c.md", "context/brought-in.md");
     rename("context/b.md", "context/rewritten.md");
     project.write("context/rewritten.md", text("Other words"));
-    commit_on(&project, "2026-12-28");
+    project.commit_on("2026-12-28");
     rename("context/d.md", "context/uncommitted.md");
 
     let finished = |folder: &str| {

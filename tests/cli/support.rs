@@ -132,6 +132,18 @@ impl Sandbox {
             .collect()
     }
 
+    /// Commits every change, as written at noon on `day`.
+    pub fn commit_on(&self, day: &str) {
+        self.git(&["add", "-A"]);
+        self.git(&[
+            "commit",
+            "-qm",
+            "Work",
+            "--date",
+            &format!("{day}T12:00:00Z"),
+        ]);
+    }
+
     /// Runs git in the project, as a made-up user.
     pub fn git(&self, arguments: &[&str]) {
         let identity = [
