@@ -6,6 +6,8 @@ use super::fences::Fences;
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::text;
 
+/// How every comment that ctxdex writes for itself starts.
+pub const MARKER_START: &str = "<!-- ctxdex:";
 pub const BEGIN: &str = "<!-- ctxdex:begin -->";
 pub const END: &str = "<!-- ctxdex:end -->";
 
@@ -38,8 +40,30 @@ pub fn is_page_name(name: &str) -> bool {
 /// The block that lists other documents: that of an index page, or the map in any other file.
 pub fn listing_in(text: &str, is_page: bool) -> Option<Range<usize>> {
     let markers = if is_page { INDEX } else { MAP };
-    memchr::memmem::find(text.as_bytes(), markers.begin.as_bytes())?;
-    find_between(text, markers).ok().flatten()
+    memchr::memmem::find(text.as_bytes(), MARKER_START.as_bytes())?;
+    possibly_generated(text, markers)
+}
+
+/// The block between `markers`. Where they are damaged, it is all that could be part of one.
+pub fn possibly_generated(text: &str, markers: Markers) -> Option<Range<usize>> {
+    if let Ok(block) = find_between(text, markers) {
+        return block;
+    }
+    let mut marker_lines = text::lines_with_offsets(text)
+        .filter(|(_, line)| [markers.begin, markers.end].contains(&line.trim()));
+    let first = marker_lines.next()?;
+    let last = marker_lines.last().unwrap_or(first);
+    let start = if first.1.trim() == markers.begin {
+        first.0
+    } else {
+        0
+    };
+    let end = if last.1.trim() == markers.end {
+        last.0 + last.1.len()
+    } else {
+        text.len()
+    };
+    Some(start..end)
 }
 
 /// Like [`find_between`], for the markers of index pages and of `init`.

@@ -622,6 +622,24 @@ fn neither_a_rename_nor_a_shallow_clone_makes_a_fresh_file_old() {
 }
 
 #[test]
+fn git_dates_a_document_of_any_format() {
+    let text = |body: &str| format!("---\nstatus: done\ncreated: 2025-01-01\n---\n{body}\n");
+    let project = Sandbox::with(&[]);
+    project.git(&["init", "-q"]);
+    let edited = ["context/a.md", "context/b.rst", "context/c.adoc"];
+    for path in edited.iter().chain(&["context/old.rst"]) {
+        project.write(path, text(path));
+    }
+    project.commit_on("2025-01-01");
+    for path in edited {
+        project.write(path, text(&format!("{path}, edited")));
+    }
+    project.commit_on("2026-12-27");
+    let report = project.json(&["groom", "--now", "2027-01-01"]);
+    assert_eq!(column(&report["candidates"], "path"), ["context/old.rst"]);
+}
+
+#[test]
 fn work_in_another_encoding_keeps_what_it_links_to() {
     let project = Sandbox::with(&[("context/a.md", &done("A")), ("context/b.md", &done("B"))]);
     project.write(

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::mcp_client::Client;
-use crate::support::{Run, Sandbox, seeded};
+use crate::support::{Run, Sandbox, assert_has, seeded};
 
 /// No call is given this word, so it can only come from a hidden file.
 const SECRET: &str = "zanzibar";
@@ -39,6 +39,14 @@ enum Route {
     MarkdownLink,
     /// It was public when the pages were last written.
     OldPage,
+}
+
+/// What keeps the pages from being compared with the documents.
+#[derive(Clone, Copy, Debug)]
+enum Obstacle {
+    SparseCheckout,
+    MergeConflict,
+    LostMarker,
 }
 
 #[derive(Clone, Debug)]
@@ -218,6 +226,7 @@ const COMMANDS: &[&str] = &[
     "get PATH --level 2",
     "get PATH --section none",
     "get context --level 0",
+    "get context/INDEX.md --level 2",
     "get context/INDEX.md context/work/INDEX.md",
     "get DEC-0 DEC-1 Kiln",
     "load fire the kiln --tokens 5000",
@@ -336,6 +345,42 @@ proptest! {
             format!("\n{source}: {:.300}", text.lines().find(|line| holds_secret(line)).unwrap())
         }).collect();
         prop_assert!(leaks.is_empty(), "{leaks}");
+    }
+}
+
+#[test]
+fn a_listing_that_cannot_be_checked_is_not_served() {
+    use Obstacle::*;
+    for obstacle in [SparseCheckout, MergeConflict, LostMarker] {
+        let plant = Plant {
+            folder: "context",
+            state: "in-progress",
+            hiding: Hiding::Marked,
+            route: Route::OldPage,
+        };
+        let (project, paths) = project_with(&[plant]);
+        let page = project.read("context/INDEX.md");
+        assert!(holds_secret(&page));
+        let page = match obstacle {
+            SparseCheckout => page,
+            MergeConflict => format!("<<<<<<< ours\n{page}=======\n{page}>>>>>>> theirs\n"),
+            LostMarker => page.replace("<!-- ctxdex:end -->", ""),
+        };
+        project.write("context/INDEX.md", format!("Written by hand.\n\n{page}"));
+        if matches!(obstacle, SparseCheckout) {
+            project.commit_on("2026-01-01");
+            project.git(&["sparse-checkout", "set", "context/other", "run"]);
+        }
+        assert_has(
+            &project.text(&["get", "context/INDEX.md"]),
+            "Written by hand.",
+        );
+
+        let mut outputs = tool_outputs(&project, &paths, &[]);
+        outputs.extend(tool_outputs(&project, &paths, &["--processkit"]));
+        outputs.extend(command_outputs(&project, &paths, &[]));
+        outputs.retain(|_, text| holds_secret(text));
+        assert_eq!(outputs, BTreeMap::new(), "{obstacle:?}");
     }
 }
 

@@ -10,7 +10,7 @@ use crate::document::{Document, FileRole};
 use crate::find::names;
 use crate::find::place::{Place, Portion};
 use crate::index::{Hidden, View};
-use crate::serve::pages;
+use crate::serve::pages::CurrentPages;
 
 /// What agents write for each other. A run's folder is often ignored, and these are still shared.
 const RUN_OUTPUTS: [&str; 5] = ["md", "txt", "log", "diff", "patch"];
@@ -24,11 +24,11 @@ pub struct Excerpt {
 }
 
 /// What one agent of a run may be given to read.
-#[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub view: View<'a>,
     run: &'a RunFile,
     role: &'a str,
+    pages: CurrentPages<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -38,11 +38,12 @@ impl<'a> Reader<'a> {
             view: view.with_private(false),
             run,
             role,
+            pages: CurrentPages::new(view),
         }
     }
 
     /// Opens the file `path`. The excerpt's lines and cost are not set yet.
-    pub fn open(self, path: &str) -> Result<Excerpt> {
+    pub fn open(&self, path: &str) -> Result<Excerpt> {
         let real = self.view.root().real(path)?;
         let text = self.view.root().read(&real)?;
         match self.view.hides_file(path, &text) {
@@ -51,12 +52,12 @@ impl<'a> Reader<'a> {
             Some(reason) => return Err(self.refusal(path, reason)),
             None => {}
         }
-        if pages::is_stale(self.view, &real) {
+        if self.pages.corrected(&real, &text).is_some() {
             // It may still name a document that has since been hidden.
-            return Err(
-                Error::invalid(format!("{path} is an index page that is out of date"))
-                    .with_hint(NextStep::WritePages),
-            );
+            return Err(Error::invalid(format!(
+                "{path} lists documents, and is not known to be up to date"
+            ))
+            .with_hint(NextStep::WritePages));
         }
         let reference = self.describe(&real, &text);
         let line_starts = text::lines_with_offsets(&text)
@@ -71,7 +72,7 @@ impl<'a> Reader<'a> {
 
     /// Opens what a user named: a file or a document, perhaps with `:10-40` or `#Section` after it.
     /// There are no lines for all of it.
-    pub fn open_named(self, typed: &str) -> Result<(Excerpt, Vec<LineSpan>)> {
+    pub fn open_named(&self, typed: &str) -> Result<(Excerpt, Vec<LineSpan>)> {
         let Place { name, part } = Place::parse(self.view, typed);
         let excerpt = self.open_whole(name)?;
         if part == Portion::Whole {
@@ -93,7 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Opens a file by its path, or a document by any of its names.
-    fn open_whole(self, name: &str) -> Result<Excerpt> {
+    fn open_whole(&self, name: &str) -> Result<Excerpt> {
         if self.view.root().resolve(name)?.is_file() {
             return self.open(name);
         }
@@ -115,14 +116,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether an agent has written `path` for others, in this run or in one that has a roster.
-    fn is_run_output(self, path: &str) -> bool {
+    fn is_run_output(&self, path: &str) -> bool {
         let its_run = RunFile::inside(self.view.root(), path).map(|file| file.run_folder());
         let is_in_other_run = its_run.is_ok_and(|run| run.has_roster() && run.sets_apart(path));
         (self.run.sets_apart(path) || is_in_other_run)
             && (paths::has_extension(path, &RUN_OUTPUTS) || is_run_file(self.view.root(), path))
     }
 
-    fn refusal(self, name: &str, reason: Hidden) -> Error {
+    fn refusal(&self, name: &str, reason: Hidden) -> Error {
         Error::invalid(match reason {
             Hidden::Forbidden => format!(
                 "{name} is among the paths that this {} must not see",
@@ -132,7 +133,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn describe(self, path: &str, text: &str) -> Reference {
+    fn describe(&self, path: &str, text: &str) -> Reference {
         let owned = |field: Option<&str>| field.map(String::from);
         let (role, id, kind, state) = match self.view.with_archived(true).entry(path) {
             Some(entry) => (

@@ -124,7 +124,7 @@ pub fn reopen(view: View, packet: &Parsed<Packet>) -> Reopened {
     for artifact in &packet.data.artifact_refs {
         let recorded = by_path.get(artifact.path.as_str()).copied();
         reopened.has_hashes &= recorded.is_some();
-        match reopen_one(reader, artifact, recorded) {
+        match reopen_one(&reader, artifact, recorded) {
             Ok(excerpt) => reopened.current.push(excerpt),
             Err(drift) => reopened.stale.push(StaleReference {
                 path: artifact.path.clone(),
@@ -136,7 +136,7 @@ pub fn reopen(view: View, packet: &Parsed<Packet>) -> Reopened {
 }
 
 fn reopen_one(
-    reader: Reader,
+    reader: &Reader,
     artifact: &Artifact,
     recorded: Option<&Reference>,
 ) -> Result<Excerpt, Drift> {

@@ -8,7 +8,6 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 pub(crate) use self::levels::Summary;
-use self::page::PageFinder;
 use crate::base::diagnostic::Rule;
 use crate::base::error::{Error, Result};
 use crate::base::paths;
@@ -17,6 +16,7 @@ use crate::find::list::{self, Item};
 use crate::find::names;
 use crate::find::place::{self, Named, Place, Portion};
 use crate::index::{Entry, View};
+use crate::serve::pages::CurrentPages;
 
 /// What to get.
 #[derive(Clone, Debug, Default)]
@@ -88,7 +88,7 @@ pub fn run(view: View, request: &GetRequest) -> Result<GetReport> {
     }
     // Whoever names a document wants it, wherever it lies.
     let view = view.with_archived(true);
-    let pages = PageFinder::new(view);
+    let pages = CurrentPages::new(view);
     let mut report = GetReport::default();
     for reference in &request.references {
         match fetch(view, &pages, reference, request) {
@@ -102,29 +102,55 @@ pub fn run(view: View, request: &GetRequest) -> Result<GetReport> {
 /// The document that `reference` names. A path may also lead to a Markdown file that is not
 /// indexed, unless it is ignored.
 pub fn open_document(view: View, reference: &str) -> Result<Document> {
-    match unindexed(view, reference) {
-        Some(document) => document,
-        None => view.document(names::resolve(view, reference)?),
+    open_current(view, &CurrentPages::new(view), reference)
+}
+
+fn open_current(view: View, pages: &CurrentPages, reference: &str) -> Result<Document> {
+    if let Some(document) = unindexed(view, pages, reference) {
+        return document;
+    }
+    let entry = names::resolve(view, reference)?;
+    Ok(corrected(
+        view,
+        pages,
+        entry.real_path(),
+        view.document(entry)?,
+    ))
+}
+
+/// `document` without any outdated listing. `real` is its path with links resolved.
+fn corrected(view: View, pages: &CurrentPages, real: &str, document: Document) -> Document {
+    match pages.corrected(real, &document.outline.text) {
+        Some(text) => Document::parse(&document.path, text, document.role, view.tokenizer()),
+        None => document,
     }
 }
 
-fn fetch(view: View, pages: &PageFinder, reference: &str, request: &GetRequest) -> Result<Fetched> {
+fn fetch(
+    view: View,
+    pages: &CurrentPages,
+    reference: &str,
+    request: &GetRequest,
+) -> Result<Fetched> {
     let Place { name, part } = Place::parse(view, reference);
     let portion = request.portion(part);
     let document = match request.level {
-        Some(0) => pages.nearest(name)?,
+        Some(0) => page::nearest(view, pages, name)?,
         Some(level @ (1 | 2)) if portion == Portion::Whole => {
-            let document = open_document(view, name)?;
+            let document = open_current(view, pages, name)?;
             let summary = levels::summary(&document, level, view.tokenizer());
             return Ok(Fetched::of_document(view, &document).with_text(view, summary.to_string()));
         }
-        _ => match unindexed(view, name) {
+        _ => match unindexed(view, pages, name) {
             Some(document) => document?,
             None => {
                 let entry = names::resolve(view, name)?;
-                match pages.refreshed(entry)? {
-                    Some(page) => page,
-                    None => return fetch_indexed(view, entry, &portion),
+                let outline = view.outline(entry)?;
+                match pages.corrected(entry.real_path(), &outline.text) {
+                    Some(text) => {
+                        Document::parse(entry.path(), text, entry.role(), view.tokenizer())
+                    }
+                    None => return fetch_indexed(view, entry, outline, &portion),
                 }
             }
         },
@@ -133,7 +159,7 @@ fn fetch(view: View, pages: &PageFinder, reference: &str, request: &GetRequest) 
 }
 
 /// An indexed document is not parsed again, which for a large one would take long.
-fn fetch_indexed(view: View, entry: Entry, portion: &Portion) -> Result<Fetched> {
+fn fetch_indexed(view: View, entry: Entry, outline: Outline, portion: &Portion) -> Result<Fetched> {
     let Item {
         path,
         id,
@@ -158,10 +184,10 @@ fn fetch_indexed(view: View, entry: Entry, portion: &Portion) -> Result<Fetched>
         resources,
         estimated,
     };
-    fetched.with_portion(view, view.outline(entry)?, portion)
+    fetched.with_portion(view, outline, portion)
 }
 
-fn unindexed(view: View, reference: &str) -> Option<Result<Document>> {
+fn unindexed(view: View, pages: &CurrentPages, reference: &str) -> Option<Result<Document>> {
     let path = paths::is_document(reference).then(|| view.root().real(reference).ok())??;
     if view.is_indexed(&path) {
         return None;
@@ -176,8 +202,10 @@ fn unindexed(view: View, reference: &str) -> Option<Result<Document>> {
         .iter()
         .find(|problem| problem.rule == Rule::Unreadable)
         .cloned();
-    (view.shows_private() || !document.private)
-        .then(|| unreadable.map_or(Ok(document), |problem| Err(problem.into())))
+    (view.shows_private() || !document.private).then(|| match unreadable {
+        Some(problem) => Err(problem.into()),
+        None => Ok(corrected(view, pages, &path, document)),
+    })
 }
 
 /// A skill's other files.

@@ -1,5 +1,6 @@
 //! The overviews that ctxdex writes into a project: the `INDEX.md` pages, and the map.
 
+mod current;
 mod data;
 mod describe;
 mod folders;
@@ -15,8 +16,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub(crate) use self::current::CurrentPages;
 pub use self::stale::{StalePage, stale_pages};
-pub(crate) use self::stale::{is_generated, is_stale};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
 use crate::base::paths;

@@ -48,20 +48,8 @@ impl StalePage {
 /// The pages that differ from what the documents call for, the map among them, and what is wrong
 /// with those that cannot be told.
 pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
-    let pages = Pages::of(view);
-    let absent = Absent::of(view.root());
-    let mut files = pages.files();
-    // A sparse checkout cannot tell what a page should say of the documents that it lacks.
-    files.retain(|path, _| !absent.may_hold_documents_in(paths::parent(path)));
-    let mut outcomes: Vec<_> = files
-        .par_iter()
-        .map(|(path, folder)| pages.compare_page(path, *folder))
-        .collect();
-    if !view.config().index.map.is_empty() && !absent.may_hold_documents_in("") {
-        outcomes.push(pages.compare_map(&view.config().index.map));
-    }
     let (mut stale, mut problems) = (Vec::new(), Vec::new());
-    for outcome in outcomes {
+    for (_, outcome) in compare_all(view) {
         match outcome {
             Ok(page) => stale.extend(page),
             Err(problem) => problems.push(problem),
@@ -70,18 +58,26 @@ pub fn stale_pages(view: View) -> (Vec<StalePage>, Vec<Diagnostic>) {
     (stale, problems)
 }
 
-/// Whether the file `path` is an index page or the map, and differs from what it should be.
-pub(crate) fn is_stale(view: View, path: &str) -> bool {
-    is_generated(view, path) && stale_pages(view).0.iter().any(|page| page.path == path)
-}
-
-/// Whether the file `path` is an index page or holds the map.
-pub(crate) fn is_generated(view: View, path: &str) -> bool {
-    FileRole::of(path) == FileRole::Page || path == view.config().index.map
-}
-
 /// The stale page, if it is one.
-type Outcome = Result<Option<StalePage>, Diagnostic>;
+pub(super) type Outcome = Result<Option<StalePage>, Diagnostic>;
+
+/// The outcome for each page that this checkout can work out, by its path.
+pub(super) fn compare_all(view: View) -> Vec<(String, Outcome)> {
+    let pages = Pages::of(view);
+    let absent = Absent::of(view.root());
+    let mut files = pages.files();
+    // A sparse checkout cannot tell what a page should say of the documents that it lacks.
+    files.retain(|path, _| !absent.may_hold_documents_in(paths::parent(path)));
+    let mut outcomes: Vec<_> = files
+        .par_iter()
+        .map(|(path, folder)| (path.clone(), pages.compare_page(path, *folder)))
+        .collect();
+    let map = &view.config().index.map;
+    if !map.is_empty() && !absent.may_hold_documents_in("") {
+        outcomes.push((map.clone(), pages.compare_map(map)));
+    }
+    outcomes
+}
 
 struct Pages<'a> {
     view: View<'a>,

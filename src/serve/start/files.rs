@@ -10,17 +10,18 @@ use super::StartWarning;
 use super::handover::Handover;
 use crate::base::paths;
 use crate::base::tokens::Tokenizer;
-use crate::document::generated::{BEGIN, END, find_block, is_page_name};
+use crate::document::generated::{
+    INDEX, MARKER_START, find_block, is_page_name, possibly_generated,
+};
 use crate::document::{FileRole, Frontmatter, Node, Status};
 use crate::find::list::{self, Item, keep_first};
 use crate::hosts::Via;
 use crate::hosts::survey::{Loaded, Survey};
 use crate::index::{Entry, View};
+use crate::serve::pages::CurrentPages;
 
 const LISTED_FOLDERS: usize = 30;
 const LISTED_DOCUMENTS: usize = 12;
-/// How every comment that ctxdex writes for itself starts.
-const OWN_COMMENT: &str = "<!-- ctxdex:";
 
 /// A file that a session should start with.
 #[derive(Clone, Debug, Serialize)]
@@ -97,6 +98,7 @@ pub(super) fn gather(
         real,
     };
 
+    let pages = CurrentPages::new(view);
     let (mut files, hosts_texts) = (Vec::new(), by_host.texts());
     for Loaded {
         path,
@@ -120,13 +122,16 @@ pub(super) fn gather(
         let real_path = view.root().strip(&real).unwrap_or_default();
         let content = match handover.filter(|handover| handover.real == real) {
             Some(handover) => handover_content(handover, &text),
-            None if is_page_name(paths::name(&real_path)) && text.contains(OWN_COMMENT) => {
+            None if is_page_name(paths::name(&real_path)) && text.contains(MARKER_START) => {
                 Content::Page {
                     written: outside_block(&text),
                     folder: summarise(view, paths::parent(&real_path), &present),
                 }
             }
-            None => Content::Text(without_markers(&text)),
+            None => {
+                let current = pages.corrected(&real_path, &text);
+                Content::Text(without_markers(current.as_deref().unwrap_or(&text)))
+            }
         };
         files.push(opening_file(path, real, via, content));
     }
@@ -169,25 +174,18 @@ fn without_markers(text: &str) -> String {
     };
     let inside = text[block.clone()].split_inclusive('\n');
     let inside: String = inside
-        .filter(|line| !line.trim_start().starts_with(OWN_COMMENT))
+        .filter(|line| !line.trim_start().starts_with(MARKER_START))
         .collect();
     [&text[..block.start], &inside, &text[block.end..]].concat()
 }
 
 /// The part of an index page that ctxdex did not generate.
 fn outside_block(page: &str) -> String {
-    let (before, after) = match find_block(page) {
-        Ok(Some(block)) => (&page[..block.start], &page[block.end..]),
-        Ok(None) => (page, ""),
-        // With damaged markers, only what lies beyond the outermost is surely not generated.
-        Err(_) => (
-            page.split_once(BEGIN).map_or("", |(before, _)| before),
-            page.rsplit_once(END)
-                .filter(|(_, after)| !after.contains(BEGIN))
-                .map_or("", |(_, after)| after),
-        ),
-    };
-    [before, after].concat().trim().into()
+    let block = possibly_generated(page, INDEX).unwrap_or_default();
+    [&page[..block.start], &page[block.end..]]
+        .concat()
+        .trim()
+        .into()
 }
 
 fn summarise(view: View, folder: &str, present: &HashSet<PathBuf>) -> FolderSummary {

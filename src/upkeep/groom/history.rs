@@ -228,5 +228,5 @@ fn commits(log: &[String]) -> Vec<Commit<'_>> {
 }
 
 fn is_document(path: &str) -> bool {
-    paths::is_markdown(path) || paths::is_yaml(path)
+    paths::is_document(path) || paths::is_yaml(path)
 }
