@@ -1,5 +1,5 @@
-//! Turns tiktoken-rs's encodings into tables that the binary uses in place, and fingerprints the
-//! code that decides what a cache holds.
+//! Turns tiktoken-rs's encodings into tables that the binary uses in place, turns the data in
+//! `config/` into JSON, and fingerprints the code that decides what a cache holds.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -34,11 +34,14 @@ const CACHE_INPUTS: [&str; 8] = [
 fn main() -> Outcome {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     write_tokenizer_tables(&out)?;
+    println!("cargo::rerun-if-changed=config");
+    for (name, json) in data_in("config")? {
+        fs::write(out.join(format!("{name}.json")), json)?;
+    }
+    // A new host, convention or site is a new file and nothing else.
     for subject in ["hosts", "conventions", "sites"] {
-        write_file_list(
-            &format!("config/{subject}"),
-            &out.join(format!("{subject}.rs")),
-        )?;
+        let files = data_in(&format!("config/{subject}"))?;
+        fs::write(out.join(format!("{subject}.rs")), format!("{files:?}"))?;
     }
     export_cache_version()
 }
@@ -59,17 +62,21 @@ fn write_tokenizer_tables(out: &Path) -> Outcome {
     Ok(fs::write(record, maker)?)
 }
 
-/// Lists the files in `folder`, so that a new host, convention or site is a new file and nothing else.
-fn write_file_list(folder: &str, list: &Path) -> Outcome {
-    println!("cargo::rerun-if-changed={folder}");
-    let mut rows = String::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+/// The name and the JSON of each TOML file in `folder`.
+fn data_in(folder: &str) -> Result<Vec<(String, String)>, Box<dyn Error>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder)
+        .max_depth(1)
+        .sort_by_file_name()
+    {
         let entry = entry?;
         if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".toml") {
-            rows += &format!("({name:?}, {:?}),\n", fs::read_to_string(entry.path())?);
+            let data: serde_json::Value = toml::from_str(&fs::read_to_string(entry.path())?)
+                .map_err(|cause| format!("{}: {cause}", entry.path().display()))?;
+            files.push((name.into(), data.to_string()));
         }
     }
-    Ok(fs::write(list, format!("[{rows}]"))?)
+    Ok(files)
 }
 
 /// Writes every token's bytes in rank order, where each one ends, and a hash table over them.
@@ -78,7 +85,7 @@ fn write_ranks(stem: &Path, encoding: &CoreBPE) -> Outcome {
     let tokens: Vec<Vec<u8>> = (0..)
         .map_while(|rank| encoding.decode_bytes(&[rank]).ok())
         .collect();
-    let mut slots = vec![slot::EMPTY; (tokens.len() * 2).next_power_of_two()];
+    let mut slots = vec![slot::EMPTY; tokens.len() * 3 / 2];
     let mut offsets = vec![0];
     for (rank, token) in (0..).zip(&tokens) {
         let (mut index, tag) = slot::locate(token, slots.len());
@@ -108,7 +115,8 @@ fn write_splitter(stem: &Path, pattern: &str) -> Outcome {
         .ok_or("unknown piece pattern")?;
     let config = dense::Config::new()
         .start_kind(StartKind::Anchored)
-        .accelerate(false);
+        .accelerate(false)
+        .minimize(true);
     let dfa = dense::Builder::new()
         .configure(config)
         .build_many(&[head, r"\s+"])?;

@@ -101,12 +101,6 @@ impl std::error::Error for Error {
     }
 }
 
-impl From<tantivy::TantivyError> for Error {
-    fn from(cause: tantivy::TantivyError) -> Self {
-        Self::new(ErrorKind::Io, format!("search index: {cause}")).with_cause(cause)
-    }
-}
-
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::invalid(diagnostic.to_string())

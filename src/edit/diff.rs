@@ -1,11 +1,12 @@
 //! Shows what a plan would do.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use foldhash::HashSet;
 use serde::Serialize;
-use similar::{Algorithm, DiffTag, TextDiff};
 
+use crate::base::diff::{self, Hunk};
 use crate::base::paths;
 
 const ELLIPSIS: &str = "…";
@@ -42,38 +43,47 @@ pub enum Action {
 /// The hunks that lead from one version of the file `path` to the other, with no context.
 pub fn of_file(path: &str, before: &[u8], after: &[u8]) -> String {
     let [before, after] = [before, after].map(|bytes| encoding_rs::UTF_8.decode(bytes).0);
-    let diff = TextDiff::from_lines(&*before, &*after);
-    let mut unified = diff.unified_diff();
-    unified.context_radius(0);
-    if paths::is_markdown(path) {
-        return unified.to_string();
-    }
+    let (before, after) = (diff::lines(&before), diff::lines(&after));
     let mut shown = String::new();
-    for hunk in unified.iter_hunks() {
-        let lines_tagged = |tag| -> String {
-            let lines = hunk.iter_changes().filter(|line| line.tag() == tag);
-            lines.map(|line| line.value()).collect()
-        };
-        let [old, new] = [similar::ChangeTag::Delete, similar::ChangeTag::Insert].map(lines_tagged);
-        let _ = writeln!(shown, "{}", hunk.header());
-        for (sign, text) in ['-', '+'].into_iter().zip(without_what_stays(&old, &new)) {
-            shown.extend(text.lines().map(|line| format!("{sign}{line}\n")));
+    for Hunk { old, new } in diff::hunks(&before, &after) {
+        let _ = writeln!(shown, "@@ -{} +{} @@", place(&old), place(&new));
+        let (old, new) = (before[old].concat(), after[new].concat());
+        if paths::is_markdown(path) {
+            for (sign, text) in [('-', old), ('+', new)] {
+                shown.extend(
+                    text.split_inclusive('\n')
+                        .map(|line| format!("{sign}{line}")),
+                );
+                if !shown.ends_with('\n') {
+                    shown += "\n\\ No newline at end of file\n";
+                }
+            }
+        } else {
+            for (sign, text) in ['-', '+'].into_iter().zip(without_what_stays(&old, &new)) {
+                shown.extend(text.lines().map(|line| format!("{sign}{line}\n")));
+            }
         }
     }
     shown
+}
+
+/// Lines as a hunk's header gives them. An empty run goes by the line before it.
+fn place(lines: &Range<usize>) -> String {
+    match lines.len() {
+        0 => format!("{},0", lines.start),
+        1 => (lines.start + 1).to_string(),
+        count => format!("{},{count}", lines.start + 1),
+    }
 }
 
 /// Both texts, with an ellipsis for each stretch of words that they share.
 fn without_what_stays(old: &str, new: &str) -> [String; 2] {
     let (old, new) = (tokens(old), tokens(new));
     let (mut removed, mut added) = (HashSet::default(), HashSet::default());
-    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    for operation in operations
-        .iter()
-        .filter(|operation| operation.tag() != DiffTag::Equal)
-    {
-        removed.extend(old[operation.old_range()].iter().copied());
-        added.extend(new[operation.new_range()].iter().copied());
+    let hunks = diff::hunks(&old, &new);
+    for hunk in &hunks {
+        removed.extend(old[hunk.old.clone()].iter().copied());
+        added.extend(new[hunk.new.clone()].iter().copied());
     }
     // A word that only changes its place is not part of the change either.
     let shown = |token: &&str| {
@@ -85,20 +95,19 @@ fn without_what_stays(old: &str, new: &str) -> [String; 2] {
         }
     };
     let [mut old_shown, mut new_shown] = [String::new(), String::new()];
-    for operation in operations {
-        let (tag, old_range, new_range) = operation.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            let hidden: String = old[old_range]
-                .concat()
-                .split_inclusive('\n')
-                .map(elided)
-                .collect();
-            old_shown.push_str(&hidden);
-            new_shown.push_str(&hidden);
-        } else {
-            old_shown.extend(old[old_range].iter().map(shown));
-            new_shown.extend(new[new_range].iter().map(shown));
-        }
+    let end = Hunk {
+        old: old.len()..old.len(),
+        new: new.len()..new.len(),
+    };
+    let mut equal_from = 0;
+    for hunk in hunks.into_iter().chain([end]) {
+        let equal = old[equal_from..hunk.old.start].concat();
+        let hidden: String = equal.split_inclusive('\n').map(elided).collect();
+        equal_from = hunk.old.end;
+        old_shown.push_str(&hidden);
+        new_shown.push_str(&hidden);
+        old_shown.extend(old[hunk.old].iter().map(shown));
+        new_shown.extend(new[hunk.new].iter().map(shown));
     }
     [old_shown, new_shown]
 }

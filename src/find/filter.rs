@@ -12,8 +12,8 @@ use crate::base::text;
 use crate::document::FileRole;
 use crate::find::names;
 use crate::find::note::Note;
+use crate::index::store::field::Field;
 use crate::index::store::postings::Pattern;
-use crate::index::store::schema::Field;
 use crate::index::store::{LiveLayer, keys};
 use crate::index::{Entry, View};
 
@@ -68,12 +68,12 @@ impl<'a> Selection<'a> {
             let keyed = terms
                 .iter()
                 .map(|term| layer.docs_with(Field::Keys, term))
-                .collect::<Result<_>>()?;
-            Ok(LayerSelection {
+                .collect();
+            LayerSelection {
                 kinds: labels_among(layer, &kinds),
                 states: labels_among(layer, &states),
                 keyed,
-            })
+            }
         };
         let folders = filter
             .under
@@ -90,7 +90,7 @@ impl<'a> Selection<'a> {
                 .as_deref()
                 .map(|name| names::resolve(view.with_archived(true), name))
                 .transpose()?,
-            layers: view.layers().iter().map(prepare).collect::<Result<_>>()?,
+            layers: view.layers().iter().map(prepare).collect(),
         })
     }
 
@@ -252,8 +252,8 @@ fn field_values(view: View, keys: &[&str], filter: &Filter) -> Result<BTreeMap<S
     let (selection, prefix) = (Selection::new(view, filter)?, keys::field_prefix(keys));
     let mut counts = BTreeMap::new();
     for (index, layer) in view.layers().iter().enumerate() {
-        for term in layer.spellings(Field::Keys, &Pattern::Prefix(prefix.clone()))? {
-            layer.each_posting(Field::Keys, &term, |doc, _| {
+        for term in layer.spellings(Field::Keys, &Pattern::Prefix(prefix.clone())) {
+            layer.each_posting(&term, |doc, _| {
                 if layer
                     .entry(doc)
                     .is_some_and(|entry| selection.fits(index, entry))
@@ -262,7 +262,7 @@ fn field_values(view: View, keys: &[&str], filter: &Filter) -> Result<BTreeMap<S
                         .entry(term.word[prefix.len()..].to_owned())
                         .or_default() += 1;
                 }
-            })?;
+            });
         }
     }
     Ok(counts)

@@ -7,9 +7,9 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::next_step::NextStep;
 use crate::base::{paths, text};
 use crate::document::{FileRole, Link, Relation, words};
+use crate::index::store::field::Field;
 use crate::index::store::keys;
 use crate::index::store::postings::Pattern;
-use crate::index::store::schema::Field;
 use crate::index::{Entry, View};
 
 const LISTED_CANDIDATES: usize = 12;
@@ -106,7 +106,7 @@ pub(super) fn unicode_forms(path: &str) -> Vec<String> {
 
 /// The documents that `reference` names equally well, in path order.
 pub fn candidates<'a>(view: View<'a>, reference: &str) -> Result<Vec<Entry<'a>>> {
-    let mut named: Vec<(Naming, Entry)> = named(view, reference)?
+    let mut named: Vec<(Naming, Entry)> = named(view, reference)
         .into_iter()
         .map(|(naming, _, entry)| (naming, entry))
         .collect();
@@ -173,7 +173,7 @@ pub(crate) fn short_name<'a>(view: View, entry: Entry<'a>) -> Option<&'a str> {
 }
 
 /// Every document that the index can tell `typed` names, with its layer's number.
-pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usize, Entry<'a>)>> {
+pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Vec<(Naming, usize, Entry<'a>)> {
     let files = files_meant(view, typed);
     let unpadded = text::unpadded(typed);
     let mut names = vec![
@@ -213,7 +213,7 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
         for handle in &handles {
             docs.extend(
                 layer
-                    .docs_with(Field::Keys, &Pattern::Exact(handle.clone()))?
+                    .docs_with(Field::Keys, &Pattern::Exact(handle.clone()))
                     .ones()
                     .map(|doc| doc as u32),
             );
@@ -230,7 +230,7 @@ pub(crate) fn named<'a>(view: View<'a>, typed: &str) -> Result<Vec<(Naming, usiz
             }
         }
     }
-    Ok(named)
+    named
 }
 
 /// The files that `typed` may be the path of. A link, or a skill's folder, stands for the file

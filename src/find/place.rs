@@ -47,10 +47,7 @@ impl<'t> Place<'t> {
     /// Splits `typed`, unless all of it is the name of a file or a document, as `C#.md` may be.
     pub fn parse(view: View, typed: &'t str) -> Self {
         let typed = typed.trim();
-        let is_name = |name: &str| {
-            view.root().exists(name)
-                || names::named(view, name).is_ok_and(|named| !named.is_empty())
-        };
+        let is_name = |name: &str| view.root().exists(name) || !names::named(view, name).is_empty();
         match split(typed, |name| view.root().exists(name)) {
             Some(place) if view.root().exists(place.name) && !view.root().exists(typed) => place,
             Some(place) if !is_name(typed) => place,

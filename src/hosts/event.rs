@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+
+use crate::base::built_in::built_in;
 use serde_json::Value;
 
 use super::shell;
@@ -11,9 +13,7 @@ use super::shell;
 /// How ctxdex's own program and MCP tools are known among an agent's calls.
 const OWN_NAME: &str = "ctxdex";
 
-static TOOLS: LazyLock<Tools> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../config/tools.toml")).expect("tools.toml is valid")
-});
+static TOOLS: LazyLock<Tools> = LazyLock::new(|| built_in!("tools"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -31,6 +31,7 @@ pub use self::loaded::Via;
 use self::profile::Profile;
 pub use self::profile::SourceKind;
 pub use self::setup::EntryKind;
+use crate::base::built_in;
 use crate::base::error::{Error, Result};
 use crate::base::root::Root;
 use crate::base::text;
@@ -83,8 +84,8 @@ impl Host {
     }
 
     pub(crate) fn profile(self) -> &'static Profile {
-        PROFILES[self.0]
-            .get_or_init(|| toml::from_str(FILES[self.0].1).expect("host profiles are valid"))
+        let (name, json) = FILES[self.0];
+        PROFILES[self.0].get_or_init(|| built_in::parse(name, json))
     }
 }
 

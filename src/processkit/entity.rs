@@ -62,7 +62,7 @@ impl<'a> Index<'a> {
     /// The entities whose ID is `typed`, or has it as its distinctive part. A slug that merely
     /// mentions a word pair does not count.
     fn identified_by(self, typed: &str) -> Result<Vec<Entry<'a>>> {
-        let named = names::named(self.view, typed)?.into_iter();
+        let named = names::named(self.view, typed).into_iter();
         let by_id = named.filter(|(naming, ..)| matches!(naming, Naming::Id | Naming::ShortId));
         Ok(by_id
             .map(|(.., entry)| entry)
@@ -71,12 +71,12 @@ impl<'a> Index<'a> {
     }
 
     fn skills_named(self, typed: &str) -> Result<Vec<Entry<'a>>> {
-        let mut named = names::named(self.view, typed)?;
+        let mut named = names::named(self.view, typed);
         if let Some(name) = typed
             .strip_prefix(SKILL_PREFIX)
             .filter(|_| named.is_empty())
         {
-            named = names::named(self.view, name)?;
+            named = names::named(self.view, name);
         }
         let by_name = named
             .into_iter()

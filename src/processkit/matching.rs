@@ -6,11 +6,10 @@
 use fixedbitset::FixedBitSet;
 
 use super::fts::{COLUMNS, Column, Expression, Near, Phrase};
-use crate::base::error::Result;
 use crate::document::words::{self, Cut};
 use crate::index::Entry;
+use crate::index::store::field::Field;
 use crate::index::store::postings::Pattern;
-use crate::index::store::schema::Field;
 use crate::index::store::{LiveLayer, keys};
 
 /// The most words that a key is taken to have, in a phrase that runs on into its value.
@@ -18,7 +17,7 @@ const KEY_WORDS: usize = 4;
 
 impl Expression {
     /// The documents that match, dead ones perhaps among them.
-    pub fn matches(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
+    pub fn matches(&self, layer: &LiveLayer) -> FixedBitSet {
         let (parts, combine): (_, fn(&mut FixedBitSet, &FixedBitSet)) = match self {
             Self::Any(parts) => (parts, FixedBitSet::union_with),
             Self::All(parts) => (parts, FixedBitSet::intersect_with),
@@ -26,16 +25,16 @@ impl Expression {
             Self::Near(near) => return near.matches(layer),
         };
         let mut found = parts.iter().map(|part| part.matches(layer));
-        let mut docs = found.next().transpose()?.unwrap_or_default();
+        let mut docs = found.next().unwrap_or_default();
         for other in found {
-            combine(&mut docs, &other?);
+            combine(&mut docs, &other);
         }
-        Ok(docs)
+        docs
     }
 }
 
 impl Near {
-    fn matches(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
+    fn matches(&self, layer: &LiveLayer) -> FixedBitSet {
         let [
             phrase @ Phrase {
                 is_initial: false, ..
@@ -45,23 +44,23 @@ impl Near {
             return self.by_position(layer);
         };
         let mut docs = match &phrase.words[..] {
-            [(_, word)] if self.is_anywhere() => layer.docs_with(Field::Body, word)?,
-            _ => self.by_position(layer)?,
+            [(_, word)] if self.is_anywhere() => layer.docs_with(Field::Body, word),
+            _ => self.by_position(layer),
         };
         if self.columns.contains(&Column::Spec) {
             for term in phrase.key_terms() {
-                docs.union_with(&layer.docs_with(Field::Keys, &term)?);
+                docs.union_with(&layer.docs_with(Field::Keys, &term));
             }
         }
-        Ok(docs)
+        docs
     }
 
-    fn by_position(&self, layer: &LiveLayer) -> Result<FixedBitSet> {
+    fn by_position(&self, layer: &LiveLayer) -> FixedBitSet {
         let found = self
             .phrases
             .iter()
             .map(|phrase| layer.sequence(&phrase.words));
-        let found = found.collect::<Result<Vec<_>>>()?;
+        let found = Vec::from_iter(found);
         let starts_in = |doc: u32| {
             let starts = found.iter().map(|docs| {
                 let at = docs.binary_search_by_key(&doc, |(doc, _)| *doc).ok()?;
@@ -79,14 +78,14 @@ impl Near {
                     .iter()
                     .any(|column| self.is_among(&self.starts_in(*column, entry, &starts)))
         };
-        Ok(found
+        found
             .first()
             .into_iter()
             .flatten()
             .map(|(doc, _)| *doc)
             .filter(is_match)
             .map(|doc| doc as usize)
-            .collect())
+            .collect()
     }
 
     /// Where each phrase starts in `column`, given where it does in the whole document.

@@ -48,11 +48,7 @@ impl Index<'_> {
     pub fn search(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
         let prose = Query::prose(text)?;
         if prose.text.is_empty() {
-            return self.ranked(
-                prose,
-                |layer| Ok((0..layer.len() as usize).collect()),
-                limit,
-            );
+            return self.ranked(prose, |layer| (0..layer.len() as usize).collect(), limit);
         }
         let (expression, is_literal) = match Expression::parse(text) {
             Some(_) if text.matches('*').count() > limits::QUERY_PREFIXES => {
@@ -94,7 +90,7 @@ impl Index<'_> {
     /// The entities and skills closest to `text`, which may be any prose: by their words, and by
     /// their meaning too where the project has been embedded.
     pub fn similar(self, text: &str, limit: Option<i64>) -> Result<Rows<Scored>> {
-        let among = self.served(|layer| Ok((0..layer.len() as usize).collect()))?;
+        let among = self.served(|layer| (0..layer.len() as usize).collect());
         let semantic = semantic::has_vectors(self.view).then_some(true);
         let query = Query {
             among: Some(among),
@@ -138,10 +134,10 @@ impl Index<'_> {
     fn ranked(
         self,
         query: Query,
-        matches: impl Fn(&LiveLayer) -> Result<FixedBitSet>,
+        matches: impl Fn(&LiveLayer) -> FixedBitSet,
         limit: Option<i64>,
     ) -> Result<Rows<Scored>> {
-        let (among, limit, filter) = (self.served(matches)?, LIMIT.of(limit), Filter::default());
+        let (among, limit, filter) = (self.served(matches), LIMIT.of(limit), Filter::default());
         let layers = self.view.layers().iter().zip(&among);
         let mut matched: Vec<Entry> = layers
             .flat_map(|(layer, docs)| docs.ones().filter_map(|doc| layer.entry(doc as u32)))
@@ -174,17 +170,14 @@ impl Index<'_> {
     }
 
     /// For each layer, the entities and skills among those that `candidates` gives.
-    fn served(
-        self,
-        candidates: impl Fn(&LiveLayer) -> Result<FixedBitSet>,
-    ) -> Result<Vec<FixedBitSet>> {
+    fn served(self, candidates: impl Fn(&LiveLayer) -> FixedBitSet) -> Vec<FixedBitSet> {
         let served = |layer: &LiveLayer| {
             let is_served = |doc: &usize| {
                 layer
                     .entry(*doc as u32)
                     .is_some_and(|entry| self.serves(entry))
             };
-            Ok(candidates(layer)?.ones().filter(is_served).collect())
+            candidates(layer).ones().filter(is_served).collect()
         };
         self.view.layers().iter().map(served).collect()
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{Render, Surface, display_as_cli, serialize_as_sentence};
 use crate::base::config::OWN_FILE;
+use crate::base::diff;
 use crate::base::text::{counted, thousands};
 use crate::document::generated::{GUARDED_PAGE, PAGE};
 use crate::index::Changes;
@@ -97,14 +98,13 @@ impl Render for IndexNote {
 fn write_difference(f: &mut fmt::Formatter<'_>, page: &StalePage) -> fmt::Result {
     let [current, wanted] =
         [&page.current, &page.wanted].map(|text| text.as_deref().unwrap_or_default());
-    let diff = similar::TextDiff::from_lines(current, wanted);
+    let (current, wanted) = (diff::lines(current), diff::lines(wanted));
     writeln!(f, "--- {0}\n+++ {0} (up to date)", page.path)?;
     let mut removed = 0;
-    for change in diff.iter_all_changes() {
-        match change.tag() {
-            similar::ChangeTag::Insert => writeln!(f, "+{}", change.value().trim_end())?,
-            similar::ChangeTag::Delete => removed += 1,
-            similar::ChangeTag::Equal => {}
+    for hunk in diff::hunks(&current, &wanted) {
+        removed += hunk.old.len();
+        for line in &wanted[hunk.new] {
+            writeln!(f, "+{}", line.trim_end())?;
         }
     }
     if removed > 0 {

@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::built_in::built_in;
 use crate::base::paths;
 
-pub static FORMAT: LazyLock<Format> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/format.toml")).expect("format.toml is valid")
-});
+pub static FORMAT: LazyLock<Format> = LazyLock::new(|| built_in!("format"));
 
 #[derive(Deserialize)]
 pub struct Format {

@@ -14,6 +14,7 @@ use toml::{Table, Value};
 pub use self::budget_status::BudgetStatus;
 pub(crate) use self::format::FORMAT;
 use self::overlay::Overlay;
+use crate::base::built_in::built_in;
 use crate::base::error::{Error, Result};
 use crate::base::paths;
 use crate::base::root::Root;
@@ -34,11 +35,7 @@ pub(crate) const FILES: [&str; 5] = [
 const PAGES_KEY: &str = "context.index.pages";
 const MAP_KEY: &str = "context.index.map";
 
-static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
-    include_str!("../../../config/defaults.toml")
-        .parse()
-        .expect("defaults.toml is valid")
-});
+static DEFAULTS: LazyLock<Table> = LazyLock::new(|| built_in!("defaults"));
 
 /// The settings in force.
 #[derive(Clone, Debug, PartialEq)]

@@ -163,7 +163,11 @@ impl Encoding {
             if slot ^ rank == tag && &self.tokens[offset(rank)..offset(rank + 1)] == token {
                 return Some(rank);
             }
-            index = (index + 1) & (self.slots.len() - 1);
+            index = if index + 1 == self.slots.len() {
+                0
+            } else {
+                index + 1
+            };
         }
     }
 }

@@ -9,12 +9,12 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::built_in::built_in;
+
 /// The estimated Claude tokens in `text`, given its exact o200k count.
 pub(super) fn estimate(text: &str, o200k: usize) -> usize {
-    static MODEL: LazyLock<Model> = LazyLock::new(|| {
-        let weights = toml::from_str(include_str!("../../../config/claude-estimator.toml"));
-        Model::compile(&weights.expect("the embedded weights are valid"))
-    });
+    static MODEL: LazyLock<Model> =
+        LazyLock::new(|| Model::compile(&built_in!("claude-estimator")));
     // Claude's vocabulary is the smaller one, so a lower count is the model straying on odd text.
     MODEL.weighted_sum(text, o200k).max(o200k)
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use toml::Table;
 
+use crate::base::built_in::built_in;
 use crate::base::config::Config;
 use crate::base::error::Result;
 use crate::base::text;
@@ -14,9 +15,7 @@ use crate::delegate::format::PacketKind;
 const SECTION: &str = "context.packet.roles";
 const ANY_ROLE: &str = "*";
 
-static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/roles.toml")).expect("roles.toml is valid")
-});
+static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| built_in!("roles"));
 
 #[derive(Deserialize)]
 struct BuiltIn {

@@ -41,8 +41,8 @@ impl<'a> Selection<'a> {
     pub fn new(reader: Reader<'a>, packet: Packet, limit: usize) -> Self {
         Self {
             packet,
-            reader,
             tokenizer: reader.view.tokenizer(),
+            reader,
             limit,
             excerpts: Vec::new(),
         }

@@ -15,15 +15,13 @@ use self::task_list::Progress;
 use super::frontmatter::Frontmatter;
 use super::metadata::Status;
 use crate::base::config::FORMAT;
-use crate::base::{paths, text};
+use crate::base::{built_in, paths, text};
 
-/// The name and text of each convention's file, as `build.rs` found them.
+/// The name and JSON of each convention's file, as `build.rs` found them.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/conventions.rs"));
 
 static CONVENTIONS: LazyLock<Vec<Convention>> = LazyLock::new(|| {
-    let parse = |(name, text): &(&str, &str)| {
-        toml::from_str(text).unwrap_or_else(|cause| panic!("conventions/{name}.toml: {cause}"))
-    };
+    let parse = |(name, text): &(&str, &str)| built_in::parse(name, text);
     FILES.iter().map(parse).collect()
 });
 

@@ -7,12 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::record::{Record, member};
+use crate::base::built_in::built_in;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text;
 
-static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/handoff.toml")).expect("handoff.toml is valid")
-});
+static SHAPES: LazyLock<Shapes> = LazyLock::new(|| built_in!("handoff"));
 
 /// Each field's name and type.
 type Fields = BTreeMap<String, String>;

@@ -4,13 +4,12 @@
 use rayon::prelude::*;
 
 use super::{Cause, Reason};
-use crate::base::error::Result;
 use crate::base::tokens;
 use crate::find::filter::Selection;
 use crate::find::syntax::{Clause, Matcher};
 use crate::index::store::LiveLayer;
+use crate::index::store::field::Field;
 use crate::index::store::postings::{Pattern, Spelling};
-use crate::index::store::schema::Field;
 use crate::index::{Entry, View};
 
 const K1: f32 = 1.2;
@@ -102,12 +101,10 @@ impl<'a> Collection<'a> {
     }
 
     /// Looks `clause` up in every layer.
-    pub fn term(&self, clause: Clause) -> Result<Term> {
+    pub fn term(&self, clause: Clause) -> Term {
         let look_up = |layer: &LiveLayer| match &clause.matcher {
             Matcher::Word(patterns) => self.word_postings(layer, patterns),
-            Matcher::Sequence(sequence) => {
-                Ok(self.sequence_postings(layer, layer.sequence(sequence)?))
-            }
+            Matcher::Sequence(sequence) => self.sequence_postings(layer, layer.sequence(sequence)),
         };
         let layers: Vec<Postings> = self
             .view
@@ -115,14 +112,14 @@ impl<'a> Collection<'a> {
             .par_iter()
             .with_min_len(3)
             .map(look_up)
-            .collect::<Result<_>>()?;
+            .collect();
         let matches = || layers.iter().flat_map(|postings| &postings.matches);
         // Whole numbers add up to the same in any order, however the layers came to be.
         let passages = matches()
             .map(|found| found.passages.round() as u64)
             .sum::<u64>() as f32;
         let commonness = share_of_ordinary_texts(&clause.typed);
-        Ok(Term {
+        Term {
             weight: clause.weight * self.document_idf(matches().count() as f32, commonness),
             passage_weight: clause.weight * self.passage_idf(passages, commonness),
             surprise_if_absent: if commonness < EVERYDAY_WORDS / ORDINARY_WORDS {
@@ -132,7 +129,7 @@ impl<'a> Collection<'a> {
             },
             clause,
             layers,
-        })
+        }
     }
 
     /// For each layer, the score of each document; 0 for those that lack a required phrase.
@@ -179,29 +176,29 @@ impl<'a> Collection<'a> {
         (1.0 + (self.passages + ordinary) / (matches + ordinary * commonness + 0.5)).ln()
     }
 
-    fn word_postings(&self, layer: &LiveLayer, patterns: &[Pattern]) -> Result<Postings> {
+    fn word_postings(&self, layer: &LiveLayer, patterns: &[Pattern]) -> Postings {
         let mut spellings = Vec::new();
         for pattern in patterns {
-            spellings.extend(layer.spellings(Field::Body, pattern)?);
+            spellings.extend(layer.spellings(Field::Body, pattern));
         }
         spellings.sort_by(|a, b| a.word.cmp(&b.word));
         spellings.dedup_by(|a, b| a.word == b.word);
         if spellings.is_empty() {
-            return Ok(Postings::default());
+            return Postings::default();
         }
-        let frequencies = (0..).zip(self.frequencies(layer, &spellings)?);
+        let frequencies = (0..).zip(self.frequencies(layer, &spellings));
         let present = frequencies.filter(|(_, frequency)| frequency.in_body > 0);
         let matches = present
             .filter_map(|(doc, frequency)| Some(Match::new(self.visible(layer, doc)?, frequency)));
-        Ok(Postings {
+        Postings {
             matches: matches.collect(),
             spellings,
             starts: Vec::new(),
-        })
+        }
     }
 
     /// How often any of `spellings` occurs in each document of the layer.
-    fn frequencies(&self, layer: &LiveLayer, spellings: &[Spelling]) -> Result<Vec<Frequency>> {
+    fn frequencies(&self, layer: &LiveLayer, spellings: &[Spelling]) -> Vec<Frequency> {
         let mut frequencies = vec![Frequency::default(); layer.len() as usize];
         let rows = &layer.layer.table().rows;
         for field in Field::TEXT {
@@ -218,16 +215,16 @@ impl<'a> Collection<'a> {
             };
             for spelling in spellings {
                 if field == Field::Body {
-                    layer.each_posting(field, spelling, &mut add)?;
+                    layer.each_posting(spelling, &mut add);
                 } else if let Some(same) = layer
-                    .spellings(field, &Pattern::Exact(spelling.word.clone()))?
+                    .spellings(field, &Pattern::Exact(spelling.word.clone()))
                     .first()
                 {
-                    layer.each_posting(field, same, &mut add)?;
+                    layer.each_posting(same, &mut add);
                 }
             }
         }
-        Ok(frequencies)
+        frequencies
     }
 
     fn sequence_postings(&self, layer: &LiveLayer, starts: Vec<(u32, Vec<u32>)>) -> Postings {

@@ -1,7 +1,6 @@
 //! Looks up each clause of a query, allowing for the ways in which writer and reader differ.
 
 use super::bm25::{Collection, Term};
-use crate::base::error::Result;
 use crate::document::words::{self, english};
 use crate::find::note::Note;
 use crate::find::spelling;
@@ -19,7 +18,7 @@ const MIN_STEM_LETTERS: usize = 4;
 const HALF_LETTERS: usize = 4;
 
 /// A term for each clause, and what had to be changed for them to match.
-pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<Note>)> {
+pub fn terms(collection: &Collection, query: &Query) -> (Vec<Term>, Vec<Note>) {
     let codes = query
         .text
         .split_whitespace()
@@ -28,7 +27,7 @@ pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<N
     let is_sentence = query.is_sentence();
     let (mut terms, mut notes) = (Vec::new(), Vec::from_iter(query.note.clone()));
     for clause in &query.clauses {
-        let mut term = collection.term(clause.clone())?;
+        let mut term = collection.term(clause.clone());
         // An ID or a version is right or wrong, but never misspelt.
         let is_plain_word = clause.is_whole_word()
             && !clause.is_chatter
@@ -37,13 +36,13 @@ pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<N
         if term.is_absent() && clause.is_required {
             notes.push(Note::PhraseNotFound(clause.typed.clone()));
         } else if term.is_absent() && is_plain_word {
-            let searched = stand_ins(collection, &clause.typed, is_sentence)?;
+            let searched = stand_ins(collection, &clause.typed, is_sentence);
             if !searched.is_empty() {
                 term = guess(
                     collection,
                     clause,
                     searched.iter().map(|word| any_form(word)).collect(),
-                )?;
+                );
                 notes.push(Note::Corrected {
                     typed: clause.typed.clone(),
                     searched,
@@ -57,18 +56,17 @@ pub fn terms(collection: &Collection, query: &Query) -> Result<(Vec<Term>, Vec<N
                 collection,
                 clause,
                 vec![any_form(&clause.typed), Pattern::Prefix(start)],
-            )?);
+            ));
         }
         terms.push(term);
     }
     for joined in query.joined_words() {
-        terms
-            .extend(Some(collection.term(Clause::word(&joined))?).filter(|term| !term.is_absent()));
+        terms.extend(Some(collection.term(Clause::word(&joined))).filter(|term| !term.is_absent()));
     }
-    Ok((terms, notes))
+    (terms, notes)
 }
 
-fn guess(collection: &Collection, clause: &Clause, patterns: Vec<Pattern>) -> Result<Term> {
+fn guess(collection: &Collection, clause: &Clause, patterns: Vec<Pattern>) -> Term {
     let weight = clause.weight * GUESS_WEIGHT;
     collection.term(Clause {
         matcher: Matcher::Word(patterns),
@@ -79,15 +77,15 @@ fn guess(collection: &Collection, clause: &Clause, patterns: Vec<Pattern>) -> Re
 
 /// The words of the tree that may be meant by one that it lacks. A real word is no misspelling, so
 /// only its relatives may stand in for it.
-fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Result<Vec<String>> {
+fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Vec<String> {
     let Collection {
         view, selection, ..
     } = *collection;
     let is_real = english::is_real_word(word);
     if !is_real {
-        let near = spelling::one_slip_from(view, selection, word)?;
+        let near = spelling::one_slip_from(view, selection, word);
         if !near.is_empty() {
-            return Ok(near);
+            return near;
         }
     }
     // Here the whole stem must be shared, or `stripe` would become `strip`.
@@ -97,11 +95,11 @@ fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Resul
     } else {
         word
     };
-    let longer = spelling::starting_with(view, selection, start)?;
+    let longer = spelling::starting_with(view, selection, start);
     if longer.is_empty() && !is_real {
         halves(collection, word)
     } else {
-        Ok(longer)
+        longer
     }
 }
 
@@ -115,17 +113,13 @@ fn shared_start(word: &str) -> Option<String> {
 }
 
 /// The two words of the tree that `word` is made of, if it is.
-fn halves(collection: &Collection, word: &str) -> Result<Vec<String>> {
-    let exists = |half: &str| {
-        collection
-            .term(Clause::word(half))
-            .map(|term| !term.is_absent())
-    };
+fn halves(collection: &Collection, word: &str) -> Vec<String> {
+    let exists = |half: &str| !collection.term(Clause::word(half)).is_absent();
     let cuts = HALF_LETTERS..(word.len() + 1).saturating_sub(HALF_LETTERS);
     for (front, back) in cuts.filter_map(|cut| word.split_at_checked(cut)) {
-        if exists(front)? && exists(back)? {
-            return Ok(vec![front.into(), back.into()]);
+        if exists(front) && exists(back) {
+            return vec![front.into(), back.into()];
         }
     }
-    Ok(Vec::new())
+    Vec::new()
 }

@@ -112,7 +112,7 @@ pub(crate) fn rank_with<'a>(
     let selection = Selection::new(view, filter)?;
     let collection = Collection::new(view, &selection);
     let priors = Priors::for_query(query);
-    let (terms, mut notes) = lookup::terms(&collection, query)?;
+    let (terms, mut notes) = lookup::terms(&collection, query);
     let mut scores = collection.scores(&terms);
     let hit_scorer = scorer(view, query, &selection, &terms, &mut scores, &mut notes)?;
 
@@ -122,9 +122,9 @@ pub(crate) fn rank_with<'a>(
         total,
         archived,
         filtered,
-    } = Shortlist::draw(view, query, &selection, &priors, scores, depth)?;
+    } = Shortlist::draw(view, query, &selection, &priors, scores, depth);
     let rescored = hits.partition_point(|hit| hit.naming.is_some()) + RESCORED;
-    proximity::rescore(view, &terms, &mut hits, rescored)?;
+    proximity::rescore(view, &terms, &mut hits, rescored);
     known::put_first(query, &mut hits, rescored);
     if limit > 0 {
         hits.truncate(limit);

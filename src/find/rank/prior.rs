@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::built_in::built_in;
 use crate::base::paths;
 use crate::document::{FileRole, Status, words};
 use crate::find::syntax::Query;
@@ -24,8 +25,7 @@ static GENRES: LazyLock<Vec<Genre>> = LazyLock::new(|| {
     struct File {
         genre: Vec<Genre>,
     }
-    let file: File =
-        toml::from_str(include_str!("../../../config/genres.toml")).expect("genres are valid");
+    let file: File = built_in!("genres");
     file.genre
 });
 

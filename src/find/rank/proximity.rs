@@ -2,7 +2,6 @@
 
 use super::bm25::{Term, normalised, saturated};
 use super::{Cause, Ranked, Reason};
-use crate::base::error::Result;
 use crate::index::{Entry, View};
 
 /// Two query words count as a pair if at most two others stand between them.
@@ -16,9 +15,9 @@ const USUAL_PASSAGE: f32 = 200.0;
 type Positions = Vec<Vec<u32>>;
 
 /// Scores the passages of every hit, and adds the bonuses for proximity to the first `rescored`.
-pub fn rescore(view: View, terms: &[Term], hits: &mut [Ranked], rescored: usize) -> Result<()> {
+pub fn rescore(view: View, terms: &[Term], hits: &mut [Ranked], rescored: usize) {
     let terms: Vec<&Term> = terms.iter().filter(|term| !term.is_absent()).collect();
-    let positions = locate(view, &terms, hits)?;
+    let positions = locate(view, &terms, hits);
     for (rank, (hit, positions)) in hits.iter_mut().zip(&positions).enumerate() {
         hit.passages = passage_scores(hit.entry, &terms, positions, |term| term.passage_weight);
         if rank >= rescored {
@@ -39,18 +38,17 @@ pub fn rescore(view: View, terms: &[Term], hits: &mut [Ranked], rescored: usize)
             hit.reasons.push(Reason { cause, points });
         }
     }
-    Ok(())
 }
 
 /// Cursors only move forward, so this visits the hits in index order.
-fn locate(view: View, terms: &[&Term], hits: &[Ranked]) -> Result<Vec<Positions>> {
+fn locate(view: View, terms: &[&Term], hits: &[Ranked]) -> Vec<Positions> {
     let mut order: Vec<usize> = (0..hits.len()).collect();
     order.sort_by_key(|rank| (hits[*rank].layer, hits[*rank].entry.doc));
     let mut found = vec![Positions::new(); hits.len()];
     for ranks in order.chunk_by(|a, b| hits[*a].layer == hits[*b].layer) {
         let layer = hits[ranks[0]].layer;
         for postings in terms.iter().map(|term| &term.layers[layer]) {
-            let mut cursor = view.layers()[layer].cursor(&postings.spellings)?;
+            let mut cursor = view.layers()[layer].cursor(&postings.spellings);
             for &rank in ranks {
                 let doc = hits[rank].entry.doc;
                 found[rank].push(
@@ -62,7 +60,7 @@ fn locate(view: View, terms: &[&Term], hits: &[Ranked]) -> Result<Vec<Positions>
             }
         }
     }
-    Ok(found)
+    found
 }
 
 /// Rewards neighbours in the query for being neighbours in the document.

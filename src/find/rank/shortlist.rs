@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::Ranked;
 use super::prior::Priors;
-use crate::base::error::Result;
 use crate::find::filter::Selection;
 use crate::find::list::{keep_first, newest_first};
 use crate::find::names::{self, Naming};
@@ -54,19 +53,19 @@ impl<'a> Shortlist<'a> {
         priors: &Priors,
         scores: Vec<Vec<f32>>,
         depth: usize,
-    ) -> Result<Self> {
+    ) -> Self {
         let draw = Draw {
             view,
             query,
             selection,
             priors,
-            named: names::named(view, &query.text)?,
+            named: names::named(view, &query.text),
             depth,
         };
         let layers = scores.into_par_iter().enumerate().with_min_len(3);
         let parts: Vec<Self> = layers
             .map(|(layer, scores)| draw.of_layer(layer, scores))
-            .collect::<Result<_>>()?;
+            .collect();
         let mut all = Self::default();
         for part in parts {
             all.hits.extend(part.hits);
@@ -79,12 +78,12 @@ impl<'a> Shortlist<'a> {
         keep_first(&mut named, depth, best_first);
         keep_first(&mut others, depth, best_first);
         named.extend(others);
-        Ok(Self { hits: named, ..all })
+        Self { hits: named, ..all }
     }
 }
 
 impl<'a> Draw<'a, '_> {
-    fn of_layer(&self, index: usize, mut scores: Vec<f32>) -> Result<Shortlist<'a>> {
+    fn of_layer(&self, index: usize, mut scores: Vec<f32>) -> Shortlist<'a> {
         let (layer, mut list) = (&self.view.layers()[index], Shortlist::default());
         for &(naming, _, entry) in self.named.iter().filter(|(_, layer, _)| *layer == index) {
             let bm25 = std::mem::take(&mut scores[entry.doc as usize]);
@@ -97,7 +96,7 @@ impl<'a> Draw<'a, '_> {
         }
         let mut excluded = HashSet::default();
         for sequence in &self.query.excluded {
-            excluded.extend(layer.sequence(sequence)?.into_iter().map(|(doc, _)| doc));
+            excluded.extend(layer.sequence(sequence).into_iter().map(|(doc, _)| doc));
         }
         let matched = (0..)
             .zip(scores)
@@ -116,7 +115,7 @@ impl<'a> Draw<'a, '_> {
             }
         }
         list.hits.extend(self.best_of(index, candidates));
-        Ok(list)
+        list
     }
 
     /// Counts a match in `list`, and returns whether it may be a hit.

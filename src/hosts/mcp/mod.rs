@@ -11,13 +11,12 @@ use super::disk::Disk;
 use super::profile::Folders;
 use super::wording::Wording;
 use super::{Host, settings};
+use crate::base::built_in::built_in;
 use crate::base::error::Result;
 use crate::base::root::Root;
 use crate::base::{paths, text};
 
-static OWN_SERVER: LazyLock<OwnServer> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/mcp.toml")).expect("mcp.toml is valid")
-});
+static OWN_SERVER: LazyLock<OwnServer> = LazyLock::new(|| built_in!("mcp"));
 
 /// What ctxdex's own server lists. A test keeps the file equal to that.
 static OWN_LISTS: LazyLock<OwnLists> = LazyLock::new(|| {

@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
+use ownedbytes::OwnedBytes;
 use rkyv::rancor;
-use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::layer::{Layer, LayerFile};

@@ -3,13 +3,15 @@
 pub(crate) mod cache;
 mod difference;
 mod entry;
+pub(crate) mod field;
+mod inverter;
 pub(crate) mod keys;
 mod layer;
 mod merge;
+mod posting_list;
 pub(crate) mod postings;
 pub(crate) mod read;
 pub(crate) mod refresh;
-pub(crate) mod schema;
 pub(crate) mod sketch;
 pub(crate) mod table;
 mod writer;

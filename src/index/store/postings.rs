@@ -2,13 +2,12 @@
 
 use fixedbitset::FixedBitSet;
 use levenshtein_automata::{DFA, Distance, SINK_STATE};
-use tantivy::postings::{Postings, SegmentPostings, TermInfo};
-use tantivy::schema::IndexRecordOption;
-use tantivy::{DocSet, InvertedIndexReader, TERMINATED, TantivyError};
+use tantivy_fst::map::Stream;
+use tantivy_fst::{Automaton, IntoStreamer, Streamer};
 
 use super::LiveLayer;
-use super::schema::Field;
-use crate::base::error::Result;
+use super::field::Field;
+use super::posting_list::{END, PostingList};
 use crate::document::words::english;
 
 /// Which indexed words a query word stands for.
@@ -23,132 +22,82 @@ pub enum Pattern {
 /// An indexed word, and where its postings lie.
 pub struct Spelling {
     pub word: String,
-    info: TermInfo,
+    offset: u64,
 }
 
 /// The postings of several spellings, read as one.
-pub struct Cursor(Vec<SegmentPostings>);
+pub struct Cursor<'a>(Vec<PostingList<'a>>);
 
 impl LiveLayer {
     /// The words in `field` that fit `pattern`. Some may occur only in dead documents.
-    pub fn spellings(&self, field: Field, pattern: &Pattern) -> Result<Vec<Spelling>> {
-        let terms = self.layer.words(field)?.terms();
+    pub fn spellings(&self, field: Field, pattern: &Pattern) -> Vec<Spelling> {
+        let dictionary = self.layer.dictionary(field);
         let (start, stem) = match pattern {
             Pattern::Exact(word) => {
-                let info = terms.get(word).map_err(TantivyError::from)?;
-                return Ok(Vec::from_iter(info.map(|info| Spelling {
+                return Vec::from_iter(dictionary.get(word).map(|offset| Spelling {
                     word: word.clone(),
-                    info,
-                })));
+                    offset,
+                }));
             }
             Pattern::Prefix(start) => (start.as_str(), None),
             Pattern::Stem(stem) => (english::common_start(stem), Some(stem)),
         };
         let end = [start.as_bytes(), &[0xff]].concat();
-        let mut stream = terms
-            .range()
-            .ge(start)
-            .lt(end)
-            .into_stream()
-            .map_err(TantivyError::from)?;
-        let mut found = Vec::new();
-        while let Some((word, info)) = stream.next() {
-            let word = String::from_utf8_lossy(word);
-            if stem.is_none_or(|stem| english::has_stem(&word, stem)) {
-                found.push(Spelling {
-                    word: word.into(),
-                    info: info.clone(),
-                });
-            }
-        }
-        Ok(found)
+        let with_start = dictionary.range().ge(start).lt(end).into_stream();
+        spellings_in(with_start, |word| {
+            stem.is_none_or(|stem| english::has_stem(word, stem))
+        })
     }
 
     /// The words of the body that `automaton` accepts.
-    pub fn near_spellings(&self, automaton: &DFA, alphabets_only: bool) -> Result<Vec<Spelling>> {
-        let search = self.layer.words(Field::Body)?.terms().search(Near {
+    pub fn near_spellings(&self, automaton: &DFA, alphabets_only: bool) -> Vec<Spelling> {
+        let near = Near {
             automaton,
             alphabets_only,
-        });
-        let mut stream = search.into_stream().map_err(TantivyError::from)?;
-        let mut found = Vec::new();
-        while let Some((word, info)) = stream.next() {
-            found.push(Spelling {
-                word: String::from_utf8_lossy(word).into(),
-                info: info.clone(),
-            });
-        }
-        Ok(found)
+        };
+        let dictionary = self.layer.dictionary(Field::Body);
+        spellings_in(dictionary.search(near).into_stream(), |_| true)
     }
 
     /// Calls `visit` with each document, dead or not, that has `spelling`, and how often it does.
-    pub fn each_posting(
-        &self,
-        field: Field,
-        spelling: &Spelling,
-        mut visit: impl FnMut(u32, u32),
-    ) -> Result<()> {
-        let words = self.layer.words(field)?;
-        let blocks =
-            words.read_block_postings_from_terminfo(&spelling.info, IndexRecordOption::WithFreqs);
-        let mut blocks = blocks.map_err(TantivyError::from)?;
-        while !blocks.docs().is_empty() {
-            for (at, &doc) in blocks.docs().iter().enumerate() {
-                visit(doc, blocks.freq(at));
-            }
-            blocks.advance();
+    pub fn each_posting(&self, spelling: &Spelling, mut visit: impl FnMut(u32, u32)) {
+        let mut list = self.layer.posting_list(spelling.offset);
+        while list.doc != END {
+            visit(list.doc, list.count);
+            list.advance();
         }
-        Ok(())
     }
 
     /// The documents, dead or not, with a word in `field` that fits `pattern`.
-    pub fn docs_with(&self, field: Field, pattern: &Pattern) -> Result<FixedBitSet> {
+    pub fn docs_with(&self, field: Field, pattern: &Pattern) -> FixedBitSet {
         let mut docs = self.empty_set();
-        for spelling in self.spellings(field, pattern)? {
-            self.each_posting(field, &spelling, |doc, _| docs.insert(doc as usize))?;
+        for spelling in self.spellings(field, pattern) {
+            self.each_posting(&spelling, |doc, _| docs.insert(doc as usize));
         }
-        Ok(docs)
+        docs
     }
 
     /// A cursor over words of the body.
-    pub fn cursor(&self, spellings: &[Spelling]) -> Result<Cursor> {
-        let words: &InvertedIndexReader = self.layer.words(Field::Body)?;
-        let open = |spelling: &Spelling| {
-            words.read_postings_from_terminfo(
-                &spelling.info,
-                IndexRecordOption::WithFreqsAndPositions,
-            )
-        };
-        Ok(Cursor(
-            spellings
-                .iter()
-                .map(open)
-                .collect::<Result<_, _>>()
-                .map_err(TantivyError::from)?,
-        ))
+    pub fn cursor(&self, spellings: &[Spelling]) -> Cursor<'_> {
+        let open = |spelling: &Spelling| self.layer.posting_list(spelling.offset);
+        Cursor(spellings.iter().map(open).collect())
     }
 
     /// The documents, dead or not, in which each pattern stands at its offset from a common start,
     /// with those starts.
-    pub fn sequence(&self, patterns: &[(u32, Pattern)]) -> Result<Vec<(u32, Vec<u32>)>> {
+    pub fn sequence(&self, patterns: &[(u32, Pattern)]) -> Vec<(u32, Vec<u32>)> {
         let mut steps = Vec::new();
         for (offset, pattern) in patterns {
-            let spellings = self.spellings(Field::Body, pattern)?;
-            if spellings.is_empty() {
-                return Ok(Vec::new());
+            let cursor = self.cursor(&self.spellings(Field::Body, pattern));
+            if cursor.0.is_empty() {
+                return Vec::new();
             }
-            steps.push((
-                spellings
-                    .iter()
-                    .map(|spelling| spelling.info.doc_freq)
-                    .sum::<u32>(),
-                *offset,
-                self.cursor(&spellings)?,
-            ));
+            let frequency: usize = cursor.0.iter().map(PostingList::size_hint).sum();
+            steps.push((frequency, *offset, cursor));
         }
         steps.sort_by_key(|(frequency, ..)| *frequency);
         let (mut found, mut doc) = (Vec::new(), 0);
-        while doc != TERMINATED && !steps.is_empty() {
+        while doc != END && !steps.is_empty() {
             if let Some(ahead) = steps
                 .iter_mut()
                 .map(|(.., cursor)| cursor.seek(doc))
@@ -174,29 +123,37 @@ impl LiveLayer {
             found.extend((!starts.is_empty()).then_some((doc, starts)));
             doc += 1;
         }
-        Ok(found)
+        found
     }
 }
 
-impl Cursor {
+fn spellings_in<A: Automaton>(mut words: Stream<A>, keep: impl Fn(&str) -> bool) -> Vec<Spelling> {
+    let mut found = Vec::new();
+    while let Some((word, offset)) = words.next() {
+        let word = String::from_utf8_lossy(word);
+        if keep(&word) {
+            found.push(Spelling {
+                word: word.into(),
+                offset,
+            });
+        }
+    }
+    found
+}
+
+impl Cursor<'_> {
     /// Moves to the first document from `doc` on. A cursor never moves back.
     fn seek(&mut self, doc: u32) -> u32 {
-        let next = self.0.iter_mut().map(|postings| {
-            if postings.doc() < doc {
-                postings.seek(doc)
-            } else {
-                postings.doc()
-            }
-        });
-        next.min().unwrap_or(TERMINATED)
+        let next = self.0.iter_mut().map(|list| list.seek(doc));
+        next.min().unwrap_or(END)
     }
 
     /// Where the words stand in `doc`, in order.
     pub fn positions(&mut self, doc: u32) -> Vec<u32> {
         self.seek(doc);
         let mut positions = Vec::new();
-        for postings in self.0.iter_mut().filter(|postings| postings.doc() == doc) {
-            postings.append_positions_with_offset(0, &mut positions);
+        for list in self.0.iter_mut().filter(|list| list.doc == doc) {
+            positions.extend(list.positions());
         }
         positions.sort_unstable();
         positions
@@ -210,7 +167,7 @@ struct Near<'a> {
     alphabets_only: bool,
 }
 
-impl tantivy_fst::Automaton for Near<'_> {
+impl Automaton for Near<'_> {
     type State = u32;
 
     fn start(&self) -> u32 {

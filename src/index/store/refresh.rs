@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, HashSet};
+use ownedbytes::OwnedBytes;
 use rayon::prelude::*;
 use serde::Serialize;
-use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cache::Lock;
@@ -245,10 +245,10 @@ impl Refresh<'_> {
         let Sweep { root, config, .. } = self.sweep;
         let done = AtomicUsize::new(0);
         let build_layer = |share: &[&Found]| {
-            let mut writer = LayerWriter::new(merge::weight(share), &config.index)?;
+            let mut writer = LayerWriter::new(&config.index);
             for file in share {
                 for document in read::read(root, file, config.budget.tokenizer) {
-                    writer.add(file, document)?;
+                    writer.add(file, document);
                 }
                 (self.on_progress)(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
             }

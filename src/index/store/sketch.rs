@@ -12,19 +12,6 @@ const MIN_WORDS: usize = 50;
 pub struct Sketch(pub [u8; SLOTS]);
 
 impl Sketch {
-    /// `None` if there are too few words.
-    pub fn of<'a>(words: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
-        let (mut smallest, mut runs, mut count) = ([u64::MAX; SLOTS], Runs::default(), 0);
-        for word in words {
-            let hash = runs.ending_in(word);
-            let slot = &mut smallest[hash as usize % SLOTS];
-            *slot = hash.min(*slot);
-            count += 1;
-        }
-        // The lowest bits chose the slot, and the highest are zero in any minimum.
-        (count >= MIN_WORDS).then(|| Self(smallest.map(|hash| (hash >> 8) as u8)))
-    }
-
     /// In how many slots the two agree.
     pub fn agreement(&self, other: &Self) -> usize {
         self.0
@@ -32,6 +19,36 @@ impl Sketch {
             .zip(&other.0)
             .filter(|(one, other)| one == other)
             .count()
+    }
+}
+
+/// Takes a document's words in order.
+pub struct SketchBuilder {
+    smallest: [u64; SLOTS],
+    runs: Runs,
+    words: usize,
+}
+
+impl SketchBuilder {
+    pub fn new() -> Self {
+        Self {
+            smallest: [u64::MAX; SLOTS],
+            runs: Runs::default(),
+            words: 0,
+        }
+    }
+
+    pub fn add(&mut self, word: &[u8]) {
+        let hash = self.runs.ending_in(word);
+        let slot = &mut self.smallest[hash as usize % SLOTS];
+        *slot = hash.min(*slot);
+        self.words += 1;
+    }
+
+    /// `None` if there are too few words.
+    pub fn finish(self) -> Option<Sketch> {
+        // The lowest bits chose the slot, and the highest are zero in any minimum.
+        (self.words >= MIN_WORDS).then(|| Sketch(self.smallest.map(|hash| (hash >> 8) as u8)))
     }
 }
 

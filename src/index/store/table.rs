@@ -1,5 +1,6 @@
 //! What a layer knows about its documents besides their words. It is used in place, unparsed.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rkyv::{Archive, Serialize};
@@ -12,7 +13,7 @@ use crate::document::{FileRole, Relation, Status};
 /// Stands for a missing date, and sorts before every real one.
 pub const NO_DATE: i64 = i64::MIN;
 
-/// Row `n`, record `n` and tantivy's document `n` are one document. They are in file order.
+/// Row `n`, record `n` and document `n` of the posting lists are one document. They are in file order.
 #[derive(Default, Archive, Serialize)]
 pub struct Table {
     pub rows: Vec<Row>,
@@ -22,8 +23,8 @@ pub struct Table {
     pub totals: Totals,
     /// The documents that have problems.
     pub flawed: Vec<u32>,
-    /// Each of tantivy's files, and where it lies in the layer.
-    pub index_files: Vec<(String, u64, u64)>,
+    /// Where the dictionary of each field lies in the layer.
+    pub dictionaries: [Range<u64>; 4],
 }
 
 /// What filters and ranking need, kept small and together so that a scan touches few pages.

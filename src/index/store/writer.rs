@@ -1,20 +1,15 @@
 //! Builds the bytes of one layer from documents.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use tantivy::directory::{Directory, RamDirectory};
-use tantivy::indexer::SingleSegmentIndexWriter;
-use tantivy::store::Compressor;
-use tantivy::tokenizer::TokenizerManager;
-use tantivy::{Index, IndexSettings, TantivyDocument, TantivyError};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::field::Field;
+use super::inverter::Inverter;
 use super::keys;
 use super::read::Read;
-use super::schema::{self, Field, TermReader, Terms};
-use super::sketch::Sketch;
+use super::sketch::SketchBuilder;
 use super::table::{Flags, Id, NO_DATE, Rare, Record, Row, StoredLink, Table, Totals};
 use crate::base::config::{FORMAT, IndexConfig};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -25,62 +20,42 @@ use crate::index::scan::Found;
 
 pub struct LayerWriter<'a> {
     config: &'a IndexConfig,
-    directory: RamDirectory,
-    index: SingleSegmentIndexWriter,
     table: Table,
     labels: HashMap<String, u32>,
     targets: HashSet<Arc<str>>,
-    terms: [Terms; 4],
+    fields: [Inverter; Field::ALL.len()],
 }
 
 impl<'a> LayerWriter<'a> {
-    /// A writer for about `bytes` of text.
-    pub fn new(bytes: u64, config: &'a IndexConfig) -> Result<Self> {
-        let directory = RamDirectory::create();
-        let tokenizers = TokenizerManager::new();
-        tokenizers.register(schema::TOKENIZER, TermReader::default());
-        let settings = IndexSettings {
-            docstore_compression: Compressor::None,
-            docstore_compress_dedicated_thread: false,
-            ..IndexSettings::default()
-        };
-        // The budget only sizes the first hash table, which grows as needed.
-        let budget = (bytes as usize / 2).max(100_000);
-        let builder = Index::builder()
-            .schema(schema::schema())
-            .settings(settings)
-            .tokenizers(tokenizers);
-        Ok(Self {
+    pub fn new(config: &'a IndexConfig) -> Self {
+        Self {
             config,
-            index: builder.single_segment_index_writer(directory.clone(), budget)?,
-            directory,
             table: Table {
                 labels: vec![String::new()],
                 ..Table::default()
             },
             labels: HashMap::default(),
             targets: HashSet::default(),
-            terms: Default::default(),
-        })
+            fields: Default::default(),
+        }
     }
 
     /// Adds one of the documents of `file`.
-    pub fn add(&mut self, file: &Found, read: Read) -> Result<()> {
-        self.terms.iter_mut().for_each(Terms::clear);
+    pub fn add(&mut self, file: &Found, read: Read) {
+        let flags = self.flags(file, &read);
+        // Only pages that people write can be near duplicates in any useful sense.
+        let is_sketched = read.document.role == FileRole::Document
+            && !flags.intersects(Flags::EVENT | Flags::ARCHIVED);
+        let mut sketch = is_sketched.then(SketchBuilder::new);
+        for field in &mut self.fields {
+            field.start_document(self.table.rows.len() as u32);
+        }
         let word_starts = if read.is_hidden {
             Vec::new()
         } else {
-            self.cut_terms(&read.document)
+            self.add_words(&read.document, &mut sketch)
         };
-        let mut indexed = TantivyDocument::with_capacity(
-            self.terms.iter().map(|terms| terms.encoded.len() + 8).sum(),
-        );
-        for (field, terms) in Field::ALL.iter().zip(&self.terms) {
-            indexed.add_text(field.id(), &terms.encoded);
-        }
-        self.index.add_document(indexed)?;
 
-        let flags = self.flags(file, &read);
         let row = self.row(file, &read.document, flags);
         if !read.document.problems.is_empty() {
             self.table.flawed.push(self.table.rows.len() as u32);
@@ -89,48 +64,26 @@ impl<'a> LayerWriter<'a> {
             self.table
                 .totals
                 .plus(Totals::of(row.stamp, row.bytes, row.lengths, flags));
-        // Only pages that people write can be near duplicates in any useful sense.
-        let is_sketched =
-            row.role == FileRole::Document && !flags.intersects(Flags::EVENT | Flags::ARCHIVED);
-        let body = &self.terms[Field::Body as usize];
-        let sketch = is_sketched
-            .then(|| Sketch::of(body.words()))
-            .flatten()
-            .map(Box::new);
         self.table.rows.push(row);
         let record = Record {
-            sketch,
+            sketch: sketch.and_then(SketchBuilder::finish).map(Box::new),
             ..self.record(file, read, word_starts)
         };
         self.table.records.push(record);
-        Ok(())
     }
 
-    /// tantivy's files, then the table.
+    /// The words of each field, then the table.
     pub fn finish(mut self) -> Result<Vec<u8>> {
-        let index = self.index.finalize()?;
-        let mut names = index.directory().list_managed_files();
-        names.insert(PathBuf::from("meta.json"));
         let mut bytes = Vec::new();
-        for name in names
-            .iter()
-            .filter(|name| self.directory.exists(name).unwrap_or(false))
-        {
-            let start = bytes.len() as u64;
-            let file = self.directory.open_read(name).map_err(TantivyError::from)?;
-            bytes.extend_from_slice(&file.read_bytes().map_err(TantivyError::from)?);
-            self.table
-                .index_files
-                .push((name.display().to_string(), start, bytes.len() as u64));
-        }
+        self.table.dictionaries = self.fields.map(|field| field.write_to(&mut bytes));
         rkyv::api::high::to_bytes_in(&self.table, bytes).map_err(|cause: rkyv::rancor::Error| {
             Error::new(ErrorKind::Io, format!("cannot build the index: {cause}")).with_cause(cause)
         })
     }
 
-    /// Fills `self.terms`, and returns the position at which each passage after the first starts.
-    fn cut_terms(&mut self, document: &Document) -> Vec<u32> {
-        let [title, summary, body, keys] = &mut self.terms;
+    /// Fills `self.fields`, and returns the position at which each passage after the first starts.
+    fn add_words(&mut self, document: &Document, sketch: &mut Option<SketchBuilder>) -> Vec<u32> {
+        let [title, summary, body, keys] = &mut self.fields;
         keys::each(document, |key| keys.add_key(key));
 
         let Document {
@@ -155,14 +108,14 @@ impl<'a> LayerWriter<'a> {
                 line += text::line_at(&outline.text[range.clone()], range.len()) - 1;
                 let is_last = range.end >= document.body_start;
                 while let Some((_, value)) = values.next_if(|(at, _)| *at < line || is_last) {
-                    body.add_words(value);
+                    body.add_words(value, sketch);
                     body.add_gap();
                 }
             }
             let start = range.start.max(document.body_start).min(range.end);
             let clamp = |offset: usize| offset.clamp(start, range.end);
-            body.add_words(&outline.text[start..clamp(generated.start)]);
-            body.add_words(&outline.text[clamp(generated.end)..range.end]);
+            body.add_words(&outline.text[start..clamp(generated.start)], sketch);
+            body.add_words(&outline.text[clamp(generated.end)..range.end], sketch);
         }
 
         if *role != FileRole::Page {
@@ -174,7 +127,7 @@ impl<'a> LayerWriter<'a> {
                 file_name
             };
             if document.metadata.id.as_deref() != Some(file_name) {
-                body.add_words(file_name);
+                body.add_words(file_name, sketch);
             }
         }
         let use_when = document
@@ -231,7 +184,7 @@ impl<'a> LayerWriter<'a> {
                 0
             },
             tokens: document.tokens as u32,
-            lengths: Field::TEXT.map(|field| self.terms[field as usize].length),
+            lengths: Field::TEXT.map(|field| self.fields[field as usize].length),
             created: micros(metadata.created),
             updated: micros(metadata.updated),
             kind: self.label(metadata.kind.as_deref()),

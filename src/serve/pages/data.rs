@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-pub static DATA: LazyLock<Data> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/pages.toml")).expect("pages.toml is valid")
-});
+use crate::base::built_in::built_in;
+
+pub static DATA: LazyLock<Data> = LazyLock::new(|| built_in!("pages"));
 
 #[derive(Deserialize)]
 pub struct Data {

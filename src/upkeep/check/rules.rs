@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Detected, Finding, Severity};
+use crate::base::built_in::built_in;
 use crate::base::config::{Config, FORMAT};
 use crate::base::diagnostic::{Diagnostic, Rule};
 use crate::base::error::Result;
@@ -16,9 +17,7 @@ use crate::hosts::AGENTS_FILE;
 const SECTION: &str = "context.check";
 const MESSAGE_CHARS: usize = 1000;
 
-pub static DATA: LazyLock<Data> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/check.toml")).expect("check.toml is valid")
-});
+pub static DATA: LazyLock<Data> = LazyLock::new(|| built_in!("check"));
 
 /// The contents of `config/check.toml`, which says what each key is for.
 #[derive(Deserialize)]

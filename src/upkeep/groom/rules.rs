@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use globset::GlobSet;
 use serde::{Deserialize, Serialize};
 
+use crate::base::built_in::built_in;
 use crate::base::config::Config;
 use crate::base::error::{Error, Result};
 use crate::base::{paths, text};
@@ -16,9 +17,7 @@ use crate::index::Entry;
 const SECTION: &str = "context.grooming";
 const OFF: &str = "off";
 
-pub(super) static RULESET: LazyLock<Ruleset> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/grooming.toml")).expect("grooming.toml is valid")
-});
+pub(super) static RULESET: LazyLock<Ruleset> = LazyLock::new(|| built_in!("grooming"));
 
 /// A reason to propose something. `docs/grooming.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

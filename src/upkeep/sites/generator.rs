@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-/// The name and text of each generator's file, as `build.rs` found them.
+use crate::base::built_in;
+
+/// The name and JSON of each generator's file, as `build.rs` found them.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sites.rs"));
 
 pub static GENERATORS: LazyLock<Vec<Generator>> = LazyLock::new(|| {
-    let parse = |(name, text): &(&str, &str)| {
-        toml::from_str(text).unwrap_or_else(|cause| panic!("sites/{name}.toml: {cause}"))
-    };
+    let parse = |(name, text): &(&str, &str)| built_in::parse(name, text);
     FILES.iter().map(parse).collect()
 });
 

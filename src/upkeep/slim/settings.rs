@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../config/slim.toml")).expect("config/slim.toml is valid")
-});
+use crate::base::built_in::built_in;
+
+pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| built_in!("slim"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,11 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
-use similar::{Algorithm, DiffOp};
 
 use super::lines::{Lines, is_blank, without_line_end};
 use super::record::{self, Change, ChangedFile, Record, Run};
 use super::{headings, links, writing};
+use crate::base::diff::{self, Hunk};
 use crate::base::error::{Error, Result};
 use crate::base::paths;
 use crate::edit::{Plan, Preview};
@@ -275,7 +275,7 @@ struct Alignment {
 
 impl Alignment {
     fn of(prints: &str, present: &[String]) -> Self {
-        let then: Vec<String> = prints.split_whitespace().map(String::from).collect();
+        let then: Vec<&str> = prints.split_whitespace().collect();
         let now: Vec<String> = present
             .iter()
             .map(|line| record::print_of_line(line))
@@ -285,14 +285,23 @@ impl Alignment {
             places: vec![0; then.len() + 1],
             has_new_end: false,
         };
-        for operation in similar::capture_diff_slices(Algorithm::Patience, &then, &now) {
-            let (old, new) = (operation.old_range(), operation.new_range());
-            let is_equal = matches!(operation, DiffOp::Equal { .. });
+        let now: Vec<&str> = now.iter().map(String::as_str).collect();
+        let end = Hunk {
+            old: then.len()..then.len(),
+            new: now.len()..now.len(),
+        };
+        let mut equal_from = 0;
+        for Hunk { old, new } in diff::hunks(&then, &now).into_iter().chain([end]) {
+            for line in equal_from..old.start {
+                let present_line = new.start - (old.start - line);
+                alignment.places[line] = present_line;
+                alignment.same[line] = Some(present_line);
+            }
             for (offset, line) in old.clone().enumerate() {
                 alignment.places[line] = new.start + offset.min(new.len());
-                alignment.same[line] = is_equal.then_some(new.start + offset);
             }
-            alignment.has_new_end = !is_equal && !new.is_empty();
+            alignment.has_new_end |= old.end == then.len() && !new.is_empty();
+            equal_from = old.end;
         }
         alignment.places[then.len()] = now.len();
         alignment
