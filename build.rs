@@ -1,16 +1,19 @@
 //! Turns tiktoken-rs's encodings into tables that the binary uses in place, turns the data in
 //! `config/` into JSON, and fingerprints the code that decides what a cache holds.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use regex_automata::dfa::{StartKind, dense};
+use regex_automata::Anchored;
+use regex_automata::dfa::{Automaton, StartKind, dense};
+use regex_automata::util::primitives::StateID;
 use tiktoken_rs::CoreBPE;
 use xxhash_rust::xxh3::Xxh3;
 
-#[path = "src/base/tokens/slot.rs"]
-mod slot;
+#[path = "src/base/tokens/layout.rs"]
+mod layout;
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -85,11 +88,11 @@ fn write_ranks(stem: &Path, encoding: &CoreBPE) -> Outcome {
     let tokens: Vec<Vec<u8>> = (0..)
         .map_while(|rank| encoding.decode_bytes(&[rank]).ok())
         .collect();
-    let mut slots = vec![slot::EMPTY; tokens.len() * 3 / 2];
+    let mut slots = vec![layout::EMPTY; tokens.len() * 3 / 2];
     let mut offsets = vec![0];
     for (rank, token) in (0..).zip(&tokens) {
-        let (mut index, tag) = slot::locate(token, slots.len());
-        while slots[index] != slot::EMPTY {
+        let (mut index, tag) = layout::locate(token, slots.len());
+        while slots[index] != layout::EMPTY {
             index = (index + 1) % slots.len();
         }
         slots[index] = tag | rank;
@@ -120,11 +123,49 @@ fn write_splitter(stem: &Path, pattern: &str) -> Outcome {
     let dfa = dense::Builder::new()
         .configure(config)
         .build_many(&[head, r"\s+"])?;
-    let (bytes, padding) = match env::var("CARGO_CFG_TARGET_ENDIAN")?.as_str() {
-        "big" => dfa.to_bytes_big_endian(),
-        _ => dfa.to_bytes_little_endian(),
-    };
-    Ok(fs::write(stem.with_extension("dfa"), &bytes[padding..])?)
+    write_automaton(stem, &dfa)
+}
+
+/// Writes the transitions in half the room that regex-automata's own form takes.
+fn write_automaton(stem: &Path, dfa: &dense::DFA<Vec<u32>>) -> Outcome {
+    let columns: Vec<u8> = (0..=u8::MAX)
+        .map(|byte| dfa.byte_classes().get(byte))
+        .collect();
+    let mut sample_bytes: Vec<u8> = (0..=u8::MAX).collect();
+    sample_bytes.dedup_by_key(|byte| columns[usize::from(*byte)]);
+
+    let start = dfa
+        .universal_start_state(Anchored::Yes)
+        .ok_or("the pattern looks behind")?;
+    let mut states = vec![StateID::ZERO, start];
+    let mut rows = HashMap::from([(StateID::ZERO, layout::DEAD), (start, layout::START)]);
+    let mut transitions = Vec::new();
+    let mut written = 0;
+    while let Some(&state) = states.get(written) {
+        let by_byte = sample_bytes.iter().map(|byte| dfa.next_state(state, *byte));
+        for next in by_byte.chain([dfa.next_eoi_state(state)]) {
+            let mut code = *rows.entry(next).or_insert_with(|| {
+                states.push(next);
+                states.len() as u16 - 1
+            });
+            assert!(
+                code <= layout::STATE_MASK,
+                "the automaton has too many states"
+            );
+            if dfa.is_match_state(next) {
+                let is_spaces = dfa.match_pattern(next, 0).as_usize() == 1;
+                code |= layout::ENDS_PIECE | if is_spaces { layout::ENDS_SPACES } else { 0 };
+            }
+            transitions.extend(code.to_le_bytes());
+        }
+        written += 1;
+    }
+    fs::write(stem.with_extension("columns"), columns)?;
+    fs::write(
+        stem.with_extension("width"),
+        (sample_bytes.len() + 1).to_string(),
+    )?;
+    Ok(fs::write(stem.with_extension("transitions"), transitions)?)
 }
 
 /// A version number that someone must remember to raise would sooner or later be forgotten.

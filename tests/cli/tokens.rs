@@ -44,6 +44,18 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn counts_of_long_unbroken_runs_equal_tiktokens(
+        runs in prop::collection::vec(("[ab]{1,3}|[a-z]{1,40}|[=*-]{1,2}|漢", 1..3000usize), 1..5),
+    ) {
+        let repeated = |(unit, bytes): &(String, usize)| unit.repeat(bytes * 3 / unit.len() + 1);
+        assert_counts_agree(&runs.iter().map(repeated).collect::<String>());
+    }
+}
+
 #[test]
 fn counts_of_real_files_equal_tiktokens() {
     for (_, bytes) in Sandbox::fixture("tidewatch").files() {

@@ -3,122 +3,136 @@
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::LazyLock;
+use std::rc::Rc;
 
 use foldhash::HashMap;
-use regex_automata::Anchored;
-use regex_automata::dfa::{Automaton, dense::DFA};
-use regex_automata::util::primitives::StateID;
-use regex_automata::util::wire::AlignAs;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::slot;
+use super::layout;
+use super::splitter::Splitter;
 
-macro_rules! encoding {
-    ($name:literal, $memo:literal) => {
-        LazyLock::new(|| {
-            static SPLITTER: &AlignAs<[u8], u32> = &AlignAs {
-                _align: [],
-                bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".dfa")),
-            };
-            // SAFETY: the build script serialised these bytes with the same regex-automata.
-            // Validating them would read the whole automaton at every start.
-            let splitter = unsafe { DFA::from_bytes_unchecked(&SPLITTER.bytes) };
-            let (splitter, _) = splitter.expect("the build script wrote a valid DFA");
-            Encoding {
-                start: splitter
-                    .universal_start_state(Anchored::Yes)
-                    .expect("no look-behind"),
-                splitter,
-                slots: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".slots"))
-                    .as_chunks()
-                    .0,
-                offsets: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".offsets"))
-                    .as_chunks()
-                    .0,
-                tokens: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".tokens")),
-                memo: $memo,
-            }
-        })
+macro_rules! table {
+    ($name:literal, $part:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".", $part))
     };
 }
 
-pub static O200K: LazyLock<Encoding> = encoding!("o200k", 0);
-pub static CL100K: LazyLock<Encoding> = encoding!("cl100k", 1);
+macro_rules! encoding {
+    ($name:literal, $memo:literal) => {
+        Encoding {
+            splitter: Splitter {
+                columns: table!($name, "columns"),
+                width: include!(concat!(env!("OUT_DIR"), "/", $name, ".width")),
+                transitions: table!($name, "transitions").as_chunks().0,
+            },
+            slots: table!($name, "slots").as_chunks().0,
+            offsets: table!($name, "offsets").as_chunks().0,
+            tokens: table!($name, "tokens"),
+            memo: $memo,
+        }
+    };
+}
+
+pub static O200K: Encoding = encoding!("o200k", 0);
+pub static CL100K: Encoding = encoding!("cl100k", 1);
 
 const MEMO_ENTRIES: usize = 1 << 15;
-const MEMO_PIECE_BYTES: usize = 128;
+/// The count of a piece up to this size fits in the low byte of a memo's entry.
+const MEMO_PIECE_BYTES: usize = 255;
+/// A longer piece is counted a window at a time. The tokens in a window's margin may be wrong for
+/// want of what follows, so the next window starts before them.
+const WINDOW_BYTES: usize = 4096;
+const MARGIN_BYTES: usize = 512;
+const REMEMBERED_WINDOWS: usize = 256;
 
 thread_local! {
-    /// Counts of the pieces that are not a single token, for each encoding.
-    static MEMOS: RefCell<[HashMap<Box<[u8]>, usize>; 2]> = RefCell::default();
+    /// Recent pieces, for each encoding: the low bits of a piece's hash give its place, which holds the other bits and
+    /// its count. That takes one look into memory, where the rank tables take three.
+    static MEMOS: RefCell<[Vec<u64>; 2]> = RefCell::default();
 }
 
 pub struct Encoding {
-    splitter: DFA<&'static [u32]>,
-    start: StateID,
+    splitter: Splitter,
     slots: &'static [[u8; 4]],
     offsets: &'static [[u8; 4]],
     tokens: &'static [u8],
+    /// Which of the memos is its own.
     memo: usize,
 }
 
 impl Encoding {
     pub fn count(&self, mut text: &str) -> usize {
         MEMOS.with_borrow_mut(|memos| {
+            let memo = &mut memos[self.memo];
+            memo.resize(MEMO_ENTRIES, 0);
             let mut total = 0;
             while !text.is_empty() {
-                let (piece, rest) = text.split_at(self.piece_len(text));
-                total += self.count_piece(piece.as_bytes(), &mut memos[self.memo]);
+                let (piece, rest) = text.split_at(self.splitter.piece_len(text));
+                total += self.count_piece(piece.as_bytes(), memo);
                 text = rest;
             }
             total
         })
     }
 
-    /// The length of the first piece that the encoding's pattern cuts from `text`.
-    fn piece_len(&self, text: &str) -> usize {
-        let dfa = &self.splitter;
-        let (mut state, mut matched) = (self.start, (0, self.start));
-        // The DFA reports each match one byte late.
-        for (end, &byte) in text.as_bytes().iter().enumerate() {
-            state = dfa.next_state(state, byte);
-            if dfa.is_match_state(state) {
-                matched = (end, state);
-            } else if dfa.is_dead_state(state) {
-                break;
-            }
-        }
-        if !dfa.is_dead_state(state) && dfa.is_match_state(dfa.next_eoi_state(state)) {
-            return text.len();
-        }
-        let (end, state) = matched;
-        // A run of spaces leaves its last one to the word that follows.
-        let is_space_run = end > 1 && dfa.match_pattern(state, 0).as_usize() == 1;
-        match is_space_run.then(|| text.floor_char_boundary(end - 1)) {
-            Some(shorter) if shorter > 0 => shorter,
-            _ => end,
-        }
-    }
-
-    fn count_piece(&self, piece: &[u8], memo: &mut HashMap<Box<[u8]>, usize>) -> usize {
-        if piece.len() == 1 || self.rank(piece).is_some() {
+    fn count_piece(&self, piece: &[u8], memo: &mut [u64]) -> usize {
+        if piece.len() == 1 {
             return 1;
         }
-        if let Some(&count) = memo.get(piece) {
-            return count;
+        if piece.len() > MEMO_PIECE_BYTES {
+            return self
+                .count_by_windows(piece)
+                .unwrap_or_else(|| self.merge(piece).len());
         }
-        let count = self.merge(piece);
-        if memo.len() == MEMO_ENTRIES {
-            memo.clear();
+        let hash = xxh3_64(piece);
+        let entry = &mut memo[hash as usize % MEMO_ENTRIES];
+        if *entry >> 8 != hash >> 8 {
+            let count = self
+                .rank(piece)
+                .map_or_else(|| self.merge(piece).len(), |_| 1);
+            *entry = hash >> 8 << 8 | count as u64;
         }
-        if piece.len() <= MEMO_PIECE_BYTES {
-            memo.insert(piece.into(), count);
-        }
-        count
+        usize::from(*entry as u8)
     }
 
-    /// Joins the lowest-ranked pair of neighbours, leftmost first, until none is a token.
-    fn merge(&self, piece: &[u8]) -> usize {
+    /// Counts a long piece in linear time, and a repetitive one much faster.
+    ///
+    /// A row of tokens is the true encoding exactly if each two neighbours are the encoding of their
+    /// own bytes. That holds within a window. This gives `None` if it does not hold between two.
+    fn count_by_windows(&self, piece: &[u8]) -> Option<usize> {
+        let mut known: HashMap<&[u8], Rc<[u32]>> = HashMap::default();
+        let mut ends_in = |bytes| {
+            if known.len() == REMEMBERED_WINDOWS {
+                known.clear();
+            }
+            let ends = known
+                .entry(bytes)
+                .or_insert_with(|| self.merge(bytes).into());
+            ends.clone()
+        };
+        let (mut start, mut last_token_start, mut count) = (0, 0, 0);
+        loop {
+            let end = piece.len().min(start + WINDOW_BYTES);
+            let ends = ends_in(&piece[start..end]);
+            if start > 0 {
+                let seam = &piece[last_token_start..start + ends[0] as usize];
+                if *ends_in(seam) != [(start - last_token_start) as u32, seam.len() as u32] {
+                    return None;
+                }
+            }
+            if end == piece.len() {
+                return Some(count + ends.len());
+            }
+            let kept = ends.partition_point(|end| *end as usize <= WINDOW_BYTES - MARGIN_BYTES);
+            count += kept;
+            last_token_start = start + ends[kept - 2] as usize;
+            start += ends[kept - 1] as usize;
+        }
+    }
+
+    /// Joins the lowest-ranked pair of neighbours, leftmost first, until none is a token. Returns
+    /// where each token ends.
+    fn merge(&self, piece: &[u8]) -> Vec<u32> {
         const GONE: u32 = u32::MAX;
         let len = piece.len() as u32;
         let pair = |start: u32, end: u32| {
@@ -128,7 +142,6 @@ impl Encoding {
         // For the part that starts at each byte: where the part before starts, and where it ends.
         let mut parts: Vec<(u32, u32)> = (0..len).map(|at| (at.wrapping_sub(1), at + 1)).collect();
         let mut pairs: BinaryHeap<_> = (0..len).filter_map(|at| pair(at, at + 2)).collect();
-        let mut count = piece.len();
         while let Some(Reverse((_, start, end))) = pairs.pop() {
             let (before, middle) = parts[start as usize];
             if parts
@@ -139,7 +152,6 @@ impl Encoding {
             }
             parts[start as usize].1 = end;
             parts[middle as usize].1 = GONE;
-            count -= 1;
             if start > 0 {
                 pairs.extend(pair(before, end));
             }
@@ -148,18 +160,19 @@ impl Encoding {
                 pairs.extend(pair(start, after.1));
             }
         }
-        count
+        let ends = parts.into_iter().map(|(_, end)| end);
+        ends.filter(|end| *end != GONE).collect()
     }
 
     pub fn rank(&self, token: &[u8]) -> Option<u32> {
         let offset = |rank: u32| u32::from_le_bytes(self.offsets[rank as usize]) as usize;
-        let (mut index, tag) = slot::locate(token, self.slots.len());
+        let (mut index, tag) = layout::locate(token, self.slots.len());
         loop {
             let slot = u32::from_le_bytes(self.slots[index]);
-            if slot == slot::EMPTY {
+            if slot == layout::EMPTY {
                 return None;
             }
-            let rank = slot & slot::RANK_MASK;
+            let rank = slot & layout::RANK_MASK;
             if slot ^ rank == tag && &self.tokens[offset(rank)..offset(rank + 1)] == token {
                 return Some(rank);
             }

@@ -2,7 +2,8 @@
 
 mod bpe;
 mod claude;
-mod slot;
+mod layout;
+mod splitter;
 
 use std::fmt;
 use std::str::FromStr;
