@@ -1,14 +1,14 @@
 //! Turns a text into a vector: tokenizer, encoder, pooling.
 
 use std::fs::{self, File};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use memmap2::Mmap;
 
 use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
-use super::bert::Bert;
+use super::encoder::Encoder;
 use super::model::ModelFiles;
 use super::pooling::Pooling;
 use super::unusable::Unusable;
@@ -22,8 +22,9 @@ pub struct Embedder {
     /// Equal for models with the same files, wherever they lie.
     pub fingerprint: u128,
     tokenizer: Tokenizer,
-    bert: Bert,
+    encoder: Encoder,
     pooling: Pooling,
+    unrelated_similarity: OnceLock<f32>,
 }
 
 impl Embedder {
@@ -66,13 +67,10 @@ impl Embedder {
         let weights = unsafe { Mmap::map(&File::open(&files.weights)?) }?;
         let load_weights = || {
             let fingerprint = xxh3_128_with_seed(&weights, settings);
-            Result::<_, Unusable>::Ok((
-                fingerprint,
-                Bert::load(serde_json::from_slice(&config)?, weights)?,
-            ))
+            Result::<_, Unusable>::Ok((fingerprint, Encoder::load(&config, weights)?))
         };
         let (tokenizer, encoder) = rayon::join(|| tokenizers::from_bytes(&tokenizer), load_weights);
-        let (fingerprint, bert) = encoder?;
+        let (fingerprint, encoder) = encoder?;
         Ok(Self {
             name: files
                 .folder
@@ -82,7 +80,8 @@ impl Embedder {
                 .to_string(),
             fingerprint,
             tokenizer: tokenizer.map_err(Unusable::File)?,
-            bert,
+            encoder,
+            unrelated_similarity: OnceLock::new(),
             pooling: pooling
                 .as_deref()
                 .map(Pooling::parse)
@@ -92,17 +91,32 @@ impl Embedder {
     }
 
     pub fn dimensions(&self) -> usize {
-        self.bert.shape.hidden_size
+        self.encoder.shape.hidden_size
     }
 
     pub fn embed(&self, text: &str) -> Result<Vector> {
         let states = self
-            .bert
+            .encoder
             .encode(&self.tokens(text, true)?)
             .map_err(|cause| cause.of_model(&self.name))?;
         Ok(Vector::along(
             &self.pooling.apply(&states, self.dimensions()),
         ))
+    }
+
+    /// How near the model puts texts that have nothing in common. Some put them at 0, others at 0.7.
+    pub fn unrelated_similarity(&self) -> Result<f32> {
+        const UNRELATED: [&str; 2] = [
+            "which trains stop at the harbour",
+            "Whisk the eggs until they are stiff, then fold in the sugar.",
+        ];
+        if let Some(similarity) = self.unrelated_similarity.get() {
+            return Ok(*similarity);
+        }
+        let (one, other) = rayon::join(|| self.embed(UNRELATED[0]), || self.embed(UNRELATED[1]));
+        // The upper bound leaves a scale even where a model tells no texts apart.
+        let similarity = one?.similarity(other?.borrowed()).clamp(0.0, 0.9);
+        Ok(*self.unrelated_similarity.get_or_init(|| similarity))
     }
 
     /// Whether `word` is in the model's language. It takes a real word in a few long pieces, and
@@ -121,7 +135,7 @@ impl Embedder {
         let mut truncation = TruncationParams::default();
         truncation.max_length = truncation
             .max_length
-            .min(self.bert.shape.max_position_embeddings);
+            .min(self.encoder.shape.max_position_embeddings);
         let mut options = EncodeOptions::default();
         options.add_special_tokens = framed;
         options.padding = Override::Off;

@@ -103,8 +103,11 @@ impl Meaning {
         }
         let wanted = embedder.embed(&chunk::plain(&query.text))?;
         let mut similarities = HashMap::default();
-        Vectors::of(&embedder)?
-            .each(|key, vector| _ = similarities.insert(key, wanted.similarity(vector)))?;
+        let unrelated = embedder.unrelated_similarity()?;
+        Vectors::of(&embedder)?.each(|key, vector| {
+            let similarity = (wanted.similarity(vector) - unrelated) / (1.0 - unrelated);
+            similarities.insert(key, similarity);
+        })?;
 
         let layers = view.layers().iter().enumerate();
         let entries =

@@ -7,12 +7,12 @@
 //!
 //! Without the `semantic` feature, `absent.rs` stands in for this file.
 
-mod bert;
 mod chunk;
 mod claims;
 mod download;
 mod embed;
 mod embedder;
+mod encoder;
 mod meaning;
 mod model;
 mod pooling;
@@ -21,7 +21,6 @@ mod table;
 mod unusable;
 mod user_cache;
 mod vectors;
-mod weights;
 
 pub use self::embed::{coverage, embed, has_vectors};
 pub(crate) use self::meaning::score;

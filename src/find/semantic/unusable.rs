@@ -8,11 +8,10 @@ use crate::base::error::Error;
 pub enum Unusable {
     /// A file cannot be read or parsed.
     File(Box<dyn std::error::Error + Send + Sync>),
-    /// It is not the one architecture that ctxdex runs.
-    Architecture {
-        kind: String,
-        activation: String,
-    },
+    /// It is of a type that ctxdex does not run.
+    Architecture(String),
+    /// It is of such a type, but uses this.
+    Feature(String),
     Sizes,
     MissingTensor(String),
     WrongTensor {
@@ -45,12 +44,8 @@ impl fmt::Display for Unusable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(cause) => cause.fmt(f),
-            Self::Architecture { kind, activation } => {
-                write!(
-                    f,
-                    "it is a {kind} model with {activation}, not bert with gelu"
-                )
-            }
+            Self::Architecture(kind) => write!(f, "it is a {kind} model, not bert or modernbert"),
+            Self::Feature(feature) => write!(f, "{feature} is not supported"),
             Self::Sizes => f.write_str("its sizes do not fit together"),
             Self::MissingTensor(name) => write!(f, "it has no tensor {name}"),
             Self::WrongTensor {

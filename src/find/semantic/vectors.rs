@@ -42,6 +42,13 @@ impl Vector {
         }
     }
 
+    pub fn borrowed(&self) -> Vector<&[u8]> {
+        Vector {
+            scale: self.scale,
+            steps: &self.steps,
+        }
+    }
+
     /// The cosine of the angle between the two.
     pub fn similarity(&self, other: Vector<&[u8]>) -> f32 {
         dot(&self.steps, other.steps) as f32 * self.scale * other.scale

@@ -182,7 +182,7 @@ fn a_broken_model_is_named_with_its_fault() {
     project.write("toy/config.json", config.replace("bert", "mpnet"));
     assert_has(&fault(), "it is a mpnet model");
     project.write("toy/config.json", config.replace("32", "64"));
-    assert_has(&fault(), "is F32 [12, 32], not F32 [12, 64]");
+    assert_has(&fault(), "is F32 [12, 32], not F32 or BF16 [12, 64]");
     project.write("toy/model.safetensors", "not weights");
     assert_has(&fault(), "cannot use the model toy");
 }
