@@ -148,7 +148,7 @@ rules! {
     OverMax = "over-max",
     /// The costliest host in use, or the always-load set, costs more than `target_tokens`.
     OverTarget = "over-target",
-    /// Another host in use is over a limit too, which the always-load set alone keeps.
+    /// Another host in use is over a limit, although the always-load files alone are within it.
     HostBudget = "host-budget",
     /// A host in use would cut instructions, when started in the root or beside any AGENTS.md.
     HostCut = "host-cut",

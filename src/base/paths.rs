@@ -94,10 +94,12 @@ pub(crate) fn folder_above<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
 
 /// Whether `path` ends in one of `extensions`, in any letter case.
 pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, found)| {
-        extensions
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(found))
+    extensions.iter().any(|known| {
+        let ending = path
+            .len()
+            .checked_sub(known.len() + 1)
+            .map(|dot| &path.as_bytes()[dot..]);
+        matches!(ending, Some([b'.', found @ ..]) if found.eq_ignore_ascii_case(known.as_bytes()))
     })
 }
 
@@ -119,6 +121,11 @@ pub fn is_document(path: &str) -> bool {
 /// Whether `path` names a YAML file.
 pub(crate) fn is_yaml(path: &str) -> bool {
     has_extension(path, &["yaml", "yml"])
+}
+
+/// Whether `path` names a document, or a YAML file, which may be an entity.
+pub(crate) fn may_be_indexed(path: &str) -> bool {
+    is_document(path) || is_yaml(path)
 }
 
 /// `name` inside `folder`.

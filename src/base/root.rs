@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::next_step::NextStep;
@@ -17,7 +18,16 @@ const MARKERS: [&str; 4] = ["ctxdex.toml", "processkit.toml", "aibox.toml", ".gi
 /// A project's top folder. Its methods take paths relative to it, and refuse any that lead
 /// outside, by `..` or through a link.
 #[derive(Clone, Debug)]
-pub struct Root(PathBuf);
+pub struct Root {
+    path: PathBuf,
+    supplier: Option<Arc<dyn Supplier>>,
+}
+
+/// Makes a file in a root's folder when it is first asked for, so that a copy of a project need
+/// not be whole.
+pub(crate) trait Supplier: std::fmt::Debug + Send + Sync {
+    fn supply(&self, path: &ProjectPath);
+}
 
 impl Root {
     /// Takes `folder` as the root.
@@ -35,12 +45,22 @@ impl Root {
                 folder.display()
             )));
         }
-        Ok(Self(real))
+        Ok(Self {
+            path: real,
+            supplier: None,
+        })
+    }
+
+    pub(crate) fn supplied_by(&self, supplier: Arc<dyn Supplier>) -> Self {
+        Self {
+            path: self.path.clone(),
+            supplier: Some(supplier),
+        }
     }
 
     /// Finds the nearest folder at or above `start` that looks like a project, else `start`.
     pub fn discover(start: impl AsRef<Path>) -> Result<Self> {
-        let start = Self::at(start)?.0;
+        let start = Self::at(start)?.path;
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let too_wide = |folder: &Path| {
             (folder.parent().is_none() || Some(folder) == home.as_deref())
@@ -54,19 +74,22 @@ impl Root {
         let found = start
             .ancestors()
             .find(|folder| is_marked(folder) && !too_wide(folder));
-        Ok(Self(found.unwrap_or(&start).into()))
+        Ok(Self {
+            path: found.unwrap_or(&start).into(),
+            supplier: None,
+        })
     }
 
     /// The absolute path, with links resolved.
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// Stands for this project in a folder that many share.
     pub(crate) fn cache_name(&self) -> String {
         format!(
             "{:016x}",
-            xxhash_rust::xxh3::xxh3_64(self.0.as_os_str().as_encoded_bytes())
+            xxhash_rust::xxh3::xxh3_64(self.path.as_os_str().as_encoded_bytes())
         )
     }
 
@@ -87,30 +110,32 @@ impl Root {
 
     /// The project path of an absolute one, if it lies inside.
     pub fn strip(&self, absolute: &Path) -> Option<String> {
-        let path = absolute.strip_prefix(&self.0).ok()?.to_str()?;
+        let path = absolute.strip_prefix(&self.path).ok()?.to_str()?;
         Some(path.replace(MAIN_SEPARATOR, "/"))
+    }
+
+    /// The absolute form of `path`, with no link followed.
+    fn locate(&self, path: &str) -> Result<PathBuf> {
+        let path = self.relative(path)?;
+        if let Some(supplier) = &self.supplier {
+            supplier.supply(&path);
+        }
+        Ok(self.path.join(&*path))
     }
 
     /// Where `path` really is, with links followed. It need not exist yet.
     pub fn resolve(&self, path: &str) -> Result<PathBuf> {
-        let joined = self.0.join(&*self.relative(path)?);
+        let joined = self.locate(path)?;
         let existing = joined
             .ancestors()
             .find(|place| place.symlink_metadata().is_ok())
-            .unwrap_or(&self.0);
+            .unwrap_or(&self.path);
         let mut real = existing
             .canonicalize()
             .map_err(|cause| Error::io(path, cause))?;
         real.extend(joined.strip_prefix(existing).into_iter().flatten());
         match self.strip(&real) {
-            // Git's own files hold credentials and hooks, and are no part of the checkout.
-            Some(inside)
-                if !inside
-                    .split('/')
-                    .any(|name| name.eq_ignore_ascii_case(".git")) =>
-            {
-                Ok(real)
-            }
+            Some(inside) if !is_gits_own(&inside) => Ok(real),
             _ => Err(outside(path)),
         }
     }
@@ -135,12 +160,29 @@ impl Root {
 
     /// A file's bytes.
     pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
+        #[cfg(target_os = "linux")]
+        if let Some(file) = self.open_without_links(path) {
+            return read_all(file).map_err(|cause| Error::io(path, cause));
+        }
         let real = self.resolve(path)?;
         // Opening a pipe would wait for ever.
         if fs::metadata(&real).is_ok_and(|metadata| !metadata.is_file()) {
             return Err(Error::invalid(format!("{path} is not a file")));
         }
         read_bounded(&real).map_err(|cause| Error::io(path, cause))
+    }
+
+    /// Opens a plain file to which no link leads. The kernel checks that in one call, where
+    /// resolving the path takes one for each of its folders.
+    #[cfg(target_os = "linux")]
+    fn open_without_links(&self, path: &str) -> Option<File> {
+        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+
+        let place = self.locate(path).ok()?;
+        self.strip(&place).filter(|inside| !is_gits_own(inside))?;
+        let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
+        let file = openat2(CWD, place, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS).ok()?;
+        Some(File::from(file)).filter(|file| file.metadata().is_ok_and(|found| found.is_file()))
     }
 
     /// A file's text, with `\n` line ends and no byte-order mark.
@@ -151,12 +193,7 @@ impl Root {
     /// Like [`Root::read`], but a file that does not exist is no error.
     pub fn read_optional(&self, path: &str) -> Result<Option<String>> {
         // Most optional files are absent, and this settles it in one system call.
-        if self
-            .0
-            .join(&*self.relative(path)?)
-            .symlink_metadata()
-            .is_err()
-        {
+        if self.locate(path)?.symlink_metadata().is_err() {
             return Ok(None);
         }
         match self.read(path) {
@@ -169,14 +206,14 @@ impl Root {
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         let pattern = String::from(self.relative(pattern)?);
         let fixed = paths::fixed_part(&pattern);
-        if self.0.join(&pattern).is_file() {
+        if self.locate(&pattern)?.is_file() {
             return Ok(vec![pattern]);
         }
         if fixed == pattern || !self.resolve(fixed)?.is_dir() {
             return Ok(Vec::new());
         }
         let below = pattern[fixed.len()..].trim_start_matches('/');
-        let files = glob_below(&self.0.join(fixed), below, Path::is_file)?;
+        let files = glob_below(&self.path.join(fixed), below, Path::is_file)?;
         Ok(files.iter().map(|path| paths::join(fixed, path)).collect())
     }
 }
@@ -223,13 +260,22 @@ pub(crate) fn glob_below(
         .collect())
 }
 
+/// Git's own files hold credentials and hooks, and are no part of the checkout.
+fn is_gits_own(path: &str) -> bool {
+    path.split('/')
+        .any(|name| name.eq_ignore_ascii_case(".git"))
+}
+
 fn outside(path: &str) -> Error {
     Error::invalid(format!("{path} leads outside the project"))
 }
 
 /// Reads a whole file, unless it is over the size limit.
 pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
+    read_all(File::open(path)?)
+}
+
+fn read_all(file: File) -> io::Result<Vec<u8>> {
     let size = file.metadata()?.len();
     if size > limits::FILE_BYTES {
         let (size, limit) = (size.div_ceil(1 << 20), limits::FILE_BYTES >> 20);

@@ -131,13 +131,17 @@ pub fn escaped(text: &str) -> Cow<'_, str> {
 
 /// The form in which names and values are compared: `In Progress` equals `in-progress`.
 pub fn key(text: &str) -> String {
-    let mut key = composed(text.trim())
-        .to_lowercase()
-        .replace(['_', ' '], "-");
-    if key.bytes().any(|byte| !byte.is_ascii_graphic()) {
-        key = key.replace(char::is_whitespace, "-").replace('’', "'");
+    if text.is_ascii() {
+        let fold = |byte: u8| match char::from(byte) {
+            letter if letter == '_' || letter.is_whitespace() => '-',
+            letter => letter.to_ascii_lowercase(),
+        };
+        return text.trim().bytes().map(fold).collect();
     }
-    key
+    composed(text.trim())
+        .to_lowercase()
+        .replace(|letter: char| letter == '_' || letter.is_whitespace(), "-")
+        .replace('’', "'")
 }
 
 /// `text` with each accent joined to its letter, as it nearly always is already.

@@ -12,3 +12,4 @@ pub use self::snapshot::Snapshot;
 pub use self::store::Entry;
 pub use self::store::refresh::Changes;
 pub use self::view::{Hidden, View};
+pub(crate) use self::watch::rules_its_folder;

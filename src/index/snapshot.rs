@@ -57,6 +57,24 @@ impl Snapshot {
         &self.store.roots
     }
 
+    /// Completes the snapshot of a partial copy with what `original` knows of the files that were
+    /// `left_out`. From now on, files are read through `root`.
+    pub(crate) fn completed(
+        self,
+        root: Root,
+        original: View,
+        left_out: impl Fn(&str) -> bool,
+    ) -> Self {
+        let store = self
+            .store
+            .with_rows_of(original.store(), &self.config, left_out);
+        Self {
+            root,
+            store: Arc::new(store),
+            ..self
+        }
+    }
+
     /// Every document, in no order: private and archived ones and index pages too.
     pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.layers().iter().flat_map(LiveLayer::entries)

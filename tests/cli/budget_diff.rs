@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox, assert_has, column};
+use crate::support::{Run, Sandbox, assert_has, column, seeded};
 
 /// Text that costs exactly `tokens` by o200k.
 fn words(tokens: usize) -> String {
@@ -38,6 +39,62 @@ fn edited() -> Sandbox {
     project.write("context/a|<b>.md", words(50));
     fs::remove_file(project.path("context/gone.md")).unwrap();
     project
+}
+
+/// Edits to the sample project, each with the text that is appended. No text means removal.
+const EDITS: [(&str, Option<&str>); 9] = [
+    ("AGENTS.md", Some("\nSee @src/deep/notes.txt too.\n")),
+    ("CLAUDE.md", None),
+    ("CLAUDE.md", Some("\n@context/notes/alert-thresholds.md\n")),
+    ("context/notes/alert-thresholds.md", Some("\nMore words.\n")),
+    (
+        "context/notes/new.md",
+        Some("---\nstatus: in-progress\n---\n# New\n"),
+    ),
+    ("context/notes/.gitignore", Some("new.md\n")),
+    (
+        "context/skills/engineering/database-migrations/SKILL.md",
+        None,
+    ),
+    ("src/deep/notes.txt", Some("More notes.\n")),
+    (
+        ".claude/rules/style.md",
+        Some("Be brief. @../../src/deep/notes.txt\n"),
+    ),
+];
+
+proptest! {
+    #![proptest_config(seeded(10))]
+
+    /// Unchanged files are not copied out of the revision, which must make no difference.
+    #[test]
+    fn the_revision_costs_what_it_did_when_it_was_checked_out(
+        edits in prop::collection::vec(prop::sample::select(EDITS.to_vec()), 2..7),
+    ) {
+        let project = Sandbox::fixture("tidewatch");
+        project.write("src/deep/notes.txt", words(40));
+        project.run(&["init", "--agent", "claude"]);
+        let edit = |(path, text): &(&str, Option<&str>)| {
+            let old = fs::read_to_string(project.path(path)).unwrap_or_default();
+            match text {
+                Some(text) => project.write(path, old + text),
+                None => drop(fs::remove_file(project.path(path))),
+            }
+        };
+        let (before, after) = edits.split_at(edits.len() / 2);
+        before.iter().for_each(edit);
+        commit(&project);
+        let then = diff(&project, &["--agent", "claude"]);
+        let budget = project.json(&["budget", "--agent", "claude"]);
+        prop_assert_eq!(&then["sessions"][0]["before"], &budget["total"]);
+
+        after.iter().for_each(edit);
+        let now = diff(&project, &["--agent", "claude"]);
+        prop_assert_eq!(&now["sessions"][0]["before"], &budget["total"]);
+        if !after.iter().any(|(path, _)| path.ends_with(".gitignore") || path.ends_with("new.md")) {
+            prop_assert_eq!(&now["documents"]["before"], &then["documents"]["after"]);
+        }
+    }
 }
 
 #[test]

@@ -67,8 +67,7 @@ impl Absent {
 
     /// Whether a full checkout may have documents in or below `folder` that this one lacks.
     pub fn may_hold_documents_in(&self, folder: &str) -> bool {
-        self.files_below(folder)
-            .any(|path| paths::is_document(path) || paths::is_yaml(path))
+        self.files_below(folder).any(paths::may_be_indexed)
             || self
                 .submodules
                 .iter()

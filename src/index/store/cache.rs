@@ -3,7 +3,7 @@
 //! Nothing here is trusted. A layer is used only while its file has the stamp that the manifest
 //! recorded, so one that was damaged, copied or committed to git is simply built again.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -18,6 +18,7 @@ use crate::base::root::{self, CACHE_FOLDER, DRAFT_PREFIX, Root};
 use crate::index::scan::stamp::stamp;
 
 const MANIFEST: &str = "manifest";
+const LOCK: &str = "lock";
 const LAYER: &str = ".layer";
 const NOTICES: [(&str, &str); 2] = [
     (".gitignore", "*\n"),
@@ -119,8 +120,18 @@ impl Cache {
     pub fn lock(&self) -> Option<Lock<'_>> {
         Some(Lock {
             cache: self,
-            _file: self.take_turn("lock")?,
+            _file: self.take_turn(LOCK)?,
         })
+    }
+
+    /// Whether some writer holds the lock.
+    pub fn is_being_written(&self) -> bool {
+        self.is_locked(LOCK)
+    }
+
+    pub fn is_locked(&self, name: &str) -> bool {
+        let file = self.existing(name).and_then(|path| File::open(path).ok());
+        file.is_some_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// The last commit, if it is whole and was made with this `fingerprint`.

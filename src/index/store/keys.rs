@@ -19,12 +19,18 @@ pub const TAG: &str = "#";
 
 /// The start of every term for the field at `keys`.
 pub fn field_prefix(keys: &[&str]) -> String {
-    let mut prefix = String::new();
+    let mut prefix = String::with_capacity(KEY_BYTES);
     // Each of a key's values repeats it, so without a bound a small file could fill the memory.
     for key in unscoped(keys).iter().take(KEY_DEPTH) {
         let letters = key[..key.floor_char_boundary(KEY_BYTES)].chars();
         let letters = letters.filter(|c| !matches!(c, '_' | '-' | ' ') && !c.is_control());
-        prefix.extend(letters.flat_map(char::to_lowercase));
+        for letter in letters {
+            if letter.is_ascii() {
+                prefix.push(letter.to_ascii_lowercase());
+            } else {
+                prefix.extend(letter.to_lowercase());
+            }
+        }
         prefix.push('.');
     }
     prefix.pop();

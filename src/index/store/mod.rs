@@ -25,6 +25,7 @@ use self::cache::{Cache, Manifest};
 pub use self::entry::Entry;
 use self::layer::Layer;
 use self::table::{Flags, Totals, native};
+use crate::base::config::Config;
 
 /// One state of the index. Cheap to clone.
 #[derive(Clone, Default)]
@@ -94,6 +95,30 @@ impl Store {
             .iter()
             .filter_map(|live| live.layer.file)
             .all(|file| cache.holds(file))
+    }
+
+    /// This index, and the rows of `other` for the files that `borrows` picks.
+    pub fn with_rows_of(
+        &self,
+        other: &Self,
+        config: &Config,
+        borrows: impl Fn(&str) -> bool,
+    ) -> Self {
+        let narrowed = |live: &LiveLayer| {
+            let mut dead = live.dead.clone();
+            for entry in live.rows().filter(|entry| !borrows(entry.file())) {
+                dead.grow_and_insert(entry.doc as usize);
+            }
+            LiveLayer::new(live.layer.clone(), dead)
+        };
+        let mut layers = self.layers.clone();
+        layers.extend(other.layers.iter().map(narrowed));
+        Self {
+            roots: refresh::roots(config, &layers),
+            layers,
+            is_unsaved: true,
+            ..*self
+        }
     }
 
     pub fn totals(&self) -> Totals {

@@ -279,7 +279,7 @@ fn save(store: &Store, lock: &Lock) -> bool {
 }
 
 /// The configured roots, or `context/` if it holds documents, or else none.
-fn roots(config: &Config, layers: &[LiveLayer]) -> Vec<String> {
+pub(super) fn roots(config: &Config, layers: &[LiveLayer]) -> Vec<String> {
     let has_tree = |layer: &LiveLayer| {
         layer
             .within(&FORMAT.layout.tree)

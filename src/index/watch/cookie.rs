@@ -3,7 +3,7 @@
 //! Events arrive in order. So once the watcher sees a file that was created just now, it has seen
 //! every earlier change. It brings the cache up to date, and answers by renaming the file.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,9 +16,11 @@ const PRESENCE: &str = "watcher";
 const ASK: &str = ".ask";
 const YES: &str = ".yes";
 const NO: &str = ".no";
-/// A watcher that takes longer is stopped, or has more to do than a sweep would.
+/// A watcher that takes longer, and is not writing the index, has been stopped.
 const PATIENCE: Duration = Duration::from_millis(100);
-const POLL: Duration = Duration::from_micros(50);
+/// Looking for the answer too often would take a core from the watcher.
+const FIRST_PAUSE: Duration = Duration::from_micros(50);
+const LONGEST_PAUSE: Duration = Duration::from_millis(2);
 
 /// The folder for cookies. It is one of its own, so that commits raise no events.
 pub fn folder(cache: &Cache) -> PathBuf {
@@ -69,12 +71,7 @@ pub fn volunteer(cache: &Cache) -> Option<File> {
 
 /// Whether a watcher vouches that the cache is up to date as of this call.
 pub fn ask(cache: &Cache) -> bool {
-    let presence = cache
-        .existing(PRESENCE)
-        .and_then(|path| File::open(path).ok());
-    if !presence.is_some_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-        || !is_ready(cache)
-    {
+    if !cache.is_locked(PRESENCE) || !is_ready(cache) {
         return false;
     }
     let name = unique_name();
@@ -83,9 +80,18 @@ pub fn ask(cache: &Cache) -> bool {
     if File::create_new(&question).is_err() {
         return false;
     }
-    let deadline = Instant::now() + PATIENCE;
-    while question.exists() && Instant::now() < deadline {
-        std::thread::sleep(POLL);
+    let mut deadline = Instant::now() + PATIENCE;
+    let mut pause = FIRST_PAUSE;
+    while question.exists() {
+        if Instant::now() >= deadline {
+            // A sweep would only queue for the same lock, and then do some of the work again.
+            if !cache.is_being_written() {
+                break;
+            }
+            deadline += PATIENCE;
+        }
+        std::thread::sleep(pause);
+        pause = LONGEST_PAUSE.min(pause + pause / 8);
     }
     [question, no]
         .iter()

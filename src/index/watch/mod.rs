@@ -170,7 +170,7 @@ fn affected(paths: &BTreeSet<String>) -> Vec<&str> {
 }
 
 /// Whether a change at `path` can alter how the other files in its folder are read.
-fn rules_its_folder(path: &str) -> bool {
+pub(crate) fn rules_its_folder(path: &str) -> bool {
     let name = paths::name(path);
     RULE_SOURCES.contains(&name)
         || FileRole::of(name) == FileRole::Skill

@@ -1,17 +1,19 @@
 //! How costs have changed since a git revision.
 //!
-//! The revision is copied to a temporary folder and measured by the same code as the present, so
-//! its own config, imports and ignore files apply.
+//! What matters of the revision is copied to a temporary folder, and measured by the same code as
+//! the present. So its own config, imports and ignore files apply.
 
 mod checkout;
+mod unchanged;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::checkout::Checkout;
+use self::checkout::{Blob, Checkout};
+use self::unchanged::{Revision, Unchanged};
 use super::{BudgetReport, BudgetRequest, LoadedFile, first_turn};
 use crate::base::config::{self, Config};
 use crate::base::diagnostic::{Diagnostic, Rule};
@@ -20,7 +22,7 @@ use crate::base::root::Root;
 use crate::base::tokens::Tokenizer;
 use crate::hosts::wording::Counter;
 use crate::hosts::{Host, Via};
-use crate::index::{Entry, Project, View};
+use crate::index::{Entry, Project, Snapshot, View};
 
 /// The answer to [`budget_diff`]. As JSON it has the budget's keys, and `diff`.
 #[derive(Clone, Debug, Serialize)]
@@ -97,10 +99,8 @@ pub fn budget_diff(
     revision: &str,
 ) -> Result<BudgetDiff> {
     let checkout = Checkout::of(view.root(), revision)?;
-    checkout.fill_in(files_that_count(view, &budget))?;
     let mut notes = Vec::new();
-    let past =
-        Project::scratch_snapshot(&checkout.root, config_at(view, &checkout.root, &mut notes)?)?;
+    let past = snapshot_of(&checkout, view, &budget, request, &mut notes)?;
     let past = past.view();
 
     let (mut sessions, mut problems) = (Vec::new(), past.problems());
@@ -177,6 +177,43 @@ pub fn budget_diff(
     Ok(BudgetDiff { budget, diff })
 }
 
+/// Fills `checkout`, and indexes it.
+fn snapshot_of(
+    checkout: &Checkout,
+    view: View,
+    budget: &BudgetReport,
+    request: &BudgetRequest,
+    notes: &mut Vec<DiffNote>,
+) -> Result<Snapshot> {
+    let listings = checkout.listings()?;
+    let blobs: Vec<Blob> = listings
+        .tree
+        .iter()
+        .filter_map(|record| Blob::parse(record))
+        .collect();
+    let revision = Revision {
+        blobs: &blobs,
+        changed: &listings.changed.iter().map(String::as_str).collect(),
+        loaded: &loaded_files(budget).chain(config::FILES).collect(),
+        folder: &view.root().relative(&request.folder)?,
+    };
+    let unchanged = Arc::new(Unchanged::since(view, &revision, &checkout.root));
+    checkout.copy(blobs.iter().filter(|blob| !unchanged.includes(blob.path)))?;
+    checkout.fill_in(files_that_count(view, budget), &listings.known)?;
+
+    let config = config_at(view, &checkout.root, notes)?;
+    let of_copied = Project::scratch_snapshot(&checkout.root, config)?;
+    let root = checkout.root.supplied_by(unchanged.clone());
+    Ok(of_copied.completed(root, view, |path| unchanged.includes(path)))
+}
+
+fn loaded_files(budget: &BudgetReport) -> impl Iterator<Item = &str> {
+    let sessions = budget.sessions().into_iter();
+    sessions
+        .flat_map(|session| &session.files)
+        .map(|file| file.path.as_str())
+}
+
 /// The settings in the copy at `past`, counting as the present ones do.
 fn config_at(view: View, past: &Root, notes: &mut Vec<DiffNote>) -> Result<Config> {
     let mut config = Config::load(past).unwrap_or_else(|error| {
@@ -195,18 +232,13 @@ fn config_at(view: View, past: &Root, notes: &mut Vec<DiffNote>) -> Result<Confi
 
 /// Every path that has a part in the present costs.
 fn files_that_count<'a>(view: View<'a>, budget: &'a BudgetReport) -> impl Iterator<Item = &'a str> {
-    let loaded = budget
-        .sessions()
-        .into_iter()
-        .flat_map(|session| &session.files)
-        .map(|file| file.path.as_str());
     let settings = Host::all()
         .flat_map(|host| &host.profile().settings)
         .map(String::as_str);
     view.unrestricted()
         .entries()
         .map(Entry::file)
-        .chain(loaded)
+        .chain(loaded_files(budget))
         .chain(settings)
         .chain(config::FILES)
 }
@@ -253,7 +285,7 @@ fn loaded_costs(files: &[LoadedFile]) -> Costs<'_> {
 
 impl Comparison {
     fn new(before: Costs, after: Costs, tokenizer: Tokenizer) -> Self {
-        let mut costs = BTreeMap::<&str, [Option<usize>; 2]>::new();
+        let mut costs = HashMap::<&str, [Option<usize>; 2]>::default();
         let mut totals = [0; 2];
         for (side, files) in [before, after].into_iter().enumerate() {
             for (path, tokens) in files {
@@ -271,9 +303,8 @@ impl Comparison {
                 after,
             })
             .collect();
-        files.sort_by_key(|file| {
-            std::cmp::Reverse(file.before.unwrap_or(0).abs_diff(file.after.unwrap_or(0)))
-        });
+        let size = |file: &CostChange| file.before.unwrap_or(0).abs_diff(file.after.unwrap_or(0));
+        files.sort_by(|a, b| size(b).cmp(&size(a)).then(a.path.cmp(&b.path)));
         let [before, after] = totals;
         Self {
             agent: None,

@@ -104,7 +104,8 @@ impl History {
             }
         }
         for pair in uncommitted?.chunks_exact(2) {
-            history.has_missing_document |= pair[0].ends_with('D') && is_document(&pair[1]);
+            history.has_missing_document |=
+                pair[0].ends_with('D') && paths::may_be_indexed(&pair[1]);
             history.changes.insert(pair[1].clone(), Change::Uncommitted);
         }
         Ok(history)
@@ -130,11 +131,11 @@ impl History {
                 .filter(move |file| file.status == status)
         };
         let mut deleted: HashMap<&str, Vec<&str>> = HashMap::default();
-        for file in with_status("D").filter(|file| is_document(file.path)) {
+        for file in with_status("D").filter(|file| paths::may_be_indexed(file.path)) {
             deleted.entry(file.old_blob).or_default().push(file.path);
         }
         let mut new_files = Vec::new();
-        for file in with_status("A").filter(|file| is_document(file.path)) {
+        for file in with_status("A").filter(|file| paths::may_be_indexed(file.path)) {
             self.renamed.remove(file.path);
             match deleted.get_mut(file.new_blob).and_then(Vec::pop) {
                 Some(old_path) => self.rename(old_path, file.path, commit.authored),
@@ -181,7 +182,7 @@ impl History {
     }
 
     fn edit(&mut self, path: &str, time: Timestamp) {
-        if !is_document(path) {
+        if !paths::may_be_indexed(path) {
             return;
         }
         let mut path = path;
@@ -225,8 +226,4 @@ fn commits(log: &[String]) -> Vec<Commit<'_>> {
         }
     }
     commits
-}
-
-fn is_document(path: &str) -> bool {
-    paths::is_document(path) || paths::is_yaml(path)
 }

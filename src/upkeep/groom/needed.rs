@@ -193,6 +193,16 @@ fn named_in<'a>(
 
 /// What may be the path of a document: a word or, since names can have spaces, a quotation.
 fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    let has_extension = |line: &&str| {
+        memchr::memchr_iter(b'.', line.as_bytes()).any(|dot| {
+            let letters = line[dot + 1..].bytes().take_while(u8::is_ascii_alphabetic);
+            paths::may_be_indexed(&line[..dot + 1 + letters.count()])
+        })
+    };
+    text.lines().filter(has_extension).flat_map(paths_in_line)
+}
+
+fn paths_in_line(text: &str) -> impl Iterator<Item = &str> {
     let ends_word =
         |c: char| c.is_whitespace() || QUOTES.contains(&c) || "()[]<>{}=@*|,;#“”‘’—".contains(c);
     let quotations = QUOTES.into_iter().flat_map(|quote| text.split(quote));
@@ -203,5 +213,5 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
     // An anchor, a line number or the end of a sentence may follow.
     let bare = pieces.filter_map(|piece| piece.split(['#', ':', '?']).next());
     bare.map(|piece| piece.trim_end_matches(['.', '!', '_']))
-        .filter(|path| paths::is_document(path) || paths::is_yaml(path))
+        .filter(|path| paths::may_be_indexed(path))
 }

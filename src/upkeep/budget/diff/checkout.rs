@@ -17,6 +17,7 @@ use crate::base::root::Root;
 use crate::base::{git, limits, paths};
 
 const LINK_MODE: &str = "120000";
+const COMPARED_TAG: &str = "H";
 
 pub struct Checkout<'a> {
     /// The copy.
@@ -27,58 +28,95 @@ pub struct Checkout<'a> {
     _folder: TempDir,
 }
 
+/// What git says of the commit and of the present.
+pub struct Listings {
+    /// A record for each of the commit's files.
+    pub tree: Vec<String>,
+    /// The paths that may differ between the two.
+    pub changed: Vec<String>,
+    /// The present files that git does not ignore.
+    pub known: HashSet<String>,
+}
+
 /// A file or a link in a commit.
-struct Blob<'a> {
-    path: &'a str,
+pub struct Blob<'a> {
+    pub path: &'a str,
     id: &'a str,
-    is_link: bool,
+    pub is_link: bool,
 }
 
 impl<'a> Checkout<'a> {
+    /// An empty folder for `revision`.
     pub fn of(project: &'a Root, revision: &str) -> Result<Self> {
         let commit = commit_named(project, revision)?;
         let folder = private_folder().map_err(failure)?;
-        let checkout = Self {
+        Ok(Self {
             root: Root::at(folder.path())?,
             commit,
             project,
             _folder: folder,
-        };
-        // In a folder of a larger repository, git lists just that folder, relative to it.
-        let listing = git::listed(
-            project,
-            &[
-                "ls-tree",
-                "-r",
-                "-z",
-                &format!("{}^{{commit}}", checkout.commit),
-            ],
-        )?;
-        let mut blobs: Vec<_> = listing
-            .iter()
-            .filter_map(|record| Blob::parse(record))
-            .collect();
-        // While there are no links, nothing can be written through one.
-        blobs.sort_by_key(|blob| blob.is_link);
-        checkout.extract(&blobs).map_err(failure)?;
-        Ok(checkout)
+        })
     }
 
-    /// Copies in those of the project's `files` that git ignores, or that lie in a submodule. The
-    /// commit says nothing of them, so they count as unchanged rather than as new.
-    pub fn fill_in<'f>(&self, files: impl Iterator<Item = &'f str>) -> Result<()> {
-        let listing = git::listed(
-            self.project,
+    /// Asks git three things at once. In a folder of a larger repository, it lists just that
+    /// folder, relative to it.
+    pub fn listings(&self) -> Result<Listings> {
+        let commit = format!("{}^{{commit}}", self.commit);
+        let commands: [&[&str]; 3] = [
+            &["ls-tree", "-r", "-z", &commit],
+            &[
+                "diff-index",
+                "-z",
+                "--name-only",
+                "--relative",
+                "--ignore-submodules",
+                &commit,
+                "--",
+            ],
             &[
                 "ls-files",
                 "-z",
+                "-v",
                 "--cached",
                 "--others",
                 "--exclude-standard",
             ],
-        )?;
-        let known: HashSet<&str> = listing.iter().map(String::as_str).collect();
-        for path in files.filter(|path| !known.contains(path)) {
+        ];
+        let list = |arguments| git::listed(self.project, arguments);
+        let (changed, (tree, known)) = rayon::join(
+            || list(commands[1]),
+            || rayon::join(|| list(commands[0]), || list(commands[2])),
+        );
+        let mut listings = Listings {
+            tree: tree?,
+            changed: changed?,
+            known: HashSet::default(),
+        };
+        for (tag, path) in known?.iter().filter_map(|row| row.split_once(' ')) {
+            // Git does not compare the others: they are untracked, or it was told not to look.
+            if tag != COMPARED_TAG {
+                listings.changed.push(path.into());
+            }
+            listings.known.insert(path.into());
+        }
+        Ok(listings)
+    }
+
+    pub fn copy<'b>(&self, blobs: impl Iterator<Item = &'b Blob<'b>>) -> Result<()> {
+        let mut blobs = Vec::from_iter(blobs);
+        // While there are no links, nothing can be written through one.
+        blobs.sort_by_key(|blob| blob.is_link);
+        self.extract(&blobs).map_err(failure)
+    }
+
+    /// Copies in those of the project's `files` that git ignores, or that lie in a submodule. The
+    /// commit says nothing of them, so they count as unchanged rather than as new.
+    pub fn fill_in<'f>(
+        &self,
+        files: impl Iterator<Item = &'f str>,
+        known: &HashSet<String>,
+    ) -> Result<()> {
+        for path in files.filter(|path| !known.contains(*path)) {
             let Ok(real) = self.project.real(path) else {
                 continue;
             };
@@ -90,7 +128,7 @@ impl<'a> Checkout<'a> {
             for path in link
                 .into_iter()
                 .chain([&*real])
-                .filter(|path| !known.contains(path))
+                .filter(|path| !known.contains(*path))
             {
                 self.copy_unless_present(path).map_err(failure)?;
             }
@@ -120,7 +158,7 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    fn extract(&self, blobs: &[Blob]) -> io::Result<()> {
+    fn extract(&self, blobs: &[&Blob]) -> io::Result<()> {
         // From a file, git can take its requests at its own pace while its answers are read.
         let mut requests = tempfile::tempfile()?;
         requests.write_all(
@@ -180,7 +218,7 @@ impl<'a> Checkout<'a> {
 
 impl<'a> Blob<'a> {
     /// From `MODE TYPE ID<tab>PATH`. None for a submodule, and for a path that no sweep would find.
-    fn parse(record: &'a str) -> Option<Self> {
+    pub fn parse(record: &'a str) -> Option<Self> {
         let (facts, path) = record.split_once('\t')?;
         let (mode, id) = facts.split_once(" blob ")?;
         (paths::follow("", path)? == path).then_some(Self {
