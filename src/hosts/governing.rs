@@ -6,6 +6,8 @@ use std::cmp::Reverse;
 
 use super::Host;
 use super::profile::Source;
+use foldhash::HashSet;
+
 use crate::base::paths;
 use crate::document::Status;
 use crate::index::{Entry, View};
@@ -32,9 +34,10 @@ pub fn governing<'a>(view: View<'a>, path: &str) -> Vec<Governing<'a>> {
         .entries()
         .filter_map(|entry| path_rule(entry, path))
         .collect();
+    let mut known: HashSet<Entry> = found.iter().map(|governing| governing.entry).collect();
     for folder in paths::ancestors(path) {
         for entry in instructions_in(view, folder) {
-            if found.iter().all(|known| known.entry != entry) {
+            if known.insert(entry) {
                 found.push(Governing {
                     entry,
                     scope: Scope::Folder(&entry.path()[..folder.len()]),
@@ -161,10 +164,11 @@ fn instructions_in<'a>(view: View<'a>, folder: &str) -> Vec<Entry<'a>> {
 fn loaded_by<'a>(view: View<'a>, source: &Source, folder: &str, pattern: &str) -> Vec<Entry<'a>> {
     let fixed = paths::fixed_part(pattern);
     let mut entries: Vec<Entry> = view.entries_within(&paths::join(folder, fixed)).collect();
-    if fixed != pattern {
+    if fixed != pattern && !entries.is_empty() {
+        let matcher = paths::globs([pattern]).expect("the hosts' patterns are valid");
         entries.retain(|entry| {
             entry.applies_to().next().is_none()
-                && paths::below(entry.path(), folder).is_some_and(|path| matches(pattern, path))
+                && paths::below(entry.path(), folder).is_some_and(|path| matcher.is_match(path))
                 && view
                     .document(*entry)
                     .is_ok_and(|document| source.admits(&document.fields))

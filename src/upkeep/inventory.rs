@@ -151,10 +151,8 @@ impl Inventory {
                 shared_head(path, missing),
             )
         };
-        let mut ranked: Vec<_> = self
-            .with_stem_of(missing)
-            .map(|path| (likeness(path), path))
-            .collect();
+        let namesakes = self.likely_namesakes(missing).into_iter();
+        let mut ranked: Vec<_> = namesakes.map(|path| (likeness(path), path)).collect();
         ranked.retain(|((tail, _), _)| *tail > 0);
         ranked.sort_by_key(|(likeness, _)| Reverse(*likeness));
         let mut ranked = ranked.into_iter().filter(|(_, path)| eligible(path));
@@ -182,6 +180,31 @@ impl Inventory {
             tail > 1 || has_moved_down || paths::is_document(path)
         };
         (is_plausible && is_nearest).then_some(Guess { path, is_certain })
+    }
+
+    /// The paths with the stem of `missing`. Of a name as common as README, only those can be
+    /// meant that lie in a folder of the same name, or below the folder of `missing`.
+    fn likely_namesakes(&self, missing: &str) -> Vec<&str> {
+        const MOST_NAMESAKES: usize = 100;
+        if self.with_stem_of(missing).nth(MOST_NAMESAKES).is_none() {
+            return self.with_stem_of(missing).collect();
+        }
+        let has_stem = |path: &&str| paths::stem(path).eq_ignore_ascii_case(paths::stem(missing));
+        let folder = paths::parent(missing);
+        let same_name = self
+            .with_stem_of(folder)
+            .filter(|path| self.is_folder(path));
+        let mut found: Vec<&str> = same_name
+            .chain([folder])
+            .flat_map(|folder| {
+                self.files_below(folder)
+                    .filter(has_stem)
+                    .take(MOST_NAMESAKES)
+            })
+            .collect();
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// The file in the same folder whose name is most like that of `missing`.

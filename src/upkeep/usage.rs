@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use crate::base::error::Result;
 use crate::document::{FileRole, Status};
-use crate::hosts::survey;
+use crate::hosts::{Host, survey};
 use crate::index::{Entry, View};
 use crate::serve::session::record::{Event, Line, Records};
 
@@ -109,11 +109,7 @@ pub fn run(view: View, request: &UsageRequest) -> Result<UsageReport> {
         .collect::<BTreeSet<_>>()
         .len();
     let documents = documents(view, &lines);
-    let always_loaded: BTreeSet<String> = survey::survey_always_loaded(view)?
-        .files
-        .into_iter()
-        .map(|file| file.path)
-        .collect();
+    let always_loaded = always_loaded(view)?;
     let is_frequent = |document: &&DocumentUse| {
         sessions >= MIN_SESSIONS
             && document.read as f32 >= FREQUENT_SHARE * sessions as f32
@@ -169,6 +165,16 @@ fn documents(view: View, lines: &[(&str, &Line)]) -> Vec<DocumentUse> {
     let mut documents: Vec<DocumentUse> = tallies.into_iter().filter_map(summed).collect();
     documents.sort_by_key(|document| Reverse((document.read, document.offered)));
     documents
+}
+
+/// What the config lists, and the instruction files that the project's hosts load by themselves.
+fn always_loaded(view: View) -> Result<BTreeSet<String>> {
+    let mut files = survey::survey_always_loaded(view)?.files;
+    for host in Host::in_use(view.root()) {
+        let by_host = survey::survey(view, host, "", false)?.files;
+        files.extend(by_host.into_iter().filter(|file| !file.is_listed()));
+    }
+    Ok(files.into_iter().map(|file| file.path).collect())
 }
 
 fn unused(view: View, documents: &[DocumentUse], always_loaded: &BTreeSet<String>) -> Vec<Unused> {

@@ -430,3 +430,12 @@ proptest! {
         prop_assert_eq!(sandbox.files(), before);
     }
 }
+
+#[test]
+fn general_rules_do_not_take_on_the_paths_of_the_section_beside_them() {
+    let project = Sandbox::fixture("slim");
+    project.run(&["slim", "--tokens", "380", "--apply"]);
+    let scoped = project.read(".claude/rules/architecture.md");
+    assert_has(&scoped, "src/billing/invoice.py");
+    assert!(!scoped.contains("Write a test for every fault"), "{scoped}");
+}

@@ -16,7 +16,7 @@ mod tests;
 mod written;
 
 pub use self::collect::Collector;
-pub use self::reader::{Reader, read};
+pub use self::reader::{Reader, read, read_without_mentions};
 pub use self::written::{Syntax, WrittenLink, decode};
 
 /// A pointer from one document to a file or an ID. It may lead nowhere.

@@ -24,6 +24,15 @@ const VERBATIM_ELEMENTS: [&str; 5] = ["pre", "code", "script", "style", "textare
 /// text may have any line ends and a byte-order mark. Code blocks, and the generated part of an
 /// index page, are left out.
 pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
+    read_links(path, text, true)
+}
+
+/// Like [`read`], but quicker, since it does not look for paths in prose.
+pub fn read_without_mentions(path: &str, text: &str) -> Vec<WrittenLink> {
+    read_links(path, text, false)
+}
+
+fn read_links(path: &str, text: &str, finds_mentions: bool) -> Vec<WrittenLink> {
     // The parsers get `\n` line ends and no byte-order mark, at the same offsets.
     let unmarked = text.trim_start_matches('\u{feff}');
     let text = "\n".repeat(text.len() - unmarked.len())
@@ -39,7 +48,7 @@ pub fn read(path: &str, text: &str) -> Vec<WrittenLink> {
     let format = Format::of(path);
     let in_body = if format.is_markdown() {
         Reader {
-            finds_mentions: true,
+            finds_mentions,
             ..Reader::new(body, format == Format::Mdx)
         }
         .read()

@@ -89,12 +89,14 @@ fn matches_a_file(survey: &Survey, base: &str, glob: &str) -> bool {
     };
     let fixed = fixed_folder(base, glob);
     let is_unlisted = !survey.files().contains(&fixed) && survey.may_exist(&fixed);
-    glob.contains('(')
-        || is_unlisted
-        || survey
-            .files()
-            .files_below(base)
-            .any(|path| matcher.is_match(path))
+    // The glob's own folder is the likeliest place, and a search for its name is quicker than the glob.
+    let folder = paths::fixed_part(glob);
+    let elsewhere = survey
+        .files()
+        .files_below(base)
+        .filter(|path| path.contains(folder));
+    let mut candidates = survey.files().files_below(&fixed).chain(elsewhere);
+    glob.contains('(') || is_unlisted || candidates.any(|path| matcher.is_match(path))
 }
 
 fn fixed_folder(base: &str, glob: &str) -> String {

@@ -84,7 +84,7 @@ fn rewrite(
     mut respell: impl FnMut(&WrittenLink, &str) -> String,
 ) -> String {
     let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
-    for link in links::read(path, text) {
+    for link in links::read_without_mentions(path, text) {
         let span = link.path.start
             ..link
                 .anchor

@@ -112,11 +112,14 @@ fn runs(units: &[Unit], leaves: &[bool], part_tokens: usize) -> Vec<Range<usize>
                 unit.tokens.max(previous.tokens) <= small && tokens + unit.tokens <= part_tokens;
             let is_scrap =
                 tokens.min(unit.tokens) <= SCRAP_TOKENS && tokens + unit.tokens <= 2 * part_tokens;
+            // What every task needs must not take on the paths of a section beside it.
+            let is_akin = unit.parent.is_some() || is_general(unit) == is_general(previous);
             let is_sibling = !unit.is_heading && unit.parent == previous.parent;
             let is_rest = unit.follows == Some(run.end - 1)
                 && tokens + unit.tokens <= part_tokens + part_tokens / 4;
             run.end == index
-                && (previous.is_heading || (is_sibling && (are_small || is_scrap || is_rest)))
+                && (previous.is_heading
+                    || (is_sibling && (is_rest || (is_akin && (are_small || is_scrap)))))
         };
         if let Some(run) = runs.last_mut().filter(joins) {
             run.end += 1;
@@ -127,6 +130,10 @@ fn runs(units: &[Unit], leaves: &[bool], part_tokens: usize) -> Vec<Range<usize>
         }
     }
     runs
+}
+
+fn is_general(unit: &Unit) -> bool {
+    !matches!(unit.matter, Matter::Area | Matter::Reference)
 }
 
 impl Part {

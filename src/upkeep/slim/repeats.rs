@@ -1,6 +1,8 @@
 //! Text that two files say, where one of them is never loaded without the other.
 
-use foldhash::HashSet;
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::blocks::{Block, Kind, LABEL_LEVEL, after_list_marker};
 use super::sessions::Session;
@@ -11,6 +13,8 @@ use crate::hosts::AGENTS_FILE;
 
 /// Shorter text, such as "See below", recurs by chance.
 const LEAST_WORDS: usize = 8;
+/// A text is sought in only so many other files, or the work would grow with their square.
+const MOST_KEEPERS: usize = 8;
 
 /// Marks the sections of each source that another has too, and notes its other repeated blocks.
 ///
@@ -37,15 +41,23 @@ pub fn mark(sources: &mut [Source], sessions: &[Session]) {
             .filter(|session| session.loads(&sources[index].path))
             .count()
     };
-    order.sort_by_key(|index| {
+    order.sort_by_cached_key(|index| {
         (
             paths::name(&sources[*index].path) != AGENTS_FILE,
             std::cmp::Reverse(readers(*index)),
         )
     });
 
+    // For each wording, the ranks in `order` of the first sources that have it.
+    let mut holders: HashMap<&String, Vec<usize>> = HashMap::default();
     for (rank, &repeater) in order.iter().enumerate() {
-        for &keeper in &order[..rank] {
+        let mut sharing = BTreeSet::new();
+        for &text in &known[repeater] {
+            let earlier = holders.entry(text).or_default();
+            sharing.extend(earlier.iter().copied());
+            earlier.extend((earlier.len() < MOST_KEEPERS).then_some(rank));
+        }
+        for keeper in sharing.into_iter().map(|rank| order[rank]) {
             let is_covered = |session: &Session| {
                 !session.loads(&sources[repeater].path)
                     || session.loads_unaided(&sources[keeper].path)

@@ -1,5 +1,7 @@
 //! What each host's session would cost with other text in its files.
 
+use foldhash::HashMap;
+
 use super::parts::Part;
 use super::report::SessionTotals;
 use crate::base::error::Result;
@@ -21,6 +23,8 @@ pub struct Session {
     pub total: usize,
     /// The files whose text is loaded.
     pub files: Vec<SessionFile>,
+    /// The numbers of those files, by their real paths.
+    by_path: HashMap<String, Vec<usize>>,
 }
 
 pub struct SessionFile {
@@ -73,9 +77,19 @@ impl Session {
             estimated,
             total,
             files: Vec::new(),
+            by_path: HashMap::default(),
         };
         let whole = budget.files.iter().filter(|file| file.is_whole());
         session.files = whole.map(|file| session.file(view, file)).collect();
+        for (number, file) in session.files.iter().enumerate() {
+            if let Some(real) = &file.real {
+                session
+                    .by_path
+                    .entry(real.clone())
+                    .or_default()
+                    .push(number);
+            }
+        }
         session
     }
 
@@ -137,9 +151,8 @@ impl Session {
 
     /// A host may know one file by two names.
     pub fn entries(&self, path: &str) -> impl Iterator<Item = &SessionFile> {
-        self.files
-            .iter()
-            .filter(move |file| file.real.as_deref() == Some(path))
+        let numbers = self.by_path.get(path).into_iter().flatten();
+        numbers.map(|number| &self.files[*number])
     }
 
     /// What `file` costs, uncut, if it holds `text`, which has `\n` line ends.
