@@ -1,7 +1,9 @@
 //! The jobs, and how each is asked for through each interface.
 
+use std::fs::File;
 use std::hint::black_box;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use ctxdex::delegate::packet::PacketRequest;
@@ -13,6 +15,8 @@ use ctxdex::serve::get::{self, GetRequest};
 use ctxdex::serve::load::{self, LoadRequest};
 use ctxdex::serve::pages::{self, Pages};
 use ctxdex::serve::start;
+use ctxdex::serve::suggest::{self, SuggestRequest};
+use ctxdex::upkeep::slim::{self, SlimRequest};
 use ctxdex::upkeep::{budget, check, groom};
 use ctxdex::{Project, Snapshot};
 use serde_json::{Value, json};
@@ -43,7 +47,9 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
         before,
         cli: vec!["search", &tree.word],
         mcp: Some(("search_entities", |(_, words)| json!({"text": words}))),
-        library: |it, (_, words)| Ok(it.search(&SearchRequest::new(words))?.to_string()),
+        library: |snapshot, (_, words)| {
+            Ok(snapshot.search(&SearchRequest::new(words))?.to_string())
+        },
     };
     let job = |name, cli, mcp, library| Job {
         name,
@@ -58,15 +64,15 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             "search, a sentence",
             vec!["search", TASK],
             Some(("search_entities", |_| json!({"text": TASK}))),
-            |it, _| Ok(it.search(&SearchRequest::new(TASK))?.to_string()),
+            |snapshot, _| Ok(snapshot.search(&SearchRequest::new(TASK))?.to_string()),
         ),
         job(
             "list",
             vec!["list", "--kind", "WorkItem"],
             Some(("query_entities", |_| json!({"kind": "WorkItem"}))),
-            |it, _| {
+            |snapshot, _| {
                 Ok(list::run(
-                    it.view(),
+                    snapshot.view(),
                     &Filter {
                         kinds: vec!["WorkItem".into()],
                         ..Filter::default()
@@ -80,9 +86,9 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             "get",
             vec!["get", &tree.sample(1).0],
             Some(("get_entity", |(id, _)| json!({"id": id}))),
-            |it, (id, _)| {
+            |snapshot, (id, _)| {
                 Ok(get::run(
-                    it.view(),
+                    snapshot.view(),
                     &GetRequest {
                         references: vec![id.clone()],
                         ..GetRequest::default()
@@ -95,42 +101,67 @@ fn jobs(tree: &Tree) -> Vec<Job<'_>> {
             "load",
             vec!["load", TASK],
             Some(("load_context", |_| json!({"task": TASK}))),
-            |it, _| Ok(load::run(it.view(), &LoadRequest::new(TASK))?.to_string()),
+            |snapshot, _| Ok(load::run(snapshot.view(), &LoadRequest::new(TASK))?.to_string()),
         ),
-        job("start", vec!["start"], None, |it, _| {
-            Ok(start::run(it.view(), &Default::default())?.to_string())
+        job("suggest", vec!["suggest", TASK], None, |snapshot, _| {
+            let request = SuggestRequest {
+                prompt: TASK.into(),
+                ..SuggestRequest::default()
+            };
+            Ok(suggest::run(snapshot.view(), &request)?.to_string())
+        }),
+        job("map", vec!["map"], None, |snapshot, _| {
+            Ok(pages::map::run(snapshot.view(), &Default::default())?.to_string())
+        }),
+        job(
+            "slim",
+            vec!["slim", "--tokens", "1000"],
+            None,
+            |snapshot, _| {
+                let request = SlimRequest {
+                    tokens: Some(1000),
+                    ..SlimRequest::default()
+                };
+                Ok(slim::run(snapshot.view(), &request)?.to_string())
+            },
+        ),
+        job("start", vec!["start"], None, |snapshot, _| {
+            Ok(start::run(snapshot.view(), &Default::default())?.to_string())
         }),
         job(
             "budget",
             vec!["budget"],
             Some(("context_budget", |_| json!({}))),
-            |it, _| Ok(budget::run(it.view(), &Default::default())?.to_string()),
+            |snapshot, _| Ok(budget::run(snapshot.view(), &Default::default())?.to_string()),
         ),
         job(
             "packet build",
             vec!["packet", "build", "--role", "planner", "--objective", TASK],
             None,
-            |it, _| {
+            |snapshot, _| {
                 let request = PacketRequest {
                     role: "planner".into(),
                     objective: TASK.into(),
                     ..Default::default()
                 };
-                Ok(build_packet(it.view(), &request)?.to_string())
+                Ok(build_packet(snapshot.view(), &request)?.to_string())
             },
         ),
-        job("index, nothing to do", vec!["index"], None, |it, _| {
-            Ok(pages::run(it.view(), Pages::Write)?.to_string())
-        }),
+        job(
+            "index, nothing to do",
+            vec!["index"],
+            None,
+            |snapshot, _| Ok(pages::run(snapshot.view(), Pages::Write)?.to_string()),
+        ),
         job(
             "groom",
             vec!["groom"],
             Some(("groom_candidates", |_| json!({}))),
-            |it, _| Ok(groom::run(it.view(), &Default::default())?.to_string()),
+            |snapshot, _| Ok(groom::run(snapshot.view(), &Default::default())?.to_string()),
         ),
-        job("check", vec!["check"], None, |it, _| {
+        job("check", vec!["check"], None, |snapshot, _| {
             Ok(check::run(
-                it.view(),
+                snapshot.view(),
                 &ctxdex::upkeep::check::CheckRequest {
                     limit: 5,
                     ..Default::default()
@@ -214,6 +245,52 @@ pub fn time_queries(tree: &Tree) -> Vec<Row> {
     rows
 }
 
+/// `suggest` as a host calls it for each prompt: with an event on standard input, and a session.
+pub fn time_hook(tree: &Tree) -> Row {
+    let event_file = tree.sandbox.home().join("event.json");
+    let sessions = AtomicUsize::new(0);
+    let write_event = |_| {
+        let event = json!({
+            "hook_event_name": "UserPromptSubmit", "cwd": tree.sandbox.root(), "prompt": TASK,
+            "session_id": format!("session-{}", sessions.fetch_add(1, Ordering::Relaxed)),
+        });
+        std::fs::write(&event_file, event.to_string()).expect("the event can be written");
+    };
+    let time = || {
+        settle(tree);
+        Some(measure(write_event, |_| {
+            let event = File::open(&event_file).expect("the event was written");
+            let mut hook = tree.sandbox.command(&["suggest", "--hook", "claude"]);
+            let output = hook.stdin(event).output().expect("it starts");
+            assert!(output.status.success());
+        }))
+    };
+    let (r, cli) = (tree.r(), time());
+    let mut server = Client::start(&tree.sandbox, &[]);
+    server.text("query_entities", json!({}));
+    Row {
+        job: "suggest, as a hook".into(),
+        r,
+        cli,
+        watched: time(),
+        ..Row::default()
+    }
+}
+
+/// This makes the tree a git repository, so it comes last.
+pub fn time_budget_diff(tree: &Tree) -> Row {
+    tree.sandbox.git(&["init", "-q"]);
+    tree.sandbox.commit_on("2026-01-01");
+    tree.edit();
+    settle(tree);
+    Row {
+        job: "budget --diff, one edit".into(),
+        r: tree.r(),
+        cli: Some(repeat(|_| tree.ctxdex(&["budget", "--diff", "HEAD"]))),
+        ..Row::default()
+    }
+}
+
 /// Peak memory and cache size, and how both search and cache stand up to many edits.
 pub fn print_footprint(tree: &Tree, edits: usize) {
     let search = || {
@@ -223,7 +300,7 @@ pub fn print_footprint(tree: &Tree, edits: usize) {
     tree.delete_cache();
     let (peak, cache, fresh) = (peak_megabytes(tree), tree.cache_bytes() as f64, search());
     println!(
-        "\nCold index: {} MB at its peak. Cache: {} MB, {} of the text.",
+        "Cold index: {} MB at its peak. Cache: {} MB, {} of the text.\n",
         figure(peak),
         figure(cache / 1e6),
         figure(cache / tree.bytes() as f64)
@@ -238,7 +315,7 @@ pub fn print_footprint(tree: &Tree, edits: usize) {
         let (slower, larger) = (search() / fresh, tree.cache_bytes() as f64 / cache);
         let mean = figure(all.median / edits as f64);
         println!(
-            "After {edits} edits, each with a search ({mean} ms on average): search takes {slower:.2} times as long, and the cache is {larger:.2} times as large."
+            "After {edits} edits, each with a search ({mean} ms on average): search takes {slower:.2} times as long, and the cache is {larger:.2} times as large.\n"
         );
     }
 }

@@ -66,6 +66,7 @@ fn main() {
         println!("\n## {tree}\n");
         let mut rows = jobs::time_builds(&tree);
         rows.extend(jobs::time_queries(&tree));
+        rows.push(jobs::time_hook(&tree));
         if !options.no_peers {
             rows.extend(peers::time_tools(&tree));
         }
@@ -75,8 +76,9 @@ fn main() {
                 .iter()
                 .flat_map(|command| peers::time_server(&tree, command)),
         );
-        timing::print_table(&rows);
         jobs::print_footprint(&tree, options.edits);
+        rows.push(jobs::time_budget_diff(&tree));
+        timing::print_table(&rows);
         if let (0, Some(file)) = (index, &options.chart) {
             std::fs::write(file, chart::draw(&tree.to_string(), &rows))
                 .expect("the chart can be written");

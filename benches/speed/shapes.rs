@@ -15,6 +15,8 @@ pub enum Shape {
     Chinese,
     /// 200 notes in a repository of 50,000 source files
     Monorepo,
+    /// 1,000 skills, 1,000 path rules and 1,000 nested instruction files
+    Instructions,
 }
 
 impl Shape {
@@ -28,7 +30,7 @@ impl Shape {
             Self::Flat | Self::Deep => (10_000, 3),
             Self::Large => (4, 8_000),
             Self::Chinese => (3_000, 3),
-            Self::Monorepo => (200, 3),
+            Self::Monorepo | Self::Instructions => (200, 3),
         };
         for number in 0..notes {
             let folders = format!("{:b}", number % 2_000)
@@ -50,6 +52,21 @@ impl Shape {
                 &format!("src/module-{}/file-{number}.rs", number / 25),
                 "fn main() {}\n",
             );
+        }
+        for number in (0..1_000).take_while(|_| matches!(self, Self::Instructions)) {
+            let (about, text) = (prose.words(12), prose.words(80));
+            sandbox.write(
+                &format!(".claude/skills/skill-{number}/SKILL.md"),
+                format!("---\nname: skill-{number}\ndescription: {about}\n---\n{text}.\n"),
+            );
+            sandbox.write(
+                &format!(".claude/rules/rule-{number}.md"),
+                format!(
+                    "---\npaths: [\"part-{number}/**\"]\n---\n{}.\n",
+                    prose.words(40)
+                ),
+            );
+            sandbox.write(&format!("part-{number}/AGENTS.md"), prose.words(80));
         }
         Tree::new(&format!("{self:?}").to_lowercase(), sandbox)
     }
