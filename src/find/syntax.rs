@@ -1,6 +1,7 @@
 //! Reads a query. Any text is a valid one.
 
 use fixedbitset::FixedBitSet;
+use foldhash::HashSet;
 
 use super::note::Note;
 use crate::base::error::{Error, Result};
@@ -19,6 +20,8 @@ const MENTION_WEIGHT: f32 = 0.25;
 const REPEAT_BONUS: f32 = 0.4;
 /// What words such as "need" and "maybe" count for in a sentence.
 const CHATTER_WEIGHT: f32 = 0.1;
+/// What the words of a prompt count for that stand outside its request.
+const BACKGROUND_WEIGHT: f32 = 0.7;
 /// With fewer words than this, people mean exactly those words.
 const SENTENCE_WORDS: usize = 3;
 
@@ -62,6 +65,11 @@ impl Clause {
     /// A clause for `word` in any of its forms.
     pub fn word(word: &str) -> Self {
         Self::new(word, Matcher::Word(vec![any_form(word)]), 1.0)
+    }
+
+    /// A clause for the words of `text` in a row.
+    pub fn phrase(text: &str) -> Self {
+        Self::new(text, Matcher::Sequence(sequence(text, false)), 1.0)
     }
 
     fn new(typed: &str, matcher: Matcher, weight: f32) -> Self {
@@ -149,11 +157,7 @@ impl Query {
             text: String::new(),
             ..Self::empty(text)?
         };
-        query.add(Clause::new(
-            text,
-            Matcher::Sequence(sequence(text, false)),
-            1.0,
-        ));
+        query.add(Clause::phrase(text));
         Ok(query)
     }
 
@@ -164,6 +168,23 @@ impl Query {
             Matcher::Sequence(sequence(path, false)),
             MENTION_WEIGHT,
         ));
+    }
+
+    /// People describe their situation, and then ask. So the words of a question or of the last
+    /// sentence count for more than the others.
+    pub fn stress_the_request(&mut self) {
+        let sentences = self.text.split_inclusive('\n').flat_map(sentences_in);
+        let mut sentences: Vec<&str> = sentences.map(str::trim).collect();
+        sentences.retain(|sentence| sentence.contains(char::is_alphanumeric));
+        let last = sentences.pop().unwrap_or_default();
+        sentences.retain(|sentence| sentence.ends_with('?'));
+        let request = cut(&[&sentences.join(" "), " ", last].concat());
+        let request: HashSet<&str> = request.iter().map(|(word, _)| word.as_str()).collect();
+        for clause in self.clauses.iter_mut().filter(|clause| clause.is_word()) {
+            if !request.contains(clause.typed.as_str()) {
+                clause.weight *= BACKGROUND_WEIGHT;
+            }
+        }
     }
 
     /// Whether it has enough words to be a description, and not a name or a term.
@@ -330,6 +351,16 @@ impl Query {
         }
         self
     }
+}
+
+/// People type prompts without capitals, so any full stop before a space ends a sentence.
+fn sentences_in(line: &str) -> impl Iterator<Item = &str> {
+    let mut is_after_stop = false;
+    line.split_inclusive(move |character: char| {
+        let ends = is_after_stop && character == ' ';
+        is_after_stop = matches!(character, '.' | '?' | '!');
+        ends
+    })
 }
 
 /// The exact words of `text` in a row; with `is_prefix`, the last may go on.

@@ -61,7 +61,7 @@ impl Render for Next {
             }
             Self::Rework(name) => {
                 let call = on_surface(name, "assign --id", "build_packet", "id");
-                write!(f, "For a prompt that sends {} back: {call}", name.id)
+                write!(f, "For a prompt that sends `{}` back: {call}", name.id)
             }
             Self::Pick(name) => {
                 write!(

@@ -405,3 +405,59 @@ fn every_suggested_command_works_as_printed_and_is_cheap() {
         assert!(output.stdout.len() < 3000, "{command}");
     }
 }
+
+/// Sentences that share no word with any task.
+fn filler(sentences: usize) -> String {
+    let sentence = |number| format!("Paragraph {number} concerns something else entirely.\n\n");
+    (0..sentences).map(sentence).collect()
+}
+
+#[test]
+fn the_answer_comes_with_the_question_that_matched() {
+    let faq = format!(
+        "# FAQ\n\n{}**Why does the kiln crack pots?**\n\nThey were still damp.\n\n\
+         Wait a week, and try again.\n\n## Other\n\n{}",
+        filler(30),
+        filler(30)
+    );
+    let text = Sandbox::with(&[("faq.md", &faq)]).text(&["load", "kiln cracks pots"]);
+    assert_has(
+        &text,
+        "They were still damp.\n\nWait a week, and try again.",
+    );
+    assert!(!text.contains("Paragraph 3 "), "{text}");
+}
+
+#[test]
+fn the_request_counts_for_more_than_the_story_before_it() {
+    let project = Sandbox::with(&[
+        ("a.md", "# One\n\nTrim the foot ring.\n"),
+        ("b.md", "# Two\n\nSieve the glaze slurry.\n"),
+    ]);
+    let first = |task| paths(&project, &[task, "--tokens", "500"]).remove(0);
+    assert_eq!(
+        first("i trimmed the foot ring. now sieve the glaze slurry"),
+        "b.md"
+    );
+    assert_eq!(
+        first("i sieved the glaze slurry. now trim the foot ring"),
+        "a.md"
+    );
+}
+
+#[test]
+fn a_word_is_found_where_the_documents_write_it_apart() {
+    let project = Sandbox::with(&[("hooks.md", "# Hooks\n\nInstall the pre-commit hook.\n")]);
+    let text = project.text(&["load", "install precommit hook"]);
+    assert_has(
+        &text,
+        "No document has `precommit`; searched for pre, commit.",
+    );
+}
+
+#[test]
+fn a_short_real_word_is_not_taken_for_the_start_of_another() {
+    let project = Sandbox::with(&[("map.md", "# Map\n\nEach kiln firing has a longitude.\n")]);
+    let text = project.text(&["load", "how long is a kiln firing"]);
+    assert!(!text.contains("searched for"), "{text}");
+}

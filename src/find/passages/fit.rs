@@ -3,7 +3,7 @@
 //! Scores cannot tell, since some unit always scores best. These measures mean the same in a tree
 //! of any size, and for a query of any length.
 
-use super::score::Scored;
+use super::score::{self, Scored};
 use crate::document::words::{self, english};
 use crate::find::list::keep_first;
 use crate::find::rank::Ranking;
@@ -14,9 +14,13 @@ const BEST_UNITS: usize = 10;
 /// A match with this coverage is relevant, however common the words are.
 const FULL_COVERAGE: f32 = 0.8;
 /// Otherwise its [`Fit::confidence`] must reach this.
-const MIN_CONFIDENCE: f32 = 1.7;
+const MIN_CONFIDENCE: f32 = 2.7;
+/// What each measure of a [`Fit`] adds to the confidence.
+const STRENGTH_WEIGHT: f32 = 0.6;
+const INFORMATION_WEIGHT: f32 = 0.5;
+const COVERAGE_WEIGHT: f32 = 0.3;
 /// How much it speaks against a match that the tree lacks the query's other words.
-const ABSENCE_WEIGHT: f32 = 0.5;
+const ABSENCE_WEIGHT: f32 = 1.3;
 /// If the tree lacks more of the query than this, it has nothing on the subject.
 const MAX_ABSENT_SHARE: f32 = 0.55;
 /// In a script without spaces, many absent pairs of characters merely straddle two words.
@@ -24,7 +28,7 @@ const ABSENT_PAIR_WEIGHT: f32 = 0.3;
 /// Fewer passages give fewer chances for a coincidence. A tree of this many earns no extra
 /// confidence, and one of a single passage earns the second figure.
 const LARGE_TREE: f32 = 1000.0;
-const SMALL_TREE_BONUS: f32 = 0.5;
+const SMALL_TREE_BONUS: f32 = 0.8;
 
 /// How well the best match fits the query.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +36,8 @@ pub struct Fit {
     /// How unlikely the matched words are to stand together by chance. A word that only one passage
     /// has gives 1, and so do a few everyday words.
     pub information: f32,
+    /// The best unit's score, where a word that only one passage has adds about 1.
+    pub strength: f32,
     /// The share of the query that is matched, by weight, and lowered by the share of pleasantries.
     pub coverage: f32,
     /// The share of the query, by weight, that no document has.
@@ -83,6 +89,8 @@ impl Fit {
             (matched_weight / query_weight).min(1.0)
         };
         Self {
+            strength: units.first().map_or(0.0, |best| best.score)
+                / score::tempered(ranking.unique_weight),
             information: matched_weight / ranking.unique_weight,
             coverage: coverage * (1.0 - pleasantry_share),
             absent_share: absent_weight / query_weight,
@@ -97,9 +105,12 @@ impl Fit {
         }
     }
 
-    /// A short query earns this by coverage, and a long one by information.
+    /// Grows with the evidence that the best match is no coincidence.
     pub fn confidence(&self) -> f32 {
-        self.information + self.coverage - ABSENCE_WEIGHT * self.absent_share
+        INFORMATION_WEIGHT * self.information
+            + STRENGTH_WEIGHT * self.strength
+            + COVERAGE_WEIGHT * self.coverage
+            - ABSENCE_WEIGHT * self.absent_share
             + SMALL_TREE_BONUS * self.smallness
     }
 

@@ -40,6 +40,11 @@ impl<'t> TermMatcher<'t> {
         }
     }
 
+    /// Whether a word in lower case is one of the terms.
+    pub fn matches(&self, word: &str) -> bool {
+        self.by_spelling.contains_key(word)
+    }
+
     /// Calls `found` with the number of the term and the offset of each match: first the words in
     /// order, then the compounds.
     pub fn each_match(&self, text: &str, mut found: impl FnMut(usize, usize)) {

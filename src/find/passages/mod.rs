@@ -2,11 +2,13 @@
 //!
 //! The index gives the best documents, and a score for each of their passages. Only the best
 //! passages are read and cut into units. Each unit is then scored by the terms in and around it,
-//! helped by its passage, its headings and its document ([`score`]). Last, [`fit`] judges whether
+//! helped by its passage, its headings and its document ([`score`]), and by where it stands
+//! ([`prior`]). Last, [`fit`] judges whether
 //! even the best one is about the query.
 
 pub(crate) mod fit;
 pub(crate) mod matching;
+mod prior;
 mod score;
 
 use std::collections::BTreeSet;
@@ -29,7 +31,7 @@ use crate::index::{Entry, View};
 /// What a unit's document counts for, beside the terms around the unit.
 const DOCUMENT_WEIGHT: f32 = 0.5;
 /// The factor on the scores of a document that the caller favours.
-const FAVOURED: f32 = 1.2;
+const FAVOURED: f32 = 1.25;
 /// This many of the best passages are read together with their neighbours, since an answer often
 /// goes on past the words that found it.
 const WITH_NEIGHBOURS: usize = 12;
@@ -78,12 +80,11 @@ pub struct Source<'a> {
 /// Ranks the units of the documents that match best.
 pub fn rank<'a>(view: View<'a>, request: &PassageQuery) -> Result<PassageRanking<'a>> {
     let (mut ranking, turned_away) = admitted_documents(view, request)?;
-    for hit in ranking
-        .hits
-        .iter_mut()
-        .filter(|hit| (request.favours)(hit.entry))
-    {
-        hit.prior *= FAVOURED;
+    for hit in &mut ranking.hits {
+        hit.prior *= prior::of_document(hit.entry);
+        if (request.favours)(hit.entry) {
+            hit.prior *= FAVOURED;
+        }
     }
     let matcher = TermMatcher::new(&ranking.terms);
     let asks_why = request.query.asks_why();

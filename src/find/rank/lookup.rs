@@ -16,6 +16,8 @@ const FREE_LETTERS: usize = 3;
 const MIN_STEM_LETTERS: usize = 4;
 /// The shortest half of a compound word.
 const HALF_LETTERS: usize = 4;
+/// The same, where the tree has the two side by side.
+const PART_LETTERS: usize = 2;
 
 /// A term for each clause, and what had to be changed for them to match.
 pub fn terms(collection: &Collection, query: &Query) -> (Vec<Term>, Vec<Note>) {
@@ -81,6 +83,9 @@ fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Vec<S
     let Collection {
         view, selection, ..
     } = *collection;
+    if let Some(phrase) = written_apart(collection, word) {
+        return phrase;
+    }
     let is_real = english::is_real_word(word);
     if !is_real {
         let near = spelling::one_slip_from(view, selection, word);
@@ -95,12 +100,31 @@ fn stand_ins(collection: &Collection, word: &str, is_in_sentence: bool) -> Vec<S
     } else {
         word
     };
+    // A short real word starts too many others: `long` and `longitude`, `cart` and `cartoon`.
+    if is_real && is_in_sentence && start.len() <= SHARED_LETTERS {
+        return Vec::new();
+    }
     let longer = spelling::starting_with(view, selection, start);
     if longer.is_empty() && !is_real {
         halves(collection, word)
     } else {
         longer
     }
+}
+
+/// The two words in a row that the tree has for `word`, such as `pre-commit` or `VS Code`.
+fn written_apart(collection: &Collection, word: &str) -> Option<Vec<String>> {
+    let cuts = PART_LETTERS..(word.len() + 1).saturating_sub(PART_LETTERS);
+    let is_in_tree = |parts: &[&str; 2]| {
+        let is_telling = parts.iter().all(|part| !english::is_stop_word(part));
+        is_telling
+            && !collection
+                .term(Clause::phrase(&parts.join(" ")))
+                .is_absent()
+    };
+    cuts.filter_map(|cut| word.split_at_checked(cut).map(<[&str; 2]>::from))
+        .find(is_in_tree)
+        .map(|parts| parts.map(String::from).into())
 }
 
 /// How words related to `word` start, where stemming does not join them: finance and financial.

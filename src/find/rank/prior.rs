@@ -139,15 +139,14 @@ impl Genre {
     /// Whether the document at `path`, which is in lower case, is of this genre.
     fn includes(&self, path: &str) -> bool {
         let is_below = |folder: &String| {
-            paths::ancestors(paths::parent(path)).any(|above| {
-                above
-                    .strip_suffix(folder.as_str())
-                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-            })
+            path.contains(folder.as_str()) && paths::folder_above(path, folder).is_some()
         };
         let is_in_folder = self.folders.iter().any(is_below);
         let file_stem = paths::stem(path);
-        let has_name = self.names.iter().any(|name| name == file_stem);
+        let has_name = self.names.iter().any(|name| match name.strip_suffix('*') {
+            Some(start) => file_stem.starts_with(start),
+            None => file_stem == name,
+        });
         if self.both {
             is_in_folder && has_name
         } else {

@@ -18,7 +18,10 @@ use crate::index::{Entry, View};
 /// How many omitted passages the report holds, and how many the footer names if it has the room.
 const OMITTED: usize = 10;
 const NAMED: usize = 3;
+/// A passage that was left out is named if it has this share of the best score. The share starts
+/// lower, and reaches that after so many tokens: a short answer is likelier to lack something.
 const CLOSE_SHARE: f32 = 0.92;
+const FULL_ANSWER_TOKENS: f32 = 400.0;
 /// A longer passage is not worth pointing to as a whole.
 const MAX_POINTED_TOKENS: usize = 2000;
 
@@ -66,12 +69,15 @@ impl Assembler<'_> {
     }
 
     /// How many omitted passages the footer should name. Where the answer stopped because the rest
-    /// was unlikely to help, that is none, unless one came close to the best.
+    /// was unlikely to help, that is none, unless one came close to the best or the answer is short.
     fn worth_naming(&self, report: &LoadReport) -> usize {
+        let given: usize = report.parts.iter().map(|part| part.tokens).sum();
+        let fullness = (given as f32 / FULL_ANSWER_TOKENS).min(1.0);
+        let bar = FILLER_BAR + (CLOSE_SHARE - FILLER_BAR) * fullness * fullness;
         let is_close = report
             .omitted
             .first()
-            .is_some_and(|next| next.relevance >= CLOSE_SHARE);
+            .is_some_and(|next| next.relevance >= bar);
         if self.request.tokens.is_some() {
             NAMED
         } else {

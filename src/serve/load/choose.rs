@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use foldhash::HashSet;
 
+use super::Reader;
 use super::context::Context;
 use super::known::fingerprint;
 use crate::base::tokens::Tokenizer;
@@ -12,15 +13,22 @@ use crate::find::passages::Source;
 
 /// The bar for a unit's score, as a share of the best score. It starts here, and rises by 1 over
 /// so many spent tokens: the more the reader has, the likelier it is that the answer is among it.
-const FIRST_BAR: f32 = 0.56;
-const BAR_TOKENS: f32 = 1300.0;
+const FIRST_BAR: f32 = 0.45;
+const BAR_TOKENS: f32 = 950.0;
+/// The same for a reader who starts with nothing, and would pay dearly for what is missing.
+const BRIEFING_BAR_TOKENS: f32 = 1600.0;
 /// The bar is this much lower for the rest of a passage that has been begun. Half an answer is
 /// little use.
-const FINISHING_DISCOUNT: f32 = 0.08;
+const FINISHING_DISCOUNT: f32 = 0.1;
 /// Where the caller has set room aside, only what is below this share is filler.
-pub const FILLER_BAR: f32 = 0.45;
+pub const FILLER_BAR: f32 = 0.42;
+/// The best match is often the question or the first sentence of the answer. So this much of what
+/// follows it in its section comes with it.
+const SEQUEL_BYTES: usize = 800;
+/// What stands between two picks is likely to be part of the answer, up to this size.
+const BRIDGED_BYTES: usize = 600;
 /// A gap up to this size costs no more than the header and marks that leaving it out would need.
-const BRIDGED_BYTES: usize = 120;
+const FREE_GAP_BYTES: usize = 120;
 /// About what a part's header and marks cost, without its path and headings.
 const HEADER_TOKENS: usize = 12;
 /// A shorter unit is not worth a new document's header, unless it is that document's best.
@@ -109,7 +117,11 @@ impl<'s> Chooser<'s> {
     }
 
     /// Takes the best units, until the rest is unlikely to help.
-    pub fn take_likely_answers(&mut self) {
+    pub fn take_likely_answers(&mut self, reader: Reader) {
+        let bar_tokens = match reader {
+            Reader::Asker => BAR_TOKENS,
+            Reader::Briefed { .. } => BRIEFING_BAR_TOKENS,
+        };
         let spent_before = self.spent;
         for index in 0..self.ranked.len() {
             let RankedUnit {
@@ -117,7 +129,7 @@ impl<'s> Chooser<'s> {
                 unit,
                 share,
             } = self.ranked[index];
-            let bar = FIRST_BAR + (self.spent - spent_before) as f32 / BAR_TOKENS;
+            let bar = FIRST_BAR + (self.spent - spent_before) as f32 / bar_tokens;
             if share < bar - FINISHING_DISCOUNT || self.is_full() {
                 break;
             }
@@ -128,7 +140,7 @@ impl<'s> Chooser<'s> {
             let affordable = if self.spent == spent_before {
                 usize::MAX
             } else {
-                (2.0 * margin * BAR_TOKENS) as usize
+                (margin * bar_tokens) as usize
             };
             self.take(source, unit, affordable);
         }
@@ -201,7 +213,7 @@ impl<'s> Chooser<'s> {
         if affordable == 0 || self.is_had(source, unit) || self.is_crumb(source, unit) {
             return;
         }
-        let (complete, essential) = (
+        let (mut complete, essential) = (
             self.contexts[source].complete(unit),
             self.contexts[source].essential(unit),
         );
@@ -212,14 +224,17 @@ impl<'s> Chooser<'s> {
         {
             return;
         }
-        let is_more = complete.len() > essential.len();
-        if !(is_more && self.take_if_it_fits(source, complete)) {
+        if self.picks.is_empty() {
+            complete.extend(self.contexts[source].sequel(unit, SEQUEL_BYTES));
+        }
+        let generous = self.with_bridges(source, complete, BRIDGED_BYTES);
+        if !self.take_if_it_fits(source, generous) {
             self.take_if_it_fits(source, essential);
         }
     }
 
     fn take_if_it_fits(&mut self, source: usize, wanted: Vec<usize>) -> bool {
-        let units = self.with_bridges(source, wanted);
+        let units = self.with_bridges(source, wanted, FREE_GAP_BYTES);
         let Some(cost) = self
             .cost(source, &units)
             .filter(|cost| self.spent + cost <= self.room)
@@ -243,8 +258,9 @@ impl<'s> Chooser<'s> {
         true
     }
 
-    /// The new units among `wanted`, and the short gaps between them and what is taken, in order.
-    fn with_bridges(&self, index: usize, mut wanted: Vec<usize>) -> Vec<usize> {
+    /// The new units among `wanted`, and the gaps of up to `max_gap` bytes between them and what
+    /// is taken, in order.
+    fn with_bridges(&self, index: usize, mut wanted: Vec<usize>, max_gap: usize) -> Vec<usize> {
         let (source, taken) = (&self.sources[index], &self.taken[index]);
         wanted.retain(|unit| !taken[*unit] && source.units[*unit].kind != UnitKind::Noise);
         wanted.sort_unstable();
@@ -255,7 +271,7 @@ impl<'s> Chooser<'s> {
                     return gap;
                 }
                 bytes += source.units[unit].range.len();
-                if bytes > BRIDGED_BYTES || source.units[unit].kind == UnitKind::Noise {
+                if bytes > max_gap || source.units[unit].kind == UnitKind::Noise {
                     break;
                 }
                 gap.push(unit);

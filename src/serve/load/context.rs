@@ -9,6 +9,10 @@ use crate::find::passages::Source;
 const PROCEDURE_BYTES: usize = 1200;
 /// A list or a table up to this size comes whole with the sentence that announces it.
 const ANNOUNCED_BYTES: usize = 600;
+/// A paragraph up to this size comes whole with any of its sentences.
+const PARAGRAPH_BYTES: usize = 600;
+/// What stands between a unit and its heading comes with it, up to this size.
+const LEAD_IN_BYTES: usize = 400;
 
 /// How the units of one document depend on each other.
 pub struct Context<'s> {
@@ -81,7 +85,7 @@ impl<'s> Context<'s> {
             .collect()
     }
 
-    /// Those, what `unit` announces, and the rest of its procedure.
+    /// Those, the rest of its paragraph or procedure, what it announces, and a short lead-in.
     pub fn complete(&self, unit: usize) -> Vec<usize> {
         let mut units = self.essential(unit);
         if let Some(&step) = units
@@ -90,10 +94,57 @@ impl<'s> Context<'s> {
         {
             units.extend(self.procedure(step));
         }
-        if announces(self.source, unit) || self.source.units[unit].kind == UnitKind::TableHead {
-            units.extend(self.announced_by(unit));
+        let paragraph = self.paragraph(unit);
+        let last = paragraph.iter().copied().fold(unit, usize::max);
+        units.extend(paragraph);
+        if announces(self.source, last) || self.source.units[last].kind == UnitKind::TableHead {
+            units.extend(self.announced_by(last));
         }
+        let first = units.iter().copied().fold(unit, usize::min);
+        units.extend(self.lead_in(first));
         units
+    }
+
+    /// The units that follow `unit` in its section, as far as they fit in `max_bytes`.
+    pub fn sequel(&self, unit: usize, max_bytes: usize) -> Vec<usize> {
+        let (source, mut bytes) = (self.source, 0);
+        let fits = |next: &usize| {
+            bytes += source.units[*next].range.len();
+            source.units[*next].kind != UnitKind::Heading && bytes <= max_bytes
+        };
+        let following = successors(source.after(unit), |unit| source.after(*unit));
+        let mut units: Vec<usize> = following.take_while(fits).collect();
+        let is_loose_end =
+            |last: &mut usize| !source.units[*last].kind.is_content() || announces(source, *last);
+        while units.pop_if(is_loose_end).is_some() {}
+        units
+    }
+
+    /// The sentences of the block that `unit` is part of, unless it is long.
+    fn paragraph(&self, unit: usize) -> Vec<usize> {
+        let source = self.source;
+        let continues = |unit: &usize| source.units[*unit].continues;
+        let earlier = successors(Some(unit), |unit| {
+            source.before(*unit).filter(|_| continues(unit))
+        });
+        let later = successors(source.after(unit), |unit| source.after(*unit));
+        self.all_within(earlier.chain(later.take_while(continues)), PARAGRAPH_BYTES)
+            .unwrap_or_default()
+    }
+
+    /// What stands between `unit` and the heading above it, unless that is much.
+    fn lead_in(&self, unit: usize) -> Vec<usize> {
+        let source = self.source;
+        let is_heading = |unit: &usize| source.units[*unit].kind == UnitKind::Heading;
+        let earlier = successors(source.before(unit), |unit| source.before(*unit));
+        let between = earlier.take_while(|unit| !is_heading(unit));
+        let between = self.all_within(between, LEAD_IN_BYTES).unwrap_or_default();
+        let above = between.last().and_then(|first| source.before(*first));
+        if above.is_some_and(|above| is_heading(&above)) {
+            between
+        } else {
+            Vec::new()
+        }
     }
 
     /// The numbered list around `step`, with all that stands between its steps, unless it is long.

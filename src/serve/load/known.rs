@@ -27,19 +27,19 @@ impl Known {
             fingerprints: HashSet::default(),
         };
         for file in survey::survey_always_loaded(view)?.files {
-            let outline = Document::parse(
-                &file.path,
-                file.text,
-                FileRole::of(&file.path),
-                view.tokenizer(),
-            )
-            .outline;
+            let real = view.root().real(&file.path)?;
+            // The index has the passages of nearly every such file, which saves parsing it.
+            let indexed = view.entry(&real).and_then(|entry| view.outline(entry).ok());
+            let outline = indexed.unwrap_or_else(|| {
+                let role = FileRole::of(&file.path);
+                Document::parse(&file.path, file.text, role, view.tokenizer()).outline
+            });
             let units = (0..outline.passages.len())
                 .flat_map(|passage| units::of_passage(&outline, passage));
             known
                 .fingerprints
                 .extend(units.filter_map(|unit| fingerprint(&outline.text[unit.range])));
-            known.paths.insert(view.root().real(&file.path)?.into());
+            known.paths.insert(real.into());
         }
         for reference in skipped {
             let name = Place::parse(view, reference).name;

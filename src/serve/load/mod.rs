@@ -69,6 +69,15 @@ impl LoadRequest {
     }
 }
 
+/// Whom the passages are for.
+#[derive(Clone, Copy)]
+enum Reader {
+    /// Someone who can easily ask again.
+    Asker,
+    /// An agent that is being briefed. The cap is room to be used only if it `fills_room`.
+    Briefed { fills_room: bool },
+}
+
 /// The passages that best serve a task. Nothing that is always loaded is sent again.
 pub fn run(view: View, request: &LoadRequest) -> Result<LoadReport> {
     run_printed_as(view, request, &LoadReport::to_string)
@@ -80,10 +89,10 @@ pub fn run_printed_as(
     request: &LoadRequest,
     print: &dyn Fn(&LoadReport) -> String,
 ) -> Result<LoadReport> {
-    load(view, request, &|_| true, request.tokens.is_some(), print)
+    load(view, request, &|_| true, Reader::Asker, print)
 }
 
-/// Like [`run`], from only those documents that `admits` lets in. Unless it `fills_room`, it stops
+/// Like [`run`], for a briefing from only those documents that `admits` lets in. Unless it `fills_room`, it stops
 /// when the rest is unlikely to help.
 pub(crate) fn load_among(
     view: View,
@@ -91,14 +100,20 @@ pub(crate) fn load_among(
     admits: &dyn Fn(Entry) -> bool,
     fills_room: bool,
 ) -> Result<LoadReport> {
-    load(view, request, admits, fills_room, &LoadReport::to_string)
+    load(
+        view,
+        request,
+        admits,
+        Reader::Briefed { fills_room },
+        &LoadReport::to_string,
+    )
 }
 
 fn load(
     view: View,
     request: &LoadRequest,
     admits: &dyn Fn(Entry) -> bool,
-    fills_room: bool,
+    reader: Reader,
     print: &dyn Fn(&LoadReport) -> String,
 ) -> Result<LoadReport> {
     if !request.has_task() && request.for_path.is_none() {
@@ -123,7 +138,7 @@ fn load(
     if request.has_task() {
         // The answer goes first, so that rules for every file cannot crowd it out.
         if sources.is_relevant && sources.named.is_empty() {
-            chooser.take_likely_answers();
+            chooser.take_likely_answers(reader);
         }
         chooser.take_whole_within(
             &sources.read_rules(),
@@ -134,8 +149,12 @@ fn load(
             .read_rules()
             .into_iter()
             .for_each(|rule| chooser.take_from_start(rule));
-        chooser.take_likely_answers();
+        chooser.take_likely_answers(reader);
     }
+    let fills_room = match reader {
+        Reader::Asker => request.tokens.is_some(),
+        Reader::Briefed { fills_room } => fills_room,
+    };
     if sources.is_relevant && fills_room {
         chooser.take_all_relevant();
     }

@@ -19,7 +19,7 @@ use crate::index::{Entry, View};
 const MIN_DEPTH: usize = 40;
 const TOKENS_PER_PASSAGE: usize = 50;
 /// A caller who sets room aside would rather have a doubtful match than none.
-const ROOM_BENEFIT: f32 = 0.3;
+const ROOM_BENEFIT: f32 = 0.5;
 /// A longer chain of successors is a cycle.
 const MAX_SUCCESSIONS: usize = 16;
 /// How many absent words are named.
@@ -241,6 +241,7 @@ fn query_for(request: &LoadRequest, path: Option<&str>) -> Result<Query> {
         semantic: request.semantic,
         ..Query::prose(&request.task)?
     };
+    query.stress_the_request();
     if let Some(path) = path {
         query.add_mention(path);
     }

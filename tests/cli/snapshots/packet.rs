@@ -54,7 +54,7 @@ fn build_failures() {
 fn show_and_verify() {
     let project = pottery();
     let mut transcript = Transcript::of(&project);
-    transcript.run("packet build --role implementer --objective 'Cool the kiln' --include firing#Cooling --allow src --forbid src/old --criterion 'No pot cracks' --constraint 'Use no fan' --instruction 'Ask first' -o run/code.packet.json");
+    transcript.run("packet build --role implementer --objective 'Cool the kiln' --include firing#Cooling --include glazes --allow src --forbid src/old --criterion 'No pot cracks' --constraint 'Use no fan' --instruction 'Ask first' -o run/code.packet.json");
     transcript.run_both("packet show run/code.packet.json");
     transcript.run("packet show run/code.packet.json --inline");
     transcript.run_both("packet verify run/code.packet.json");
