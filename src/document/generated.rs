@@ -1,5 +1,6 @@
 //! The markers around the part of a file that ctxdex owns.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::fences::Fences;
@@ -41,7 +42,31 @@ pub fn is_page_name(name: &str) -> bool {
 pub fn listing_in(text: &str, is_page: bool) -> Option<Range<usize>> {
     let markers = if is_page { INDEX } else { MAP };
     memchr::memmem::find(text.as_bytes(), MARKER_START.as_bytes())?;
-    possibly_generated(text, markers)
+    // Any document may show the markers as an example.
+    let has_block = is_page || marker_lines(text, MAP).any(|(_, line)| line.starts_with(MAP.begin));
+    possibly_generated(text, markers).filter(|_| has_block)
+}
+
+/// The part `range` of `text`, less any listing. That may name a document that has since been hidden.
+pub fn without_listing(text: &str, is_page: bool, range: Range<usize>) -> Cow<'_, str> {
+    match listing_in(text, is_page) {
+        Some(listing) => {
+            let [start, end] =
+                [listing.start, listing.end].map(|at| at.clamp(range.start, range.end));
+            [&text[range.start..start], &text[end..range.end]]
+                .concat()
+                .into()
+        }
+        None => text[range].into(),
+    }
+}
+
+/// The lines outside code fences that hold one of `markers` alone, with their offsets.
+fn marker_lines(text: &str, markers: Markers) -> impl Iterator<Item = (usize, &str)> {
+    let mut fences = Fences::default();
+    text::lines_with_offsets(text).filter(move |(_, line)| {
+        !fences.is_code(line) && [markers.begin, markers.end].contains(&line.trim())
+    })
 }
 
 /// The block between `markers`. Where they are damaged, it is all that could be part of one.
@@ -49,10 +74,9 @@ pub fn possibly_generated(text: &str, markers: Markers) -> Option<Range<usize>> 
     if let Ok(block) = find_between(text, markers) {
         return block;
     }
-    let mut marker_lines = text::lines_with_offsets(text)
-        .filter(|(_, line)| [markers.begin, markers.end].contains(&line.trim()));
-    let first = marker_lines.next()?;
-    let last = marker_lines.last().unwrap_or(first);
+    let mut lines = marker_lines(text, markers);
+    let first = lines.next()?;
+    let last = lines.last().unwrap_or(first);
     let start = if first.1.trim() == markers.begin {
         first.0
     } else {

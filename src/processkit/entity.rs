@@ -8,6 +8,7 @@ use super::{Index, Row, is_entity};
 use crate::base::date::is_timestamp;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::{paths, text};
+use crate::document::generated::without_listing;
 use crate::document::{FileRole, Frontmatter, Node, Value};
 use crate::find::names::{self, Naming, is_run_of};
 use crate::index::Entry;
@@ -112,7 +113,8 @@ impl<'a> Index<'a> {
         let Frontmatter {
             fields, body_start, ..
         } = Frontmatter::of_markdown(&text);
-        Ok((fields, text[body_start..].trim_start_matches('\n').into()))
+        let body = without_listing(&text, false, body_start..text.len());
+        Ok((fields, body.trim_start_matches('\n').into()))
     }
 }
 

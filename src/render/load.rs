@@ -105,6 +105,9 @@ fn write_part(f: &mut fmt::Formatter<'_>, part: &Part, previous: Option<&Part>) 
         _ => "",
     })?;
     f.write_str(&part.text)?;
+    if let Some(line) = part.goes_on_to {
+        return writeln!(f, "[cut] goes on to line {line}");
+    }
     f.write_str(match part.end {
         Edge::CutInCode => "[cut]\n```\n",
         Edge::Cut => "[cut]\n",

@@ -330,3 +330,19 @@ fn a_repository_among_the_projects_own_files_is_not_asked() {
     assert_eq!(run.code, 2, "{run:#?}");
     assert_has(&run.stderr, "bare repository");
 }
+
+#[test]
+fn settings_behind_a_link_count_as_they_were() {
+    let project = Sandbox::with(&[
+        (
+            "settings/opencode.json",
+            r#"{"instructions": ["rules/*.md"]}"#,
+        ),
+        ("rules/a.md", &words(50)),
+    ]);
+    std::os::unix::fs::symlink("settings/opencode.json", project.path("opencode.json")).unwrap();
+    commit(&project);
+    project.write("settings/opencode.json", "{}");
+    let diff = diff(&project, &["--agent", "opencode"]);
+    assert_eq!(diff["sessions"][0]["files"][0]["path"], "rules/a.md");
+}

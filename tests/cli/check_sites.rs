@@ -196,3 +196,13 @@ fn groom_counts_navigation_and_routes_as_links() {
         ["docs/guide/orphan.mdx"]
     );
 }
+
+#[test]
+fn a_route_that_a_framework_serves_from_code_is_no_broken_link() {
+    let files = [
+        ("site/source.config.ts", ""),
+        ("site/app/llms.txt/route.ts", ""),
+        ("site/app/other.txt/notes.ts", ""),
+    ];
+    assert_links(&files, "site/content/a.md", &["/llms.txt"], &["/other.txt"]);
+}

@@ -461,3 +461,13 @@ fn a_short_real_word_is_not_taken_for_the_start_of_another() {
     let text = project.text(&["load", "how long is a kiln firing"]);
     assert!(!text.contains("searched for"), "{text}");
 }
+
+#[test]
+fn a_cut_after_the_best_part_says_where_its_section_ends() {
+    let page = format!(
+        "# Kiln\n\nCool the kiln overnight.\n\n{}## Other\n\nMore.\n",
+        filler(100)
+    );
+    let text = Sandbox::with(&[("a.md", &page)]).text(&["load", "cool overnight"]);
+    assert_has(&text, "\n[cut] goes on to line 203\n");
+}

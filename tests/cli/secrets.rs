@@ -385,6 +385,43 @@ fn a_listing_that_cannot_be_checked_is_not_served() {
 }
 
 #[test]
+fn an_old_map_does_not_name_a_document_that_has_become_private() {
+    let path = format!("context/{SECRET}.md");
+    let project = Sandbox::with(&[
+        ("ctxdex.toml", "[context.index]\nmap = \"src/AGENTS.md\"\n"),
+        ("src/AGENTS.md", "# Kiln map\n\nFire the kiln.\n"),
+        ("context/kiln.md", "# Kiln\n"),
+        (&path, "# Merger\n"),
+    ]);
+    project.run(&["index"]);
+    assert!(holds_secret(&project.read("src/AGENTS.md")));
+    project.write(&path, "---\nprivate: true\n---\n# Merger\n");
+
+    let map = ["src/AGENTS.md".to_owned()];
+    let mut outputs = tool_outputs(&project, &map, &[]);
+    outputs.extend(tool_outputs(&project, &map, &["--processkit"]));
+    outputs.insert("load".into(), project.text(&["load", &map[0]]));
+    outputs.extend(command_outputs(&project, &map, &[]));
+    outputs.retain(|_, text| holds_secret(text));
+    assert_eq!(outputs, BTreeMap::new());
+}
+
+#[test]
+fn a_document_that_only_shows_the_markers_is_served_whole() {
+    let examples = [
+        "Write:\n\n    <!-- ctxdex:map:begin -->\n\nThen this.\n",
+        "First this.\n\n    <!-- ctxdex:map:end -->\n",
+        "```\n<!-- ctxdex:map:begin -->\n```\n\nThen this.\n\n```\n",
+    ];
+    for text in examples {
+        assert_has(
+            &Sandbox::with(&[("a.md", text)]).text(&["get", "a.md"]),
+            text,
+        );
+    }
+}
+
+#[test]
 fn the_secret_shows_when_private_documents_are_asked_for() {
     let plant = Plant {
         folder: "context",

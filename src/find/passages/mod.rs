@@ -23,9 +23,10 @@ use super::rank::scorer::Scorer;
 use super::rank::{self, Ranked, Ranking};
 use super::syntax::Query;
 use crate::base::error::Result;
-use crate::document::Outline;
+use crate::document::generated::listing_in;
 use crate::document::passage::Lead;
-use crate::document::units::{self, Unit};
+use crate::document::units::{self, Unit, UnitKind};
+use crate::document::{FileRole, Outline};
 use crate::index::{Entry, View};
 
 /// What a unit's document counts for, beside the terms around the unit.
@@ -73,6 +74,8 @@ pub struct Source<'a> {
     pub units: Vec<Unit>,
     /// The score of each unit; 0 for one that is no answer by itself, such as a heading.
     pub scores: Vec<f32>,
+    /// Where those units start that have a term of the query themselves.
+    starts_with_terms: BTreeSet<usize>,
     /// How the query names it, if it does.
     pub naming: Option<Naming>,
 }
@@ -107,17 +110,21 @@ pub fn rank<'a>(view: View<'a>, request: &PassageQuery) -> Result<PassageRanking
         };
         // The file may have changed since the snapshot was taken.
         let passages = passages.range(..outline.passages.len());
-        let units: Vec<Unit> = passages
-            .flat_map(|passage| units::of_passage(&outline, *passage))
-            .collect();
+        let units = read_units(hit.entry, &outline, passages.copied());
         let scored = score::units(hit, &outline, &units, &matcher, asks_why);
         let scores = scored.iter().map(|unit| unit.score).collect();
+        let with_terms = units
+            .iter()
+            .zip(&scored)
+            .filter(|(_, scored)| scored.has_term);
+        let starts_with_terms = with_terms.map(|(unit, _)| unit.range.start).collect();
         matches.extend(scored);
         sources.push(Source {
             entry: hit.entry,
             outline,
             units,
             scores,
+            starts_with_terms,
             naming: hit.naming,
         });
     }
@@ -129,6 +136,23 @@ pub fn rank<'a>(view: View<'a>, request: &PassageQuery) -> Result<PassageRanking
         turned_away,
         notes,
     })
+}
+
+/// The units of `passages`. A generated list counts as noise: it holds no answer, and may still name
+/// a document that has since been hidden.
+fn read_units(entry: Entry, outline: &Outline, passages: impl Iterator<Item = usize>) -> Vec<Unit> {
+    let mut units: Vec<Unit> = passages
+        .flat_map(|passage| units::of_passage(outline, passage))
+        .collect();
+    if let Some(listing) = listing_in(&outline.text, entry.role() == FileRole::Page) {
+        let overlaps =
+            |unit: &&mut Unit| unit.range.start < listing.end && listing.start < unit.range.end;
+        units
+            .iter_mut()
+            .filter(overlaps)
+            .for_each(|unit| unit.kind = UnitKind::Noise);
+    }
+    units
 }
 
 /// The best documents that the request admits, looking further down if it turns many away.
@@ -210,6 +234,7 @@ impl<'a> Source<'a> {
             outline: view.outline(entry)?,
             units: Vec::new(),
             scores: Vec::new(),
+            starts_with_terms: BTreeSet::new(),
             naming: None,
         })
     }
@@ -218,17 +243,15 @@ impl<'a> Source<'a> {
     pub fn read_from_start(&mut self, tokens: usize) {
         let mut all: Vec<(Unit, f32)> = self.units.drain(..).zip(self.scores.drain(..)).collect();
         let known: BTreeSet<usize> = all.iter().map(|(unit, _)| unit.passage).collect();
-        let mut read = 0;
+        let (mut read, mut new) = (0, Vec::new());
         for (index, passage) in self.outline.passages.iter().enumerate() {
             if read <= tokens && !known.contains(&index) {
-                all.extend(
-                    units::of_passage(&self.outline, index)
-                        .into_iter()
-                        .map(|unit| (unit, 0.0)),
-                );
+                new.push(index);
             }
             read += passage.tokens as usize;
         }
+        let new = read_units(self.entry, &self.outline, new.into_iter());
+        all.extend(new.into_iter().map(|unit| (unit, 0.0)));
         all.sort_by_key(|(unit, _)| unit.range.start);
         (self.units, self.scores) = all.into_iter().unzip();
     }
@@ -249,6 +272,12 @@ impl<'a> Source<'a> {
     /// The score of its best unit.
     pub fn best_score(&self) -> f32 {
         self.scores.iter().copied().fold(0.0, f32::max)
+    }
+
+    /// Whether a unit has a term of the query, and does not just stand near one.
+    pub fn has_term(&self, unit: usize) -> bool {
+        self.starts_with_terms
+            .contains(&self.units[unit].range.start)
     }
 
     /// The text of the unit numbered `unit`.

@@ -48,6 +48,8 @@ pub struct Scored {
     pub score: f32,
     /// The summed weight of the query's words that stand in, near or above the unit.
     pub matched_weight: f32,
+    /// Whether some term stands in the unit itself.
+    pub has_term: bool,
 }
 
 /// Where one term stands in a document.
@@ -132,6 +134,7 @@ fn by_terms(
                 + HEADING_WEIGHT * headings
                 + PAIR_WEIGHT * saturated(pairs[index]);
             scored[index].score += weight * strength;
+            scored[index].has_term |= own[index] > 0.0;
             if term.clause.is_word() {
                 scored[index].matched_weight += term.passage_weight * (2.0 * count).min(1.0);
             }

@@ -35,7 +35,7 @@ pub fn nearest(view: View, pages: &CurrentPages, reference: &str) -> Result<Docu
 
 fn text_of(view: View, pages: &CurrentPages, path: &str) -> Result<Option<String>> {
     if let Some(text) = pages.unwritten(path) {
-        return Ok(Some(text.into()));
+        return Ok(Some(text));
     }
     let Some(page) = view
         .entry(path)

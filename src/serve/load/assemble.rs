@@ -9,6 +9,8 @@ use foldhash::{HashMap, HashSet};
 use super::choose::{self, FILLER_BAR, Pick, RankedUnit};
 use super::sources::Sources;
 use super::{Edge, Footer, LoadNote, LoadReport, LoadRequest, Omitted, Part};
+use crate::base::text;
+use crate::document::Outline;
 use crate::document::passage::Lead;
 use crate::document::units::UnitKind;
 use crate::find::passages::Source;
@@ -108,6 +110,12 @@ impl Assembler<'_> {
             };
             parts.extend(self.parts(&list[*index], &chosen[index], relevance));
         }
+        if let (Some(index), [best, others @ ..]) = (order.first(), &mut parts[..]) {
+            let end = end_of_section(&list[*index].outline, best.end_line);
+            let is_taken_up = |next: &Part| next.path == best.path && next.start_line <= end;
+            let is_left_open = best.end == Edge::Cut && !others.first().is_some_and(is_taken_up);
+            best.goes_on_to = Some(end).filter(|end| is_left_open && *end > best.end_line);
+        }
         let (governing, omitted) = (self.omitted_rules(&chosen), self.omitted_passages(&chosen));
         let mut notes = self.sources.notes.clone();
         if parts.is_empty() && self.sources.is_relevant {
@@ -171,6 +179,7 @@ impl Assembler<'_> {
                 text,
                 start,
                 end,
+                goes_on_to: None,
                 relevance,
             });
         }
@@ -301,6 +310,20 @@ fn opening_of_section(source: &Source, unit: usize) -> Option<usize> {
     source
         .before(unit)
         .filter(|before| is_heading(*before) && !is_heading(unit))
+}
+
+/// The last line of the section that holds `line`.
+fn end_of_section(outline: &Outline, line: usize) -> usize {
+    let offset = text::lines_with_offsets(&outline.text)
+        .nth(line - 1)
+        .map_or(0, |(start, _)| start);
+    let mut later = outline
+        .passages
+        .iter()
+        .skip_while(|passage| passage.start as usize <= offset);
+    let next_section = later.find(|passage| passage.lead != Lead::Continued);
+    let end = next_section.map_or(outline.text.len(), |passage| passage.start as usize);
+    text::line_at(&outline.text, outline.text[..end].trim_end().len())
 }
 
 fn start_edge(source: &Source, first: usize) -> Edge {

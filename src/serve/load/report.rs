@@ -56,6 +56,9 @@ pub struct Part {
     /// How it ends.
     #[serde(skip)]
     pub end: Edge,
+    /// For the first part, the last line of its section, if it is cut well before that.
+    #[serde(skip)]
+    pub goes_on_to: Option<usize>,
     /// Its document's best score against the best of all, from 0 to 1.
     #[serde(skip)]
     pub(crate) relevance: f32,

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::stale::{Outcome, compare_all};
+use crate::base::text;
 use crate::document::FileRole;
 use crate::document::generated::listing_in;
 use crate::index::View;
@@ -33,10 +34,7 @@ impl<'a> CurrentPages<'a> {
         let listing = listing_in(text, FileRole::of(path) == FileRole::Page)?;
         match self.outcomes().get(path) {
             Some(Ok(None)) => None,
-            Some(Ok(Some(stale))) => {
-                let wanted = stale.wanted.as_deref().unwrap_or_default();
-                Some(wanted.trim_start_matches('\u{feff}').into())
-            }
+            Some(Ok(Some(_))) => Some(self.unwritten(path).unwrap_or_default()),
             // The markers are damaged, the checkout is sparse, or the folder no longer gets a page.
             Some(Err(_)) | None => {
                 Some([&text[..listing.start], UNCHECKED, &text[listing.end..]].concat())
@@ -45,9 +43,9 @@ impl<'a> CurrentPages<'a> {
     }
 
     /// The text that the page `path` should have, if its file is missing or says something else.
-    pub fn unwritten(&self, path: &str) -> Option<&str> {
+    pub fn unwritten(&self, path: &str) -> Option<String> {
         let stale = self.outcomes().get(path)?.as_ref().ok()?.as_ref()?;
-        Some(stale.wanted.as_deref()?.trim_start_matches('\u{feff}'))
+        text::decode(path, stale.wanted.as_ref()?.as_bytes()).ok()
     }
 
     fn outcomes(&self) -> &HashMap<String, Outcome> {

@@ -1,11 +1,13 @@
 //! Some lines of a document that may be suggested.
 
+use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use super::{Reason, Suggestion};
 use crate::base::text;
-use crate::document::Outline;
+use crate::document::generated::without_listing;
+use crate::document::{FileRole, Outline};
 use crate::index::{Entry, View};
 use crate::serve::session::Session;
 use crate::serve::session::record::{Event, Span};
@@ -66,6 +68,12 @@ impl<'a> Candidate<'a> {
         &self.outline.text[self.range.clone()]
     }
 
+    /// What the agent is given of its text.
+    pub fn given_text(&self) -> Cow<'_, str> {
+        let is_page = self.entry.role() == FileRole::Page;
+        without_listing(&self.outline.text, is_page, self.range.clone())
+    }
+
     pub fn lines(&self) -> RangeInclusive<usize> {
         let line_at = |offset| text::line_at(&self.outline.text, offset);
         line_at(self.range.start)..=line_at(self.range.end)
@@ -100,7 +108,7 @@ impl<'a> Candidate<'a> {
             end_line,
             is_whole,
             heading: heading.unwrap_or_else(|| entry.title().into()),
-            tokens: view.tokenizer().count(self.text()),
+            tokens: view.tokenizer().count(&self.given_text()),
             inline: false,
             text: None,
             reason: self.reason.clone(),

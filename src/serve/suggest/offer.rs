@@ -37,7 +37,7 @@ pub fn whatever_is_new(
         if pointer.tokens <= candidate.inline_tokens {
             report.items[index] = Suggestion {
                 inline: true,
-                text: Some(candidate.text().into()),
+                text: Some(candidate.given_text().into()),
                 ..pointer.clone()
             };
             if !fits(&report) {

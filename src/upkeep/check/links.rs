@@ -95,7 +95,7 @@ fn broken_links_in(survey: &Survey, from: &str) -> Vec<Detected> {
 /// The project path that a link means, if it is certain that nothing is there.
 fn missing_target(survey: &Survey, from: &str, text: &str, link: &WrittenLink) -> Option<String> {
     let path = link.decoded(text);
-    if is_placeholder(&path) {
+    if is_placeholder(&path) || is_served_by_code(survey, &path) {
         return None;
     }
     // reStructuredText and AsciiDoc have rules of their own, whatever the site.
@@ -120,6 +120,24 @@ fn missing_target(survey: &Survey, from: &str, text: &str, link: &WrittenLink) -
     } else {
         targets.into_iter().next()
     }
+}
+
+/// Whether a web framework answers at the absolute `path`, from a folder such as `app/llms.txt/`.
+fn is_served_by_code(survey: &Survey, path: &str) -> bool {
+    const HANDLERS: [&str; 4] = ["route.", "page.", "+server.", "+page."];
+    let has_handler = |folder: &str| {
+        let files = |name| {
+            survey
+                .files()
+                .files_starting_with(paths::join(folder, name))
+        };
+        HANDLERS.into_iter().flat_map(files).next().is_some()
+    };
+    path.starts_with('/')
+        && survey
+            .files()
+            .ending_with(path.trim_matches('/'))
+            .any(has_handler)
 }
 
 /// A link to `target` in the style of the `written` one. `None` if that style cannot reach it.

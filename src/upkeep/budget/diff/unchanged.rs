@@ -99,9 +99,13 @@ fn copied_whole(view: View, revision: &Revision) -> HashSet<String> {
         .flat_map(|host| &host.profile().settings)
         .map(String::as_str)
         .chain(config::FILES);
+    let has_changed = |path: String| {
+        let real = view.root().real(&path);
+        revision.changed.contains(&*path)
+            || real.is_ok_and(|real| revision.changed.contains(&*real))
+    };
     let has_new_settings = settings.any(|file| {
-        paths::ancestors(revision.folder)
-            .any(|folder| revision.changed.contains(&*paths::join(folder, file)))
+        paths::ancestors(revision.folder).any(|folder| has_changed(paths::join(folder, file)))
     });
     let links = || revision.blobs.iter().filter(|blob| blob.is_link);
     let is_or_was_link = |path: &&str| {
