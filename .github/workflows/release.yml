@@ -12,8 +12,9 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, platform: linux-x86_64 }
-          - { os: ubuntu-22.04-arm, platform: linux-aarch64 }
+          # Zig links against an old glibc, so that the binary also runs on older systems.
+          - { os: ubuntu-24.04, platform: linux-x86_64, flags: --zig --compatibility manylinux2014 }
+          - { os: ubuntu-24.04-arm, platform: linux-aarch64, flags: --zig --compatibility manylinux2014 }
           - { os: macos-latest, platform: macos-aarch64 }
           - { os: windows-latest, platform: windows-x86_64 }
     runs-on: ${{ matrix.os }}
@@ -21,30 +22,30 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - name: Build the wheel and the binary
+      - name: Build the wheel, and install the binary from it
         run: |
-          pip install maturin
-          maturin build --release --out dist
-          cargo build --release --locked
+          pip install 'maturin[zig]'
+          maturin build --release --out dist ${{ matrix.flags }}
+          pip install dist/*.whl
       - name: Run the main job
-        run: target/release/ctxdex -C fixtures/tidewatch index --check
+        run: ctxdex -C fixtures/tidewatch index --check
       - name: Pack the binary with its man pages and completions
         run: |
           folder="ctxdex-$GITHUB_REF_NAME-${{ matrix.platform }}"
           mkdir -p "$folder/completions"
-          binary=target/release/ctxdex
-          if [ "$RUNNER_OS" = Windows ]; then binary="$binary.exe"; fi
+          binary="$(command -v ctxdex)"
+          if [ "$RUNNER_OS" = Windows ]; then binary="${binary%.exe}.exe"; fi
           cp "$binary" README.md LICENSE "$folder"
           "$binary" completions --man "$folder/man"
           for shell in bash zsh fish powershell; do
             "$binary" completions "$shell" > "$folder/completions/ctxdex.$shell"
           done
           tar czf "dist/$folder.tar.gz" "$folder"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -55,7 +56,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
