@@ -214,6 +214,10 @@ impl PathSet {
 
     /// Whether a pattern names `path` or a folder above it.
     pub fn contains(&self, path: &str) -> bool {
+        // Most sets are empty, and are asked about every document that a query matches.
+        if self.patterns.is_empty() {
+            return false;
+        }
         let mut folders = path
             .match_indices('/')
             .map(|(end, _)| &path[..end])

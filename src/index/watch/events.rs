@@ -10,8 +10,8 @@ use notify::{Event, EventKind};
 use super::cookie;
 use crate::base::root::Root;
 
-/// Past this many paths, a sweep is due anyway.
-const MAX_PATHS: usize = 1024;
+/// Past this many paths, events count as lost and every watch is set up anew, which is slow.
+const MAX_PATHS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Inbox {
