@@ -14,7 +14,7 @@ use crate::find::passages::Source;
 /// The bar for a unit's score, as a share of the best score. It starts here, and rises by 1 over
 /// so many spent tokens: the more the reader has, the likelier it is that the answer is among it.
 const FIRST_BAR: f32 = 0.45;
-const BAR_TOKENS: f32 = 920.0;
+const BAR_TOKENS: f32 = 950.0;
 /// The same for a reader who starts with nothing, and would pay dearly for what is missing.
 const BRIEFING_BAR_TOKENS: f32 = 1600.0;
 /// The bar is this much lower for the rest of a passage that has been begun. Half an answer is
@@ -199,11 +199,13 @@ impl<'s> Chooser<'s> {
                 .is_some_and(|print| self.seen.contains(&print))
     }
 
-    /// Whether a unit is a scrap or a mere neighbour, in a document whose best unit found no room.
+    /// Whether a unit is a scrap of a document whose best unit found no room. So is a mere neighbour
+    /// of that unit, if it would be all of the answer.
     fn is_crumb(&self, index: usize, unit: usize) -> bool {
         let source = &self.sources[index];
+        let is_lone_neighbour = self.picks.is_empty() && !source.has_term(unit);
         !self.begun_sources.contains(&index)
-            && (source.units[unit].range.len() < CRUMB_BYTES || !source.has_term(unit))
+            && (source.units[unit].range.len() < CRUMB_BYTES || is_lone_neighbour)
             && source.scores[unit] < self.best_scores[index]
     }
 
